@@ -1,0 +1,25 @@
+/** Index of the lowest set bit of a non-zero mask. */
+export function lowestBit(mask: number): number {
+  return 31 - Math.clz32(mask & -mask);
+}
+
+/** `mask` without its lowest set bit. The `| 0` keeps the subtraction in 32-bit integers when bit 31 is the last. */
+export function withoutLowestBit(mask: number): number {
+  return mask & ((mask - 1) | 0);
+}
+
+export function countBits(mask: number): number {
+  let count = 0;
+  for (let rest = mask; rest !== 0; rest = withoutLowestBit(rest)) count++;
+  return count;
+}
+
+/** Bits needed to hold an unsigned 32-bit value; none for zero. */
+export function bitLength(value: number): number {
+  return 32 - Math.clz32(value);
+}
+
+/** The counter nearest to `near` whose low 16 bits are `low`. */
+export function widen16(low: number, near: number): number {
+  return near + (((low - near) << 16) >> 16);
+}

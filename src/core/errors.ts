@@ -1,0 +1,21 @@
+/** The other side sent bytes that no honest program sends. */
+export class MalformedError extends Error {
+  override name = "MalformedError";
+}
+
+/** A value as an error message shows it: short, and quoted if it is text. */
+export function show(value: unknown): string {
+  if (typeof value === "string") return JSON.stringify(value.length > 40 ? `${value.slice(0, 40)}…` : value);
+  if (Array.isArray(value)) return "an array";
+  if (typeof value === "function") return "a function";
+  return typeof value === "object" && value !== null ? "an object" : String(value);
+}
+
+/** A numeric setting, or its default; throws unless it lies within `min` and `max`. */
+export function setting(name: string, value: number | undefined, fallback: number, min: number, max: number): number {
+  const chosen = value ?? fallback;
+  if (typeof chosen !== "number" || !(chosen >= min && chosen <= max)) {
+    throw new RangeError(`${name}: ${show(chosen)} is not a number from ${min} to ${max}`);
+  }
+  return chosen;
+}

@@ -1,0 +1,114 @@
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { bitLength } from "../core/bits.ts";
+import { MalformedError, show } from "../core/errors.ts";
+import { checkBounds, fitRange } from "./range.ts";
+
+const LARGEST_FLOAT32 = 3.4028234663852886e38;
+const TURN = 2 * Math.PI;
+
+const float32 = new Float32Array(1);
+const float32Bits = new Int32Array(float32.buffer);
+
+/** One number of a smooth field, and how it becomes the 32-bit integer, its code, that both sides compute with. */
+export class Axis {
+  readonly kind: "stepped" | "float" | "angle";
+  readonly min: number = 0;
+  readonly max: number = 0;
+  /** Codes per unit, or 0 where the code is the bit pattern of a 32-bit float. */
+  readonly scale: number = 0;
+  readonly bits: number = 0;
+  /** `(code << wrap) >> wrap` brings a sum or difference of codes back into range, the short way round for angles. */
+  readonly wrap: number = 0;
+  private readonly clamp: boolean;
+  private readonly lowestCode: number = 0;
+
+  private constructor(kind: Axis["kind"], min: number, max: number, scale: number, clamp: boolean, bits: number) {
+    this.kind = kind;
+    this.min = min;
+    this.max = max;
+    this.scale = scale;
+    this.clamp = clamp;
+    this.lowestCode = kind === "stepped" ? this.quantise(min) : 0;
+    this.bits = kind === "stepped" ? bitLength(this.quantise(max) - this.lowestCode) : bits;
+    this.wrap = kind === "angle" ? 32 - bits : 0;
+  }
+
+  static stepped(min: number, max: number, precision: number, clamp: boolean): Axis {
+    return new Axis("stepped", min, max, 1 / precision, clamp, 0);
+  }
+
+  static float(min = -LARGEST_FLOAT32, max = LARGEST_FLOAT32, clamp = false): Axis {
+    return new Axis("float", min, max, 0, clamp, 32);
+  }
+
+  static angle(bits: number): Axis {
+    return new Axis("angle", -LARGEST_FLOAT32, LARGEST_FLOAT32, 2 ** bits / TURN, false, bits);
+  }
+
+  /** Checks the definition and describes it. */
+  define(path: string): string {
+    if (this.kind === "angle") {
+      if (!Number.isInteger(this.bits) || this.bits < 2 || this.bits > 30) {
+        throw new RangeError(`${path}: bits must be a whole number from 2 to 30, not ${show(this.bits)}`);
+      }
+      return `${this.bits} bits`;
+    }
+    checkBounds(this.min, this.max, path);
+    const reach = Math.max(-this.min, this.max);
+    if (this.kind === "float") {
+      if (reach > LARGEST_FLOAT32) throw new RangeError(`${path}: ${reach} is too large for a float; use t.float64()`);
+      return reach === LARGEST_FLOAT32 && this.min === -this.max ? "32 bits" : `${this.min} to ${this.max} in 32 bits`;
+    }
+    if (!(this.scale > 0 && Number.isFinite(this.scale))) throw new RangeError(`${path}: precision must be above 0`);
+    if (reach * this.scale >= 2 ** 31 - 1) {
+      throw new RangeError(`${path}: ${reach} is over 2³¹ steps from zero; use a coarser precision or a smaller range`);
+    }
+    return `${this.min} to ${this.max} by ${1 / this.scale}`;
+  }
+
+  accept(value: unknown, path: string): number {
+    if (typeof value === "number" && value >= this.min && value <= this.max) return value;
+    return fitRange(value, this.min, this.max, this.clamp, path);
+  }
+
+  /** The value nearest to zero. */
+  zero(): number {
+    return this.limit(0);
+  }
+
+  quantise(value: number): number {
+    if (this.scale !== 0) return (Math.floor(value * this.scale + 0.5) << this.wrap) >> this.wrap;
+    float32[0] = value;
+    return float32Bits[0];
+  }
+
+  restore(code: number): number {
+    if (this.scale !== 0) return this.limit(code / this.scale);
+    float32Bits[0] = code;
+    return this.limit(float32[0]);
+  }
+
+  /** The value `share` of the way from one code to another. */
+  blend(from: number, to: number, share: number): number {
+    const start = this.restore(from);
+    if (this.kind !== "angle") return start + (this.restore(to) - start) * share;
+    const turned = start + ((((to - from) << this.wrap) >> this.wrap) / this.scale) * share;
+    return turned - TURN * Math.floor(turned / TURN + 0.5);
+  }
+
+  write(writer: BitWriter, code: number): void {
+    writer.write(((code - this.lowestCode) << this.wrap) >>> this.wrap, this.bits);
+  }
+
+  read(reader: BitReader): number {
+    const code = ((reader.read(this.bits) + this.lowestCode) << this.wrap) >> this.wrap;
+    // Quantising and restoring changes no honest code; NaN fails the comparison too.
+    const value = this.restore(code);
+    if (!(value >= this.min) || this.quantise(value) !== code) throw new MalformedError("a number is out of range");
+    return code;
+  }
+
+  private limit(value: number): number {
+    return value < this.min ? this.min : Math.min(value, this.max);
+  }
+}

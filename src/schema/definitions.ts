@@ -1,0 +1,74 @@
+import { StructField } from "./composite-fields.ts";
+
+export interface EntityOptions {
+  /** Clients see the entity within this many metres of their view target (default 150). `Infinity` means everywhere. */
+  readonly cullDistance?: number;
+  /** A move of more than this many metres in one tick is a teleport, which clients do not interpolate (default 25). */
+  readonly teleportDistance?: number;
+}
+
+export interface EventOptions {
+  /** `false` lets the message be lost, or dropped for a newer one, instead of being sent again (default `true`). */
+  readonly reliable?: boolean;
+}
+
+export interface CommandOptions extends EventOptions {
+  /** How many of these one client may have handled in a second (default 250). */
+  readonly maxPerSecond?: number;
+}
+
+export interface EntityDefinition<Fields = unknown> {
+  readonly kind: "entity";
+  readonly fields: Fields;
+  readonly options: EntityOptions;
+}
+
+export interface SingletonDefinition<Fields = unknown> {
+  readonly kind: "singleton";
+  readonly fields: Fields;
+}
+
+export interface CommandDefinition<Fields = unknown> {
+  readonly kind: "command";
+  readonly fields: Fields;
+  readonly options: CommandOptions;
+}
+
+export interface EventDefinition<Fields = unknown> {
+  readonly kind: "event";
+  readonly fields: Fields;
+  readonly options: EventOptions;
+}
+
+/** A definition whose values replicate. */
+export type StateDefinition<Fields = unknown> = EntityDefinition<Fields> | SingletonDefinition<Fields>;
+
+// `Fields` is only required to be an object: checking each member here would keep a getter from naming its own entity.
+
+/** A kind of thing that the server spawns and clients mirror. */
+export function entity<Fields extends object>(fields: Fields, options: EntityOptions = {}): EntityDefinition<Fields> {
+  return { kind: "entity", fields, options };
+}
+
+/** State that exists once and that every client sees, such as the score. */
+export function singleton<Fields extends object>(fields: Fields): SingletonDefinition<Fields> {
+  return { kind: "singleton", fields };
+}
+
+/** A group of fields that is used as one field. */
+export function struct<Fields extends object>(fields: Fields): StructField<Fields> {
+  return new StructField(fields);
+}
+
+/** A message from a client to the server. */
+export function command<Fields extends object>(
+  fields: Fields,
+  options: CommandOptions = {},
+): CommandDefinition<Fields> {
+  return { kind: "command", fields, options };
+}
+
+/** A message from the server to clients. */
+export function event<Fields extends object>(fields: Fields, options: EventOptions = {}): EventDefinition<Fields> {
+  return { kind: "event", fields, options };
+}

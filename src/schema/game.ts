@@ -1,0 +1,167 @@
+import { setting, show } from "../core/errors.ts";
+import { hashText } from "../core/hash.ts";
+import { StructField } from "./composite-fields.ts";
+import type {
+  CommandDefinition,
+  EntityDefinition,
+  EventDefinition,
+  SingletonDefinition,
+  StateDefinition,
+} from "./definitions.ts";
+import { EntityType } from "./entity-type.ts";
+import type { DefinitionContext, EntityScope } from "./field.ts";
+import type { Manifest } from "./manifest.ts";
+
+/** The most that one entity, command or event can take on the wire. */
+export const MAX_VALUE_BYTES = 256 * 1024;
+
+/** A game's definitions by name. Names are shared by all four groups. */
+export interface GameDefinitions {
+  readonly entities?: Readonly<Record<string, EntityDefinition>>;
+  readonly singletons?: Readonly<Record<string, SingletonDefinition>>;
+  readonly commands?: Readonly<Record<string, CommandDefinition>>;
+  readonly events?: Readonly<Record<string, EventDefinition>>;
+}
+
+/** @internal A command or event definition laid out for the wire. */
+export interface MessageType {
+  readonly name: string;
+  readonly index: number;
+  readonly payload: StructField;
+  readonly reliable: boolean;
+  readonly maxPerSecond: number;
+  readonly maxBits: number;
+}
+
+type Definition = StateDefinition | CommandDefinition | EventDefinition;
+
+const GROUPS = { entity: "entities", singleton: "singletons", command: "commands", event: "events" } as const;
+
+/** Everything that client and server must agree on. */
+export class Game {
+  /** @internal */
+  readonly entityTypes: readonly EntityType[];
+  /** @internal */
+  readonly commands: readonly MessageType[];
+  /** @internal */
+  readonly events: readonly MessageType[];
+  /** @internal */
+  readonly manifest: Manifest;
+  /** @internal */
+  readonly hash: number;
+  private readonly laidOut = new Map<Definition, EntityType | MessageType>();
+
+  /** @internal */
+  constructor(parts: readonly GameDefinitions[]) {
+    const names = nameDefinitions(parts);
+    const manifest: [string, string][] = [];
+    const context = definitionContext(names, manifest);
+    const layOut = <D extends Definition, Type extends EntityType | MessageType>(
+      kinds: readonly D["kind"][],
+      make: (name: string, index: number, definition: D) => Type,
+    ): Type[] =>
+      [...names]
+        .filter(([definition]) => kinds.includes(definition.kind))
+        .sort(([, a], [, b]) => (a < b ? -1 : 1))
+        .map(([definition, name], index) => {
+          const type = make(name, index, definition as D);
+          if (type.maxBits > 8 * MAX_VALUE_BYTES) {
+            const bytes = Math.ceil(type.maxBits / 8);
+            throw new RangeError(
+              `${name}: it can take ${bytes} bytes, above the limit of ${MAX_VALUE_BYTES}; lower a maxLength`,
+            );
+          }
+          this.laidOut.set(definition, type);
+          return type;
+        });
+    this.entityTypes = layOut(
+      ["entity", "singleton"],
+      (name, i, d: StateDefinition) => new EntityType(name, i, d, context),
+    );
+    this.commands = layOut(["command"], (name, i, d: CommandDefinition) => messageType(name, i, d, context));
+    this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
+    this.manifest = manifest;
+    this.hash = hashText(JSON.stringify(manifest));
+  }
+
+  /** @internal The layout of a definition; throws if the game does not list it, or it is not of `kind`. */
+  typeOf(definition: StateDefinition, kind?: StateDefinition["kind"]): EntityType;
+  /** @internal */
+  typeOf(definition: CommandDefinition | EventDefinition, kind: "command" | "event"): MessageType;
+  /** @internal */
+  typeOf(definition: Definition, kind?: Definition["kind"]): EntityType | MessageType {
+    const type = this.laidOut.get(definition);
+    if (type === undefined) {
+      throw new TypeError(
+        `This ${kind ?? "entity"} is not part of the game; list it in defineGame({ ${GROUPS[kind ?? "entity"]} })`,
+      );
+    }
+    if (kind === undefined ? !(type instanceof EntityType) : definition.kind !== kind) {
+      throw new TypeError(`${type.name} is defined with ${definition.kind}(), but this needs ${kind ?? "entity"}()`);
+    }
+    return type;
+  }
+
+  /** @internal Throws unless a reference to `wanted`, or to any entity if that is not given, can name one of `type`. */
+  checkReference(type: EntityType, wanted: StateDefinition | undefined, path: string): void {
+    if (wanted === undefined ? type.definition.kind === "entity" : type.definition === wanted) return;
+    throw new TypeError(`${path}: expected ${wanted ? this.typeOf(wanted).name : "an entity"}, not ${type.name}`);
+  }
+}
+
+/** Checks and gathers a game's definitions. Pass several sets to combine a game's own with those of a kit. */
+export function defineGame(...parts: readonly GameDefinitions[]): Game {
+  return new Game(parts);
+}
+
+function nameDefinitions(parts: readonly GameDefinitions[]): Map<Definition, string> {
+  const names = new Map<Definition, string>();
+  const taken = new Set<string>();
+  const groups: readonly string[] = Object.values(GROUPS);
+  for (const [group, definitions] of parts.flatMap((part) => Object.entries(part))) {
+    if (!groups.includes(group)) throw new TypeError(`defineGame: ${show(group)} is not one of ${groups.join(", ")}`);
+    for (const [name, definition] of Object.entries<Definition>(definitions ?? {})) {
+      if (GROUPS[definition?.kind] !== group) throw new TypeError(`${name}: this does not belong in ${group}`);
+      if (names.get(definition) === name) continue;
+      if (taken.has(name)) throw new RangeError(`${name}: two definitions have this name`);
+      if (names.has(definition))
+        throw new RangeError(`${name}: this definition is also listed as ${names.get(definition)}`);
+      names.set(definition, name);
+      taken.add(name);
+    }
+  }
+  return names;
+}
+
+function definitionContext(names: Map<object, string>, manifest: [string, string][]): DefinitionContext & EntityScope {
+  return {
+    describe: (path, description) => void manifest.push([path, description]),
+    entityName(definition, path) {
+      const name = names.get(definition);
+      if (name === undefined) throw new TypeError(`${path}: it refers to an entity that defineGame does not list`);
+      return name;
+    },
+    idOf(_entity, _definition, path) {
+      throw new TypeError(`${path}: a reference cannot have a default`);
+    },
+    find: () => undefined,
+  };
+}
+
+function messageType(
+  name: string,
+  index: number,
+  definition: CommandDefinition | EventDefinition,
+  context: DefinitionContext & EntityScope,
+): MessageType {
+  const payload = new StructField(definition.fields);
+  const maxBits = payload.define(name, {
+    ...context,
+    describe: (path, description) => context.describe(path, path === name ? definition.kind : description),
+  });
+  // Building the default value checks every default now, instead of at the first send.
+  payload.initial(name, context);
+  const limit = definition.kind === "command" ? definition.options.maxPerSecond : undefined;
+  const maxPerSecond = setting(`${name}: maxPerSecond`, limit, 250, 0.001, 10_000);
+  return { name, index, payload, reliable: definition.options.reliable ?? true, maxPerSecond, maxBits };
+}

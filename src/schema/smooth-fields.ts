@@ -1,0 +1,187 @@
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { MalformedError, show } from "../core/errors.ts";
+import type { Quat } from "../core/vectors.ts";
+import { Axis } from "./axis.ts";
+import { type DefinitionContext, Field } from "./field.ts";
+
+export const AXIS_NAMES = ["x", "y", "z", "w"] as const;
+
+/** A vector of any size, as the code that serves them all sees it. */
+export type Parts = Record<(typeof AXIS_NAMES)[number], number>;
+
+/** A field that changes gradually. On an entity it is sent as a difference from its recent motion, and interpolated. */
+export abstract class SmoothField<Value = unknown> extends Field<Value> {
+  readonly smooth = true;
+  /** @internal */
+  readonly axes: readonly Axis[];
+  /** @internal */
+  readonly label: string;
+
+  /** @internal */
+  constructor(label: string, axes: readonly Axis[]) {
+    super();
+    this.label = label;
+    this.axes = axes;
+  }
+
+  /** @internal */
+  define(path: string, context: DefinitionContext): number {
+    const descriptions = this.axes.map((axis) => axis.define(path));
+    const same = descriptions.every((description) => description === descriptions[0]);
+    context.describe(path, `${this.label} (${same ? descriptions[0] : descriptions.join(", ")})`);
+    return this.axes.reduce((bits, axis) => bits + axis.bits, 0);
+  }
+
+  /** @internal The value `share` of the way between the codes at `from` and those at `to`, in `into` if it has parts. */
+  abstract blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): unknown;
+}
+
+export class ScalarField extends SmoothField<number> {
+  /** @internal */
+  accept(value: unknown, path: string): number {
+    return this.axes[0].accept(value, path);
+  }
+
+  /** @internal */
+  write(writer: BitWriter, stored: number): void {
+    this.axes[0].write(writer, this.axes[0].quantise(stored));
+  }
+
+  /** @internal */
+  read(reader: BitReader): number {
+    return this.axes[0].restore(this.axes[0].read(reader));
+  }
+
+  /** @internal */
+  blend(codes: ArrayLike<number>, from: number, to: number, share: number): number {
+    return this.axes[0].blend(codes[from], codes[to], share);
+  }
+
+  /** @internal */
+  protected zero(): number {
+    return this.axes[0].zero();
+  }
+}
+
+export class VectorField<Value = unknown> extends SmoothField<Value> {
+  /** @internal */
+  get isPosition(): boolean {
+    return this.label.startsWith("position");
+  }
+
+  /** @internal Throws unless `value` is an object that parts can be read from. */
+  partsOf(value: unknown, path: string): Parts {
+    if (typeof value === "object" && value !== null && !Array.isArray(value)) return value as Parts;
+    throw new TypeError(
+      `${path}: expected { ${AXIS_NAMES.slice(0, this.axes.length).join(", ")} }, not ${show(value)}`,
+    );
+  }
+
+  /** @internal */
+  accept(value: unknown, path: string): Parts {
+    const parts = this.partsOf(value, path);
+    return this.build((axis, i) => axis.accept(parts[AXIS_NAMES[i]], `${path}.${AXIS_NAMES[i]}`));
+  }
+
+  /** @internal */
+  write(writer: BitWriter, stored: Parts): void {
+    for (const [i, axis] of this.axes.entries()) axis.write(writer, axis.quantise(stored[AXIS_NAMES[i]]));
+  }
+
+  /** @internal */
+  read(reader: BitReader): Parts {
+    return this.build((axis) => axis.restore(axis.read(reader)));
+  }
+
+  /** @internal */
+  override equals(a: Parts, b: Parts): boolean {
+    return a.x === b.x && a.y === b.y && a.z === b.z && a.w === b.w;
+  }
+
+  /** @internal */
+  blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): Parts {
+    const { axes } = this;
+    const parts = (into ?? {}) as Parts;
+    parts.x = axes[0].blend(codes[from], codes[to], share);
+    parts.y = axes[1].blend(codes[from + 1], codes[to + 1], share);
+    if (axes.length > 2) parts.z = axes[2].blend(codes[from + 2], codes[to + 2], share);
+    return parts;
+  }
+
+  /** @internal */
+  protected zero(): Parts {
+    return this.build((axis) => axis.zero());
+  }
+
+  /** @internal */
+  protected build(part: (axis: Axis, index: number) => number): Parts {
+    const parts = {} as Parts;
+    for (let i = 0; i < this.axes.length; i++) parts[AXIS_NAMES[i]] = part(this.axes[i], i);
+    return Object.freeze(parts);
+  }
+}
+
+const ANY_FINITE = Axis.float();
+const COARSEST_ROTATION = 0.1;
+
+/**
+ * A rotation, as all four parts. Leaving out the largest would save bits in a first send, but which part that is keeps
+ * changing, and each change would break the straight-line guess.
+ */
+export class QuaternionField extends VectorField<Readonly<Quat>> {
+  /** @internal */
+  constructor(precision: number) {
+    super("quaternion", Array(4).fill(Axis.stepped(-1, 1, precision, true)));
+  }
+
+  /** @internal */
+  override define(path: string, context: DefinitionContext): number {
+    if (1 / this.axes[0].scale > COARSEST_ROTATION) {
+      throw new RangeError(`${path}: precision must be ${COARSEST_ROTATION} or finer`);
+    }
+    return super.define(path, context);
+  }
+
+  /** @internal */
+  override accept(value: unknown, path: string): Parts {
+    const parts = this.partsOf(value, path);
+    const x = ANY_FINITE.accept(parts.x, `${path}.x`);
+    const y = ANY_FINITE.accept(parts.y, `${path}.y`);
+    const z = ANY_FINITE.accept(parts.z, `${path}.z`);
+    const w = ANY_FINITE.accept(parts.w, `${path}.w`);
+    if (x * x + y * y + z * z + w * w === 0) throw new RangeError(`${path}: a quaternion of length 0 is no rotation`);
+    return Object.freeze(normalised(x, y, z, w, undefined));
+  }
+
+  /** @internal */
+  override read(reader: BitReader): Parts {
+    const { x, y, z, w } = super.read(reader);
+    if (x === 0 && y === 0 && z === 0 && w === 0) throw new MalformedError("a quaternion has length 0");
+    return Object.freeze(normalised(x, y, z, w, undefined));
+  }
+
+  /** @internal */
+  override blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): Parts {
+    let dot = 0;
+    for (let i = 0; i < 4; i++) dot += codes[from + i] * codes[to + i];
+    // q and -q are the same rotation; blending towards the nearer one takes the short way.
+    const toward = dot < 0 ? -share : share;
+    const part = (i: number): number => codes[from + i] * (1 - share) + codes[to + i] * toward;
+    return normalised(part(0), part(1), part(2), part(3), into);
+  }
+
+  /** @internal */
+  protected override zero(): Parts {
+    return Object.freeze({ x: 0, y: 0, z: 0, w: 1 });
+  }
+}
+
+function normalised(x: number, y: number, z: number, w: number, into: object | undefined): Parts {
+  const length = Math.sqrt(x * x + y * y + z * z + w * w);
+  const parts = (into ?? {}) as Parts;
+  parts.x = x / length;
+  parts.y = y / length;
+  parts.z = z / length;
+  parts.w = w / length;
+  return parts;
+}

@@ -1,0 +1,98 @@
+import type { Vec2, Vec3 } from "../core/vectors.ts";
+import { Axis } from "./axis.ts";
+import { OptionalField, RefField } from "./composite-fields.ts";
+import type { EntityDefinition } from "./definitions.ts";
+import { BoolField, BytesField, EnumField, Float64Field, IntField, StringField } from "./discrete-fields.ts";
+import type { Field } from "./field.ts";
+import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "./smooth-fields.ts";
+
+export interface RangeOptions<Bound = number> {
+  readonly min?: Bound;
+  readonly max?: Bound;
+  /** Store the nearest bound for a value outside the range, instead of throwing. NaN still throws. */
+  readonly clamp?: boolean;
+}
+
+export interface FloatOptions<Bound = number> extends RangeOptions<Bound> {
+  /** The step that clients see, such as 0.01. It needs `min` and `max`. Without it, clients get a 32-bit float. */
+  readonly precision?: number;
+}
+
+/** Bounds may be one number for every axis, or one for each. */
+export type VectorOptions<Vector> = FloatOptions<number | Readonly<Vector>>;
+
+const WORLD_REACH = 10_000;
+const CENTIMETRE = 0.01;
+
+function floatAxis({ min, max, precision, clamp = false }: FloatOptions): Axis {
+  if (precision === undefined) return Axis.float(min, max, clamp);
+  return Axis.stepped(min ?? Number.NaN, max ?? Number.NaN, precision, clamp);
+}
+
+function vector<Vector>(label: string, size: number, options: VectorOptions<Vector>): VectorField<Vector> {
+  const axes = AXIS_NAMES.slice(0, size).map((name) => {
+    const along = (bound: unknown): number | undefined =>
+      typeof bound === "object" ? ((bound as Parts)[name] ?? Number.NaN) : (bound as number | undefined);
+    return floatAxis({ ...options, min: along(options.min), max: along(options.max) });
+  });
+  return new VectorField(label, axes);
+}
+
+function position<Vector>(label: string, size: number, options: VectorOptions<Vector>): VectorField<Vector> {
+  const { min = -WORLD_REACH, max = WORLD_REACH, precision = CENTIMETRE, clamp } = options;
+  return vector(label, size, { min, max, precision, clamp });
+}
+
+function ref(): RefField<undefined>;
+function ref<Target extends EntityDefinition>(target: Target): RefField<Target>;
+function ref(target?: EntityDefinition): RefField {
+  return new RefField(target);
+}
+
+/** The field types. */
+export const t = {
+  bool: (): BoolField => new BoolField(),
+
+  /** A whole number, sent in as few bits as its range needs. The range defaults to that of a signed 32-bit integer. */
+  int: ({ min = -(2 ** 31), max = 2 ** 31 - 1, clamp = false }: RangeOptions = {}): IntField =>
+    new IntField(min, max, clamp),
+
+  /** A number that clients can interpolate. The server keeps full precision. */
+  float: (options: FloatOptions = {}): ScalarField => new ScalarField("float", [floatAxis(options)]),
+
+  /** Any finite number, sent exactly and not interpolated. */
+  float64: (): Float64Field => new Float64Field(),
+
+  /** Where an entity is, which decides who sees it. The world reaches ±10,000 m in steps of 1 cm by default. */
+  position: (options: VectorOptions<Vec3> = {}): VectorField<Vec3> => position("position", 3, options),
+
+  /** `position` for a 2D world. */
+  position2d: (options: VectorOptions<Vec2> = {}): VectorField<Vec2> => position("position2d", 2, options),
+
+  /** Three floats, such as a velocity. */
+  vector: (options: VectorOptions<Vec3> = {}): VectorField<Vec3> => vector("vector", 3, options),
+
+  vector2d: (options: VectorOptions<Vec2> = {}): VectorField<Vec2> => vector("vector2d", 2, options),
+
+  /** Radians. Any finite value can be assigned; clients read it from -π up to π, in 2^`bits` steps (default 10 bits). */
+  angle: ({ bits = 10 }: { readonly bits?: number } = {}): ScalarField => new ScalarField("angle", [Axis.angle(bits)]),
+
+  /** A rotation, normalised when assigned. `precision` is the step of each part (default 0.001, about 0.1°). */
+  quaternion: ({ precision = 0.001 }: { readonly precision?: number } = {}): QuaternionField =>
+    new QuaternionField(precision),
+
+  /** One of the given names. The first is the default. */
+  enum: <const Name extends string>(names: readonly Name[]): EnumField<Name> => new EnumField(names),
+
+  /** Text whose `length` is at most `maxLength` (default 256). */
+  string: ({ maxLength = 256 }: { readonly maxLength?: number } = {}): StringField => new StringField(maxLength),
+
+  /** Up to `maxLength` bytes (default 1,024), copied when assigned. */
+  bytes: ({ maxLength = 1024 }: { readonly maxLength?: number } = {}): BytesField => new BytesField(maxLength),
+
+  /** `field`, or `undefined`. */
+  optional: <Inner extends Field>(field: Inner): OptionalField<Inner> => new OptionalField(field),
+
+  /** An entity of the given type, or of any type. It reads as `undefined` wherever that entity is not. */
+  ref,
+};

@@ -1,0 +1,47 @@
+// The types that games see, inferred from their definitions.
+
+import type { EntityDefinition, StateDefinition } from "./definitions.ts";
+import type { ReadonlyBytes } from "./discrete-fields.ts";
+import type { Omittable } from "./field.ts";
+
+/** How one side sees entities: `entity` is its handle type for `definition`. References are read as these. */
+export interface Side {
+  readonly definition: StateDefinition;
+  readonly entity: unknown;
+}
+
+type Referenced<Target, S extends Side> = (S & {
+  readonly definition: Target extends StateDefinition ? Target : EntityDefinition;
+})["entity"];
+
+type Frozen<Value> = Value extends ReadonlyBytes | string | number | boolean ? Value : Readonly<Value>;
+
+/** A field's value as it is read. */
+export type ValueOf<F, S extends Side> = F extends { readonly target: infer Target }
+  ? Referenced<Target, S> | undefined
+  : F extends { readonly inner: infer Inner }
+    ? ValueOf<Inner, S> | undefined
+    : F extends { readonly fields: infer Fields }
+      ? Values<Fields, S>
+      : F extends { readonly value: infer Value }
+        ? Frozen<Value>
+        : never;
+
+export type Values<Fields, S extends Side> = { readonly [Name in keyof Fields]: ValueOf<Fields[Name], S> };
+
+/** A field's value as it is given: members of structs that have a default may be left out. */
+export type InputOf<F, S extends Side> = F extends { readonly inner: infer Inner }
+  ? InputOf<Inner, S> | undefined
+  : F extends { readonly fields: infer Fields }
+    ? Inputs<Fields, S>
+    : ValueOf<F, S>;
+
+export type Inputs<Fields, S extends Side> = {
+  readonly [Name in keyof Fields as Fields[Name] extends Omittable ? never : Name]: InputOf<Fields[Name], S>;
+} & {
+  readonly [Name in keyof Fields as Fields[Name] extends Omittable ? Name : never]?: InputOf<Fields[Name], S>;
+};
+
+/** The payload argument of a send, which can be left out if every field can. */
+export type PayloadArgument<Fields, S extends Side> =
+  Record<never, never> extends Inputs<Fields, S> ? [payload?: Inputs<Fields, S>] : [payload: Inputs<Fields, S>];
