@@ -1,0 +1,94 @@
+import type { Segment } from "./reliable-lane.ts";
+import { RoundTrip } from "./round-trip.ts";
+
+/** Told the fate of a packet's body: exactly once, and in the order that packets were sent. */
+export interface Receipt {
+  resolve(delivered: boolean): void;
+}
+
+class SentPacket {
+  sentAtMs = 0.5;
+  bytes = 0;
+  receipt: Receipt | undefined = undefined;
+  readonly segments: Segment[] = [];
+  next: SentPacket | undefined = undefined;
+}
+
+/**
+ * The packets that the other side has not yet answered. An ack decides every packet up to the one it names, so a packet
+ * that is overtaken can be called lost and still arrive. Whatever is sent must be harmless to receive twice.
+ */
+export class InFlight {
+  nextNumber = 0;
+  count = 0;
+  bytes = 0;
+  readonly roundTrip = new RoundTrip();
+  private readonly ordered: boolean;
+  private oldest: SentPacket | undefined = undefined;
+  private newest: SentPacket | undefined = undefined;
+  private spare: SentPacket | undefined = undefined;
+  private undecided = 0;
+
+  constructor(ordered: boolean) {
+    this.ordered = ordered;
+  }
+
+  /** Whether something would have to be sent again if a packet now in flight were lost. */
+  get awaitsVerdict(): boolean {
+    return this.undecided > 0;
+  }
+
+  /** Starts the record of the next packet. */
+  add(receipt: Receipt | undefined, nowMs: number): SentPacket {
+    const packet = this.spare ?? new SentPacket();
+    this.spare = packet.next;
+    packet.next = undefined;
+    packet.receipt = receipt;
+    packet.sentAtMs = nowMs;
+    return packet;
+  }
+
+  /** Counts a packet as sent. On an ordered transport it is as good as delivered. */
+  launch(packet: SentPacket, bytes: number): void {
+    packet.bytes = bytes;
+    if (this.newest === undefined) this.oldest = packet;
+    else this.newest.next = packet;
+    this.newest = packet;
+    this.nextNumber++;
+    this.count++;
+    this.bytes += bytes;
+    if (packet.receipt !== undefined || packet.segments.length > 0) this.undecided++;
+    if (this.ordered) this.decide(packet, true);
+  }
+
+  /**
+   * Applies an ack: the packet `acked` arrived, and so did those before it whose bit is set in `earlier`. `answeredAtMs`
+   * is when the ack would have come had it not been held back. Returns whether it told anything new.
+   */
+  acknowledge(acked: number, earlier: number, answeredAtMs: number | undefined): boolean {
+    const oldestAge = acked - (this.nextNumber - this.count);
+    for (let age = oldestAge; age >= 0; age--) {
+      const packet = this.oldest as SentPacket;
+      this.oldest = packet.next;
+      if (this.oldest === undefined) this.newest = undefined;
+      this.count--;
+      this.bytes -= packet.bytes;
+      if (age === 0 && answeredAtMs !== undefined) this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
+      this.decide(packet, age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1));
+      packet.next = this.spare;
+      this.spare = packet;
+    }
+    return oldestAge >= 0;
+  }
+
+  private decide(packet: SentPacket, delivered: boolean): void {
+    const { receipt, segments } = packet;
+    if (receipt === undefined && segments.length === 0) return;
+    this.undecided--;
+    packet.receipt = undefined;
+    receipt?.resolve(delivered);
+    if (segments.length === 0) return;
+    for (const segment of segments) segment.lane.resolve(segment, delivered);
+    segments.length = 0;
+  }
+}

@@ -1,0 +1,107 @@
+// The messages of a packet, repeated until END:
+//
+//   2 bits    END, UNRELIABLE, or FIRST_LANE + a lane
+//   16 bits   the segment's number, for a lane only
+//   bytes     a whole unreliable message, or a segment of the lane's stream
+
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { TokenBucket } from "../core/token-bucket.ts";
+import { LANE_WINDOW_BYTES, LaneReceiver, LaneSender, type Segment } from "./reliable-lane.ts";
+
+const END = 0;
+const UNRELIABLE = 1;
+const FIRST_LANE = 2;
+
+/** Reliable lanes do not wait for each other, and an earlier one is sent first. */
+export const GAMEPLAY_LANE = 0;
+export const BULK_LANE = 1;
+export type Lane = typeof GAMEPLAY_LANE | typeof BULK_LANE;
+
+/** Covers a message's kind, number, length and padding, and the END after it. */
+const OVERHEAD_BYTES = 8;
+/** Room kept in a packet for its header, so that a message that fitted once fits any later packet of messages alone. */
+const HEADER_BYTES = 12;
+
+/** One connection's messages in both directions: the queues, and their part of each packet. */
+export class Messages {
+  readonly senders = [new LaneSender(), new LaneSender()] as const;
+  private readonly receivers = [new LaneReceiver(), new LaneReceiver()] as const;
+  private readonly unreliable: Uint8Array[] = [];
+  private unreliableBytes = 0;
+  private readonly allowance: TokenBucket;
+  private readonly maxPacketBytes: number;
+  private readonly maxPieceBytes: number;
+
+  constructor(maxPacketBytes: number, bytesPerSecond: number) {
+    this.maxPacketBytes = maxPacketBytes;
+    this.maxPieceBytes = maxPacketBytes - HEADER_BYTES - OVERHEAD_BYTES;
+    this.allowance = new TokenBucket(bytesPerSecond, bytesPerSecond / 10);
+  }
+
+  /** Whether a message of this size can go unreliably, which needs it to fit one packet. */
+  fitsPacket(message: Uint8Array): boolean {
+    return message.length <= this.maxPieceBytes;
+  }
+
+  pushUnreliable(message: Uint8Array): void {
+    if (this.unreliableBytes + message.length > LANE_WINDOW_BYTES) return;
+    this.unreliable.push(message.slice());
+    this.unreliableBytes += message.length;
+  }
+
+  /** Unreliable messages are about the present: what could not go at once is not kept. */
+  dropUnreliable(): void {
+    if (this.unreliable.length === 0) return;
+    this.unreliable.length = 0;
+    this.unreliableBytes = 0;
+  }
+
+  /** Whether anything is waiting, and the pace allows sending it. */
+  areDue(nowMs: number): boolean {
+    const waiting = this.unreliable.length > 0 || this.senders[0].hasSegmentToSend || this.senders[1].hasSegmentToSend;
+    return waiting && this.allowance.available(nowMs) > 0;
+  }
+
+  /** Fills the rest of a packet, adding the segments it took to `sent`. */
+  write(writer: BitWriter, sent: Segment[]): void {
+    const start = writer.length;
+    this.writeLane(writer, GAMEPLAY_LANE, sent);
+    let taken = 0;
+    for (; taken < this.unreliable.length && this.unreliable[taken].length <= this.roomIn(writer); taken++) {
+      writer.write(UNRELIABLE, 2);
+      writer.writeBytes(this.unreliable[taken]);
+    }
+    this.unreliable.splice(0, taken);
+    this.writeLane(writer, BULK_LANE, sent);
+    writer.write(END, 2);
+    this.allowance.spend((writer.length - start) / 8);
+  }
+
+  /** Reads a packet's messages. Unreliable ones in a packet that was overtaken are dropped, as newer ones have come. */
+  read(reader: BitReader, overtaken: boolean, maxBytes: number, deliver: (message: Uint8Array) => void): void {
+    for (let kind = reader.read(2); kind !== END; kind = reader.read(2)) {
+      if (kind === UNRELIABLE) {
+        const message = reader.readBytes();
+        if (!overtaken) deliver(message);
+        continue;
+      }
+      const lane = this.receivers[kind - FIRST_LANE];
+      lane.add(reader.read(16), reader.readBytes());
+      for (let message = lane.nextMessage(maxBytes); message; message = lane.nextMessage(maxBytes)) deliver(message);
+    }
+  }
+
+  private writeLane(writer: BitWriter, lane: Lane, sent: Segment[]): void {
+    const sender = this.senders[lane];
+    for (let segment = sender.next(this.roomIn(writer)); segment; segment = sender.next(this.roomIn(writer))) {
+      writer.write(FIRST_LANE + lane, 2);
+      writer.write(segment.number & 0xffff, 16);
+      writer.writeBytes(segment.bytes);
+      sent.push(segment);
+    }
+  }
+
+  private roomIn(writer: BitWriter): number {
+    return Math.min(this.maxPieceBytes, this.maxPacketBytes - ((writer.length + 7) >>> 3) - OVERHEAD_BYTES);
+  }
+}

@@ -1,0 +1,121 @@
+// A lane is a stream of bytes that arrives whole and in order. It is cut into numbered segments that fit a packet, so
+// one message can span many packets and one segment can hold many messages. In the stream, each message is its length,
+// 7 bits to a byte with the top bit set on all but the last, and then its bytes.
+
+import { widen16 } from "../core/bits.ts";
+import { ByteQueue } from "../core/byte-queue.ts";
+import { MalformedError } from "../core/errors.ts";
+
+/** Limits on what a lane has sent beyond its oldest unacknowledged segment, and so on what its receiver must hold. */
+export const LANE_WINDOW_BYTES = 64 * 1024;
+const WINDOW_SEGMENTS = 512;
+const MAX_LENGTH_BYTES = 4;
+
+export interface Segment {
+  readonly lane: LaneSender;
+  readonly number: number;
+  readonly bytes: Uint8Array;
+  delivered: boolean;
+}
+
+export class LaneSender {
+  /** Bytes of the stream that the other side is known to have, with all before them. */
+  deliveredBytes = 0;
+  private pushedBytes = 0;
+  private readonly unsent = new ByteQueue();
+  private readonly window: Segment[] = [];
+  private readonly lost: Segment[] = [];
+  private nextNumber = 0;
+
+  /** Bytes waiting to be sent or acknowledged. */
+  get queuedBytes(): number {
+    return this.pushedBytes - this.deliveredBytes;
+  }
+
+  get hasSegmentToSend(): boolean {
+    return this.lost.length > 0 || (this.unsent.length > 0 && this.windowRoom > 0);
+  }
+
+  private get windowRoom(): number {
+    return this.window.length >= WINDOW_SEGMENTS ? 0 : LANE_WINDOW_BYTES - (this.queuedBytes - this.unsent.length);
+  }
+
+  /** Queues a message. It has arrived once `deliveredBytes` reaches the number returned. */
+  push(message: Uint8Array): number {
+    const before = this.unsent.length;
+    let length = message.length;
+    for (; length > 0x7f; length >>>= 7) this.unsent.pushByte(0x80 | (length & 0x7f));
+    this.unsent.pushByte(length);
+    this.unsent.push(message);
+    this.pushedBytes += this.unsent.length - before;
+    return this.pushedBytes;
+  }
+
+  /** The next segment to send, if there is one of at most `maxBytes`. Lost ones go first. */
+  next(maxBytes: number): Segment | undefined {
+    if (this.lost.length > 0) return this.lost[0].bytes.length <= maxBytes ? this.lost.shift() : undefined;
+    const length = Math.min(maxBytes, this.unsent.length, this.windowRoom);
+    if (length <= 0) return undefined;
+    const segment = {
+      lane: this,
+      number: this.nextNumber++,
+      bytes: this.unsent.take(length).slice(),
+      delivered: false,
+    };
+    this.window.push(segment);
+    return segment;
+  }
+
+  resolve(segment: Segment, delivered: boolean): void {
+    if (!delivered) {
+      this.lost.push(segment);
+      return;
+    }
+    segment.delivered = true;
+    while (this.window.length > 0 && this.window[0].delivered) {
+      this.deliveredBytes += (this.window.shift() as Segment).bytes.length;
+    }
+  }
+}
+
+export class LaneReceiver {
+  private readonly stream = new ByteQueue();
+  private readonly early = new Map<number, Uint8Array>();
+  private earlyBytes = 0;
+  private expected = 0;
+
+  /** Takes a segment, given the low 16 bits of its number. */
+  add(low: number, bytes: Uint8Array): void {
+    const number = widen16(low, this.expected);
+    if (number < this.expected || this.early.has(number)) return;
+    if (number > this.expected) {
+      this.earlyBytes += bytes.length;
+      if (number - this.expected >= WINDOW_SEGMENTS || this.earlyBytes > LANE_WINDOW_BYTES) {
+        throw new MalformedError("a reliable segment is beyond the window");
+      }
+      this.early.set(number, bytes.slice());
+      return;
+    }
+    this.stream.push(bytes);
+    for (let next = this.early.get(++this.expected); next !== undefined; next = this.early.get(++this.expected)) {
+      this.early.delete(this.expected);
+      this.earlyBytes -= next.length;
+      this.stream.push(next);
+    }
+  }
+
+  /** The next whole message, valid until the next `add`. One that is too long is refused as soon as its length is known. */
+  nextMessage(maxBytes: number): Uint8Array | undefined {
+    const { stream } = this;
+    let length = 0;
+    for (let used = 0; used < stream.length; ) {
+      const byte = stream.at(used);
+      length |= (byte & 0x7f) << (7 * used++);
+      if (length > maxBytes || (byte > 0x7f && used === MAX_LENGTH_BYTES)) {
+        throw new MalformedError(`a message is longer than the limit of ${maxBytes} bytes`);
+      }
+      if (byte <= 0x7f) return stream.length < used + length ? undefined : stream.take(used + length).subarray(used);
+    }
+    return undefined;
+  }
+}

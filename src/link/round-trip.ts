@@ -1,0 +1,23 @@
+/** A smoothed round-trip time and its variation, with the gains of RFC 6298. */
+export class RoundTrip {
+  /** 0 until the first sample. */
+  smoothedMs = 0;
+  private variationMs = 0;
+  private sampled = false;
+
+  add(sampleMs: number): void {
+    if (this.sampled) {
+      this.variationMs += (Math.abs(this.smoothedMs - sampleMs) - this.variationMs) / 4;
+      this.smoothedMs += (sampleMs - this.smoothedMs) / 8;
+    } else {
+      this.sampled = true;
+      this.smoothedMs = sampleMs;
+      this.variationMs = sampleMs / 2;
+    }
+  }
+
+  /** How long an answer can take before it is probably lost. */
+  get patienceMs(): number {
+    return this.sampled ? this.smoothedMs + 4 * this.variationMs : Infinity;
+  }
+}

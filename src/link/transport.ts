@@ -1,0 +1,25 @@
+import type { CloseReason } from "./goodbye.ts";
+
+/** Carries packets to the other side. It must not deliver them from inside `send`. */
+export interface Transport {
+  /** Whether every packet arrives, once and in order, as on a WebSocket. If not, it may lose, repeat and reorder them. */
+  readonly ordered: boolean;
+  /** Bytes accepted by `send` that have not left this machine. */
+  readonly bufferedBytes: number;
+  /** `packet` is only valid during the call: copy it to keep it. After the transport has closed, this does nothing. */
+  send(packet: Uint8Array): void;
+  close(): void;
+}
+
+/** What a transport delivers to: a client, or the server's end of one connection. */
+export interface Endpoint {
+  /** `packet` is not kept. `nowMs` is on the same clock as the one that drives this side. */
+  receive(packet: Uint8Array, nowMs: number): void;
+  /** Ends the connection, telling the other side why if the transport still works. Later calls do nothing. */
+  disconnect(reason: CloseReason): void;
+}
+
+/** The largest packet on a datagram transport, which fits any path on the internet. */
+export const MAX_DATAGRAM_BYTES = 1200;
+/** The largest packet on an ordered transport. */
+export const MAX_PACKET_BYTES = 16 * 1024;

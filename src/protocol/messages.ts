@@ -1,0 +1,116 @@
+// Every message starts with a small that says what it is.
+//
+//   from a client     HELLO         16 bits of PROTOCOL_VERSION, 32 bits of the definitions' hash
+//                     FIRST_COMMAND + the command's index, then its fields in name order
+//   from the server   WELCOME       float64 each: the tick, ticks a second, the peer's id
+//                     DEFINITIONS   text: the server's manifest as JSON, when the hashes differ
+//                     LARGE_ENTITY  16 bits of tick, then an ENTER notice that did not fit a packet
+//                     FIRST_EVENT + the event's index, then its fields in name order
+
+import { type BitReader, BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
+import { MalformedError, show } from "../core/errors.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import type { EntityScope } from "../schema/field.ts";
+import { type Game, MAX_VALUE_BYTES, type MessageType } from "../schema/game.ts";
+import type { Manifest } from "../schema/manifest.ts";
+
+export const PROTOCOL_VERSION = 1;
+
+export const HELLO = 0;
+export const FIRST_COMMAND = 1;
+
+export const WELCOME = 0;
+export const DEFINITIONS = 1;
+export const LARGE_ENTITY = 2;
+export const FIRST_EVENT = 3;
+
+/** The pace at which a client sends messages. The server allows twice as much. */
+export const CLIENT_BYTES_PER_SECOND = 128 * 1024;
+export const MAX_SERVER_MESSAGE_BYTES = 4 * MAX_VALUE_BYTES;
+
+const HELLO_BYTES = 7;
+
+/** The longest message that an honest client of `game` can send. */
+export function maxClientMessageBytes(game: Game): number {
+  return Math.max(HELLO_BYTES, ...game.commands.map((type) => Math.ceil((MAX_SMALL_BITS + type.maxBits) / 8)));
+}
+
+const writer = new BitWriter();
+
+/** Starts a message. The writer, and the bytes that the encoders below return, are valid until the next message. */
+export function beginMessage(kind: number): BitWriter {
+  writer.rewind(0);
+  writer.writeSmall(kind);
+  return writer;
+}
+
+export function encodeHello(hash: number): Uint8Array {
+  beginMessage(HELLO).write(PROTOCOL_VERSION, 16);
+  writer.write(hash, 32);
+  return writer.view();
+}
+
+export function readHello(reader: BitReader): { version: number; hash: number } {
+  return { version: reader.read(16), hash: reader.read(32) };
+}
+
+export function versionMismatch(clientVersion: unknown): CloseReason {
+  const versions = `The client speaks version ${show(clientVersion)} of the protocol and the server ${PROTOCOL_VERSION}`;
+  return new CloseReason("mismatch", `${versions}; use the same release of Wildwire on both`);
+}
+
+export interface Welcome {
+  readonly tick: number;
+  readonly tickRate: number;
+  readonly peerId: number;
+}
+
+export function encodeWelcome({ tick, tickRate, peerId }: Welcome): Uint8Array {
+  beginMessage(WELCOME);
+  for (const value of [tick, tickRate, peerId]) writer.writeFloat64(value);
+  return writer.view();
+}
+
+export function readWelcome(reader: BitReader): Welcome {
+  return { tick: reader.readFloat64(), tickRate: reader.readFloat64(), peerId: reader.readFloat64() };
+}
+
+export function encodeDefinitions(manifest: Manifest): Uint8Array {
+  beginMessage(DEFINITIONS).writeText(JSON.stringify(manifest));
+  return writer.view();
+}
+
+export function readDefinitions(reader: BitReader): Manifest {
+  const text = reader.readText(MAX_SERVER_MESSAGE_BYTES);
+  try {
+    return [...new Map<string, string>(JSON.parse(text))];
+  } catch {
+    throw new MalformedError("the server's definitions cannot be read");
+  }
+}
+
+/** Checks and encodes a command or an event. `firstKind` is `FIRST_COMMAND` or `FIRST_EVENT`. */
+export function encodePayload(firstKind: number, type: MessageType, payload: unknown, scope: EntityScope): Uint8Array {
+  const stored = type.payload.accept(payload ?? {}, type.name, scope);
+  type.payload.write(beginMessage(firstKind + type.index), stored);
+  return writer.view();
+}
+
+/** A command or event that has been read. Its references are resolved when it is handled. */
+export interface Received {
+  readonly type: MessageType;
+  readonly stored: unknown;
+}
+
+/** Reads the command or event at `index` among `types`. */
+export function readPayload(reader: BitReader, types: readonly MessageType[], index: number): Received {
+  const type = types[index];
+  if (type === undefined) throw new MalformedError("a message is of an unknown kind");
+  try {
+    const stored = type.payload.read(reader);
+    reader.expectEnd();
+    return { type, stored };
+  } catch (error) {
+    throw error instanceof MalformedError ? new MalformedError(`${type.name}: ${error.message}`) : error;
+  }
+}

@@ -1,0 +1,148 @@
+// An entity's smooth fields, as residuals: how far each axis is from a straight line through two baselines. An axis
+// is moving if its baselines differ, which both sides know without being told. For each field:
+//
+//   one axis        small           its residual
+//   several axes    flag            only if none is moving: whether any residual is not zero; if not, that is all
+//                   small           only if any is moving: 0, or a bit width - SMALL_WIDTH
+//                   per axis        that many bits if there is a width and the axis is moving, else a small
+//
+// Residuals are zigzagged: 0, -1, 1, -2 become 0, 1, 2, 3.
+
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { bitLength } from "../core/bits.ts";
+import { HISTORY_TICKS } from "../core/history.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+
+/** Up to this many bits, residuals are cheaper as smalls than with a shared width. */
+const SMALL_WIDTH = 3;
+const MOST_AXES = 4;
+
+/** Two baselines, as their ages in ticks: `newer * HISTORY_TICKS + older`. With only one, both ages are the same. */
+export type Baselines = number;
+/** The client holds no baseline, so values are sent outright. */
+export const NO_BASELINES: Baselines = 0;
+
+export function baselines(newerAge: number, olderAge: number): Baselines {
+  return newerAge * HISTORY_TICKS + olderAge;
+}
+
+export function newerAge(pair: Baselines): number {
+  return pair >>> 5;
+}
+
+export function olderAge(pair: Baselines): number {
+  return pair & (HISTORY_TICKS - 1);
+}
+
+/** How far the line is extended past the newer baseline, in units of the step between the two. */
+export function reachOf(pair: Baselines): number {
+  const step = olderAge(pair) - newerAge(pair);
+  return step === 0 ? 1 : newerAge(pair) / step;
+}
+
+export function writeBaselines(writer: BitWriter, pair: Baselines): void {
+  writer.writeSmall(newerAge(pair));
+  if (pair !== NO_BASELINES) writer.writeSmall(olderAge(pair) - newerAge(pair));
+}
+
+export function readBaselines(reader: BitReader): Baselines {
+  const newer = reader.readCount(HISTORY_TICKS - 1, "a baseline's age");
+  if (newer === 0) return NO_BASELINES;
+  return baselines(newer, newer + reader.readCount(HISTORY_TICKS - 1 - newer, "the step between baselines"));
+}
+
+/** One IEEE multiplication and a floor give the same integer in every engine. */
+function extend(step: number, reach: number): number {
+  return reach === 1 ? step : Math.floor(step * reach + 0.5) | 0;
+}
+
+const residuals = new Int32Array(MOST_AXES);
+
+/** Writes the codes at `now`, given that the reader has those at `newer` and `older`. */
+export function writeMotion(
+  writer: BitWriter,
+  type: EntityType,
+  codes: Int32Array,
+  now: number,
+  newer: number,
+  older: number,
+  reach: number,
+): void {
+  const { fieldEnds, wraps } = type;
+  let first = 0;
+  for (let field = 0; field < fieldEnds.length; field++) {
+    const count = fieldEnds[field] - first;
+    let moving = 0;
+    let ofMoving = 0;
+    let ofAll = 0;
+    for (let i = 0; i < count; i++) {
+      const axis = first + i;
+      const wrap = wraps[axis];
+      const step = ((codes[newer + axis] - codes[older + axis]) << wrap) >> wrap;
+      const miss = ((codes[now + axis] - codes[newer + axis] - extend(step, reach)) << wrap) >> wrap;
+      const residual = (miss << 1) ^ (miss >> 31);
+      residuals[i] = residual;
+      ofAll |= residual;
+      if (step !== 0) {
+        moving |= 1 << i;
+        ofMoving |= residual;
+      }
+    }
+    first += count;
+
+    let width = 0;
+    if (count > 1 && moving === 0) {
+      writer.writeFlag(ofAll !== 0);
+      if (ofAll === 0) continue;
+    } else if (count > 1) {
+      width = bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
+      writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
+    }
+    for (let i = 0; i < count; i++) {
+      if (width !== 0 && (moving >>> i) & 1) writer.write(residuals[i], width);
+      else writer.writeSmall(residuals[i]);
+    }
+  }
+}
+
+/** Reads codes into `now`, from those at `newer` and `older`. */
+export function readMotion(
+  reader: BitReader,
+  type: EntityType,
+  codes: Int32Array,
+  now: number,
+  newer: number,
+  older: number,
+  reach: number,
+): void {
+  const { fieldEnds, wraps } = type;
+  let end = 0;
+  for (let field = 0; field < fieldEnds.length; field++) {
+    const first = end;
+    end = fieldEnds[field];
+    let width = 0;
+    let atRest = false;
+    if (end - first > 1) {
+      let moving = 0;
+      for (let axis = first; axis < end; axis++) moving |= codes[newer + axis] ^ codes[older + axis];
+      if (moving === 0) atRest = !reader.readFlag();
+      else width = reader.readCount(32 - SMALL_WIDTH, "a residual's width");
+    }
+    for (let axis = first; axis < end; axis++) {
+      const wrap = wraps[axis];
+      const step = ((codes[newer + axis] - codes[older + axis]) << wrap) >> wrap;
+      const residual = atRest ? 0 : width !== 0 && step !== 0 ? reader.read(width + SMALL_WIDTH) : reader.readSmall();
+      const miss = (residual >>> 1) ^ -(residual & 1);
+      codes[now + axis] = ((codes[newer + axis] + extend(step, reach) + miss) << wrap) >> wrap;
+    }
+  }
+}
+
+/** Writes the codes at `at` for a reader that has no baseline. */
+export function writeOutright(writer: BitWriter, type: EntityType, codes: Int32Array, at: number): void {
+  for (let axis = 0; axis < type.axes.length; axis++) type.axes[axis].write(writer, codes[at + axis]);
+}
+
+export function readOutright(reader: BitReader, type: EntityType, codes: number[] | Int32Array, at: number): void {
+  for (let axis = 0; axis < type.axes.length; axis++) codes[at + axis] = type.axes[axis].read(reader);
+}

@@ -1,0 +1,93 @@
+// Which entities a packet updates. A run is a page of 32 slots and a mask of the slots in it that are updated. Runs go
+// in page order, and mostly repeat those of an earlier packet that the client is known to hold, the reference.
+//
+//   1                 the next run of the reference, every record on the packet's baselines
+//   0 1 ...           small   pages after the previous run
+//                     mask    slots that differ from the reference's run for that page
+//                     mask    slots whose records name their own baselines
+//   0 0               no more runs
+//
+//   mask              small count, and 5 bits for each slot; or the count DENSE, and 32 bits
+
+import { IntList } from "../core/arrays.ts";
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { MalformedError } from "../core/errors.ts";
+import { MAX_SLOTS } from "../core/ids.ts";
+
+const DENSE = 6;
+const NO_RUNS = new IntList();
+
+/** Follows the runs of one packet, for its writer or its reader. A list of runs holds a page, then a mask, for each. */
+export class RunCursor {
+  page = 0;
+  mask = 0;
+  /** The slots of `mask` whose records name their own baselines. */
+  exceptions = 0;
+  private reference = NO_RUNS;
+  private next = 0;
+
+  start(reference: IntList | undefined): void {
+    this.reference = reference ?? NO_RUNS;
+    this.next = 0;
+    this.page = 0;
+  }
+
+  write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
+    const { items, length } = this.reference;
+    if (this.next < length && items[this.next] === page && items[this.next + 1] === mask && exceptions === 0) {
+      writer.write(1, 1);
+      this.next += 2;
+    } else {
+      writer.write(0b10, 2);
+      writer.writeSmall(page - this.page);
+      writeMask(writer, mask ^ this.referenceMask(page));
+      writeMask(writer, exceptions);
+    }
+    this.page = page;
+  }
+
+  writeEnd(writer: BitWriter): void {
+    writer.write(0, 2);
+  }
+
+  /** Moves to the next run. Returns false after the last. */
+  read(reader: BitReader): boolean {
+    if (reader.readFlag()) {
+      if (this.next >= this.reference.length) throw new MalformedError("a run repeats one that was not sent");
+      this.page = this.reference.items[this.next++];
+      this.mask = this.reference.items[this.next++];
+      this.exceptions = 0;
+      return true;
+    }
+    if (!reader.readFlag()) return false;
+    this.page += reader.readCount(MAX_SLOTS / 32 - this.page, "a step between pages");
+    this.mask = readMask(reader) ^ this.referenceMask(this.page);
+    this.exceptions = readMask(reader);
+    return true;
+  }
+
+  /** Moves along the reference, past `page`, and returns its mask there. */
+  private referenceMask(page: number): number {
+    const { items, length } = this.reference;
+    while (this.next < length && items[this.next] < page) this.next += 2;
+    if (this.next >= length || items[this.next] !== page) return 0;
+    this.next += 2;
+    return items[this.next - 1];
+  }
+}
+
+function writeMask(writer: BitWriter, mask: number): void {
+  const count = Math.min(countBits(mask), DENSE);
+  writer.writeSmall(count);
+  if (count === DENSE) writer.write(mask, 32);
+  else for (let rest = mask; rest !== 0; rest = withoutLowestBit(rest)) writer.write(lowestBit(rest), 5);
+}
+
+function readMask(reader: BitReader): number {
+  const count = reader.readCount(DENSE, "a mask's size");
+  if (count === DENSE) return reader.read(32);
+  let mask = 0;
+  for (let i = 0; i < count; i++) mask |= 1 << reader.read(5);
+  return mask;
+}

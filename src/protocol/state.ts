@@ -1,0 +1,126 @@
+// The body of a server's packet. One tick can take several, each of which stands alone.
+//
+//   16 bits      the tick
+//   small        which of the tick's packets this is
+//   baselines    what records are coded against, unless they name their own; the newer one's tick holds the reference
+//   notices      each after a 1 bit, then a 0 bit
+//   runs         see runs.ts; each is followed by its records
+//
+//   notice       sized slot, 2 bits of kind, and for ENTER:
+//                  small generation - 1, small type, 2 bits of role, motion outright, every discrete field
+//   record       its baselines if it is an exception; motion, or motion outright if it has none; discrete changes
+//   discrete changes, in types that have discrete fields:
+//                flag; if set, for each field a flag and, if that is set, the value
+
+import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { MalformedError } from "../core/errors.ts";
+import { generationOf, idOf, MAX_GENERATION, MAX_SLOTS } from "../core/ids.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+import { type Baselines, readBaselines, writeBaselines } from "./motion.ts";
+
+/** The most packets that one tick's state may take. */
+export const MAX_PARTS = 1024;
+
+export interface StateHeader {
+  /** The low 16 bits of the tick. */
+  readonly tick: number;
+  readonly part: number;
+  readonly baselines: Baselines;
+}
+
+export function writeStateHeader(writer: BitWriter, tick: number, part: number, baselines: Baselines): void {
+  writer.write(tick & 0xffff, 16);
+  writer.writeSmall(part);
+  writeBaselines(writer, baselines);
+}
+
+export function readStateHeader(reader: BitReader): StateHeader {
+  return {
+    tick: reader.read(16),
+    part: reader.readCount(MAX_PARTS, "a packet's part"),
+    baselines: readBaselines(reader),
+  };
+}
+
+/** The entity is in view, and here is all of it. */
+export const ENTER = 0;
+export const OUT_OF_RANGE = 1;
+export const DESTROYED = 2;
+export type NoticeKind = typeof ENTER | typeof OUT_OF_RANGE | typeof DESTROYED;
+
+/** What an entity is to the client that receives it. */
+export const OWNED = 1;
+export const VIEW_TARGET = 2;
+
+export function writeNotice(writer: BitWriter, slot: number, kind: NoticeKind): void {
+  writer.writeSized(slot);
+  writer.write(kind, 2);
+}
+
+export function readNotice(reader: BitReader): { slot: number; kind: NoticeKind } {
+  const slot = reader.readSized() >>> 0;
+  const kind = reader.read(2);
+  if (slot >= MAX_SLOTS || kind > DESTROYED) throw new MalformedError("a notice is out of range");
+  return { slot, kind: kind as NoticeKind };
+}
+
+export function writeIdentity(writer: BitWriter, id: number, type: EntityType, role: number): void {
+  writer.writeSmall(generationOf(id) - 1);
+  writer.writeSmall(type.index);
+  writer.write(role, 2);
+}
+
+export function readIdentity(
+  reader: BitReader,
+  slot: number,
+  types: readonly EntityType[],
+): { id: number; type: EntityType; role: number } {
+  const id = idOf(slot, reader.readCount(MAX_GENERATION, "an entity's generation") + 1);
+  return { id, type: types[reader.readCount(types.length - 1, "an entity's type")], role: reader.read(2) };
+}
+
+export function writeEveryDiscrete(writer: BitWriter, type: EntityType, values: readonly unknown[], at: number): void {
+  for (let i = 0; i < type.discrete.length; i++) type.discrete[i].field.write(writer, values[at + i]);
+}
+
+export function readEveryDiscrete(reader: BitReader, type: EntityType): unknown[] {
+  return type.discrete.map(({ field }) => field.read(reader));
+}
+
+/** Writes the discrete fields that changed after tick `since`. `values` and `changedAt` both start at `at`. */
+export function writeDiscreteChanges(
+  writer: BitWriter,
+  type: EntityType,
+  values: readonly unknown[],
+  changedAt: Float64Array,
+  at: number,
+  since: number,
+): void {
+  const { discrete } = type;
+  if (discrete.length === 0) return;
+  let any = false;
+  for (let i = 0; i < discrete.length; i++) any ||= changedAt[at + i] > since;
+  writer.writeFlag(any);
+  if (!any) return;
+  for (let i = 0; i < discrete.length; i++) {
+    writer.writeFlag(changedAt[at + i] > since);
+    if (changedAt[at + i] > since) discrete[i].field.write(writer, values[at + i]);
+  }
+}
+
+export interface DiscreteSink<Entity> {
+  setDiscrete(entity: Entity, at: number, stored: unknown): void;
+}
+
+export function readDiscreteChanges<Entity>(
+  reader: BitReader,
+  type: EntityType,
+  entity: Entity,
+  sink: DiscreteSink<Entity>,
+): void {
+  const { discrete } = type;
+  if (discrete.length === 0 || !reader.readFlag()) return;
+  for (let i = 0; i < discrete.length; i++) {
+    if (reader.readFlag()) sink.setDiscrete(entity, i, discrete[i].field.read(reader));
+  }
+}
