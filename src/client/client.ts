@@ -1,0 +1,277 @@
+import { setting } from "../core/errors.ts";
+import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import { MAX_QUEUED_BYTES } from "../link/link.ts";
+import type { Endpoint, Transport } from "../link/transport.ts";
+import { encodePayload, FIRST_COMMAND } from "../protocol/messages.ts";
+import type {
+  CommandDefinition,
+  EntityDefinition,
+  EventDefinition,
+  SingletonDefinition,
+  StateDefinition,
+} from "../schema/definitions.ts";
+import type { Column } from "../schema/entity-type.ts";
+import type { Game } from "../schema/game.ts";
+import { SmoothField } from "../schema/smooth-fields.ts";
+import type { PayloadArgument, Values } from "../schema/values.ts";
+import { Callbacks } from "./callbacks.ts";
+import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
+import { EventInbox } from "./event-inbox.ts";
+import { interpolate } from "./interpolation.ts";
+import { Mirror } from "./mirror.ts";
+import { Session } from "./session.ts";
+
+export interface ClientOptions {
+  /** How far behind the newest state `interpolate` shows the world (default 0.1, or 2.5 ticks if that is longer). */
+  readonly interpolationDelaySeconds?: number;
+  /** The connection closes if the server acknowledges nothing for this long (default 15). */
+  readonly timeoutSeconds?: number;
+}
+
+/** What a client needs from the program around it. */
+export interface ClientHost {
+  /** Milliseconds on a clock that never goes back. */
+  now(): number;
+  /** The client has something to send: call its `update` soon, but not from inside this call. */
+  wake(): void;
+}
+
+/** What `onChange` watches in: an entity of the type, or the singleton. */
+type Watched<D extends StateDefinition> = D extends EntityDefinition ? ClientEntity<D> : ClientState<D>;
+type Mutable<Value> = { -readonly [Part in keyof Value]: Value[Part] };
+
+const DEFAULT_DELAY_MS = 100;
+const DEFAULT_DELAY_TICKS = 2.5;
+
+/** One connection to a server, and a read-only mirror of what it may see. `connect` makes one and drives it. */
+export class Client implements Endpoint {
+  readonly game: Game;
+  private announced: "connecting" | "connected" | "closed" = "connecting";
+  /** The tick that `interpolate` shows, once `frame` has been called. */
+  private frameTick: number | undefined = undefined;
+  private readonly delayMs: number | undefined;
+  private readonly errors = new ErrorReports();
+  private readonly connectHooks = new Hooks<[]>("onConnect", this.errors.report);
+  private readonly disconnectHooks = new Hooks<[CloseReason]>("onDisconnect", this.errors.report);
+  private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
+  private readonly callbacks: Callbacks;
+  private readonly mirror: Mirror;
+  private readonly inbox: EventInbox;
+  private readonly session: Session;
+  private readonly host: ClientHost;
+
+  /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
+  constructor(game: Game, transport: Transport, host: ClientHost, options: ClientOptions = {}) {
+    const delay = options.interpolationDelaySeconds;
+    const timeoutSeconds = setting("timeoutSeconds", options.timeoutSeconds, 15, 1, 120);
+    this.game = game;
+    this.host = host;
+    this.delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
+    this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
+    this.mirror = new Mirror(game, this.callbacks);
+    this.inbox = new EventInbox(game.events, this.mirror, this.errors.report);
+    this.session = new Session(game, transport, this.mirror, this.inbox, timeoutSeconds);
+  }
+
+  /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
+  get connected(): boolean {
+    return this.session.clock !== undefined && this.closeReason === undefined;
+  }
+
+  get closeReason(): CloseReason | undefined {
+    return this.session.link.closeReason;
+  }
+
+  /** The server's `peer.id` for this client. */
+  get peerId(): number {
+    return this.session.peerId;
+  }
+
+  get viewTarget(): ClientEntity | undefined {
+    return [...this.mirror.viewTargets].at(-1) as never;
+  }
+
+  get roundTripMs(): number {
+    return this.session.link.roundTripMs;
+  }
+
+  /** Totals with Wildwire's headers but not the transport's. */
+  get bytesReceived(): number {
+    return this.session.link.bytesReceived;
+  }
+
+  get bytesSent(): number {
+    return this.session.link.bytesSent;
+  }
+
+  /** An estimate of what `server.time` is at this moment, in seconds. */
+  get serverTime(): number {
+    const { clock, epoch } = this.session;
+    return clock ? ((epoch + clock.tickAt(this.host.now())) * clock.tickMs + this.roundTripMs / 2) / 1000 : 0;
+  }
+
+  /** @internal Whether all that it has sent has arrived. */
+  get isIdle(): boolean {
+    return this.closeReason !== undefined || (this.connected && this.session.link.isIdle);
+  }
+
+  /** The entities of a type that are in view. The array is the caller's own. */
+  query<D extends EntityDefinition>(definition: D): ClientEntity<D>[] {
+    return [...this.mirror.entities[this.game.typeOf(definition, "entity").index]] as never;
+  }
+
+  /** How many entities are in view, of one type or of all. */
+  count(definition?: EntityDefinition): number {
+    const types = definition ? [this.game.typeOf(definition, "entity")] : this.game.entityTypes;
+    return types.reduce(
+      (sum, type) => sum + (type.definition.kind === "entity" ? this.mirror.entities[type.index].size : 0),
+      0,
+    );
+  }
+
+  /** The entity with an id, or with the id of a server's entity, if it is in view and of `definition`. */
+  get<D extends EntityDefinition>(id: number | { readonly id: number }, definition?: D): ClientEntity<D> | undefined {
+    return this.mirror.find(typeof id === "number" ? id : id.id, definition) as never;
+  }
+
+  state<D extends SingletonDefinition>(definition: D): ClientState<D> {
+    const type = this.game.typeOf(definition, "singleton");
+    const [state] = this.mirror.entities[type.index];
+    if (state === undefined) throw new Error(`${type.name}: it has not arrived, as the client has not connected yet`);
+    return state as never;
+  }
+
+  /** Sends a command. Does nothing once the connection has closed. */
+  send<Fields>(command: CommandDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ClientSide>): void {
+    const type = this.game.typeOf(command, "command");
+    const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
+    if (this.closeReason !== undefined) return;
+    if (!this.session.link.send(message, type.reliable)) {
+      throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
+    }
+    this.host.wake();
+  }
+
+  /** Called for each entity of the type that comes into view, starting with those that already are. */
+  onEnter<D extends EntityDefinition>(definition: D, handler: (entity: ClientEntity<D>) => unknown): Unsubscribe {
+    const type = this.game.typeOf(definition, "entity");
+    return this.callbacks.onEnter(type, this.mirror.entities[type.index], handler as never);
+  }
+
+  onLeave<D extends EntityDefinition>(
+    definition: D,
+    handler: (entity: ClientEntity<D>, reason: LeaveReason) => unknown,
+  ): Unsubscribe {
+    return this.callbacks.byType[this.game.typeOf(definition, "entity").index].leave.add(handler as never);
+  }
+
+  /** Called when a field of an entity in view, or of a singleton, gets a different value. Entering is not a change. */
+  onChange<D extends StateDefinition, Name extends keyof D["fields"] & string>(
+    definition: D,
+    field: Name,
+    handler: (entity: Watched<D>, value: ClientState<D>[Name], previous: ClientState<D>[Name]) => unknown,
+  ): Unsubscribe {
+    const type = this.game.typeOf(definition);
+    return this.callbacks.onChange(type, type.column(field), handler as never);
+  }
+
+  /** The first handler of a reliable event is also given those that arrived before it was added, up to the last 256. */
+  onEvent<Fields>(
+    event: EventDefinition<Fields>,
+    handler: (payload: Values<Fields, ClientSide>) => unknown,
+  ): Unsubscribe {
+    return this.inbox.on(this.game.typeOf(event, "event"), handler);
+  }
+
+  /** Called once `connected` is true; at once if it already is. */
+  onConnect(handler: () => unknown): Unsubscribe {
+    if (this.announced === "connected") guarded(this.errors.report, "onConnect", handler);
+    return this.connectHooks.add(handler);
+  }
+
+  /** Called once the connection has closed, for any reason; at once if it already has. The mirror keeps its last state. */
+  onDisconnect(handler: (reason: CloseReason) => unknown): Unsubscribe {
+    if (this.announced === "closed")
+      guarded(this.errors.report, "onDisconnect", handler, this.closeReason as CloseReason);
+    return this.disconnectHooks.add(handler);
+  }
+
+  /** Told of what any other handler throws. Without one, errors go to the console. */
+  onError(handler: ErrorHandler): Unsubscribe {
+    return this.errors.handlers.add(handler);
+  }
+
+  /** Called by `frame`. */
+  onFrame(handler: () => unknown): Unsubscribe {
+    return this.frameHooks.add(handler);
+  }
+
+  /** Call this before drawing. It fixes the moment that `interpolate` shows until the next call, and runs `onFrame`. */
+  frame(): void {
+    this.frameTick = this.shownTick();
+    this.frameHooks.call();
+  }
+
+  /** A float, angle, vector, position or quaternion as it should be drawn. Parts are written to `into` if it is given. */
+  interpolate<E extends object, Name extends keyof E & string>(
+    entity: E,
+    field: Name,
+    into?: Mutable<E[Name]>,
+  ): Mutable<E[Name]> {
+    const replica = this.mirror.replicaOf(entity, "interpolate");
+    const column = replica._type.column(field);
+    if (!(column.field instanceof SmoothField)) {
+      throw new TypeError(
+        `${column.path}: only floats, angles, vectors, positions and quaternions can be interpolated`,
+      );
+    }
+    const shown = this.frameTick ?? this.shownTick();
+    return interpolate(replica, column as Column<SmoothField>, shown, this.mirror.tick, into as object) as never;
+  }
+
+  close(): void {
+    this.disconnect(new CloseReason("left", "The client left"));
+  }
+
+  disconnect(reason: CloseReason): void {
+    this.session.link.close(reason);
+    this.announce();
+  }
+
+  receive(packet: Uint8Array, nowMs: number): void {
+    this.session.link.receive(packet, nowMs);
+    this.mirror.references.resolve();
+    this.callbacks.fire();
+    this.inbox.fire();
+    this.announce();
+    this.host.wake();
+  }
+
+  /** Sends commands, acks and heartbeats, and notices a server that has gone quiet. */
+  update(): void {
+    if (this.closeReason === undefined) this.session.link.flush(this.host.now());
+    this.announce();
+  }
+
+  private shownTick(): number {
+    const { clock } = this.session;
+    if (clock === undefined) return Infinity;
+    const delayTicks =
+      this.delayMs === undefined
+        ? Math.max(DEFAULT_DELAY_TICKS, DEFAULT_DELAY_MS / clock.tickMs)
+        : this.delayMs / clock.tickMs;
+    return clock.tickAt(this.host.now()) - delayTicks;
+  }
+
+  private announce(): void {
+    if (this.announced === "connecting" && this.connected) {
+      this.announced = "connected";
+      this.connectHooks.call();
+    }
+    if (this.announced !== "closed" && this.closeReason !== undefined) {
+      this.announced = "closed";
+      this.disconnectHooks.call(this.closeReason);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+// The types of a client's entities, inferred from their definitions.
+
+import type { EntityDefinition, StateDefinition } from "../schema/definitions.ts";
+import type { Side, Values } from "../schema/values.ts";
+
+export interface ClientSide extends Side {
+  readonly entity: ClientEntity<this["definition"]>;
+}
+
+/** The fields of a singleton or an entity on a client: the newest values that have arrived. */
+export type ClientState<Definition extends StateDefinition> = Values<Definition["fields"], ClientSide>;
+
+export interface ClientEntityBasics {
+  /** The same as on the server. */
+  readonly id: number;
+  /** False once it has left. Its fields then keep their last values; if it comes back, it does so as a new object. */
+  readonly alive: boolean;
+  /** Whether its chain of owners ends in this client. */
+  readonly owned: boolean;
+  is<Definition extends EntityDefinition>(definition: Definition): this is ClientEntity<Definition>;
+}
+
+/** A client's read-only mirror of an entity. */
+export type ClientEntity<Definition extends StateDefinition = EntityDefinition> = ClientEntityBasics &
+  ClientState<Definition>;
+
+export type LeaveReason = "destroyed" | "out-of-range";

@@ -1,0 +1,43 @@
+/** The estimate follows the quickest packet of the last one or two of these spans. */
+const WINDOW_MS = 1000;
+/** A correction speeds or slows the clock by this share, so that motion never jumps or runs backwards. */
+const SLEW = 0.1;
+/** An error above this is corrected at once. */
+const SNAP_MS = 250;
+
+/** Which of the server's ticks would be arriving at a given moment, had it met no more delay than the quickest. */
+export class ServerClock {
+  readonly tickMs: number;
+  // Each offset is the server's time less the client's.
+  private offsetMs: number;
+  private bestOffsetMs: number;
+  private earlierBestOffsetMs = -Infinity;
+  private windowStartMs: number;
+  private readAtMs: number;
+
+  constructor(tickRate: number, tick: number, nowMs: number) {
+    this.tickMs = 1000 / tickRate;
+    this.offsetMs = tick * this.tickMs - nowMs;
+    this.bestOffsetMs = this.offsetMs;
+    this.windowStartMs = nowMs;
+    this.readAtMs = nowMs;
+  }
+
+  observe(tick: number, nowMs: number): void {
+    if (nowMs - this.windowStartMs >= WINDOW_MS) {
+      this.earlierBestOffsetMs = this.bestOffsetMs;
+      this.bestOffsetMs = -Infinity;
+      this.windowStartMs = nowMs;
+    }
+    this.bestOffsetMs = Math.max(this.bestOffsetMs, tick * this.tickMs - nowMs);
+  }
+
+  /** A fractional tick. */
+  tickAt(nowMs: number): number {
+    const errorMs = Math.max(this.bestOffsetMs, this.earlierBestOffsetMs) - this.offsetMs;
+    const mostMs = Math.abs(errorMs) > SNAP_MS ? Infinity : SLEW * Math.max(0, nowMs - this.readAtMs);
+    this.offsetMs += Math.max(-mostMs, Math.min(mostMs, errorMs));
+    this.readAtMs = Math.max(this.readAtMs, nowMs);
+    return (nowMs + this.offsetMs) / this.tickMs;
+  }
+}

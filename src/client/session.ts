@@ -1,0 +1,74 @@
+import { BitReader } from "../core/bit-stream.ts";
+import { MalformedError } from "../core/errors.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import { Link, type LinkOwner } from "../link/link.ts";
+import type { Transport } from "../link/transport.ts";
+import {
+  CLIENT_BYTES_PER_SECOND,
+  DEFINITIONS,
+  encodeHello,
+  FIRST_EVENT,
+  LARGE_ENTITY,
+  MAX_SERVER_MESSAGE_BYTES,
+  readDefinitions,
+  readPayload,
+  readWelcome,
+  WELCOME,
+} from "../protocol/messages.ts";
+import type { Game } from "../schema/game.ts";
+import { describeDifferences } from "../schema/manifest.ts";
+import type { EventInbox } from "./event-inbox.ts";
+import type { Mirror } from "./mirror.ts";
+import { ServerClock } from "./server-clock.ts";
+import { StateReader } from "./state-reader.ts";
+
+const reader = new BitReader();
+
+/** A client's end of the link: it greets the server, and sorts what comes back into the mirror and the inbox. */
+export class Session implements LinkOwner {
+  readonly link: Link;
+  /** Set by the server's welcome. */
+  clock: ServerClock | undefined = undefined;
+  peerId = 0;
+  /** The server's number for the mirror's tick 0. */
+  epoch = 0;
+  private readonly game: Game;
+  private readonly mirror: Mirror;
+  private readonly inbox: EventInbox;
+  private readonly state: StateReader;
+
+  constructor(game: Game, transport: Transport, mirror: Mirror, inbox: EventInbox, timeoutSeconds: number) {
+    this.game = game;
+    this.mirror = mirror;
+    this.inbox = inbox;
+    this.state = new StateReader(mirror, game.entityTypes);
+    this.link = new Link(transport, this, {
+      timeoutMs: 1000 * timeoutSeconds,
+      messageBytesPerSecond: CLIENT_BYTES_PER_SECOND,
+      maxMessageBytes: MAX_SERVER_MESSAGE_BYTES,
+    });
+    this.link.send(encodeHello(game.hash), true);
+  }
+
+  readBody(body: BitReader, nowMs: number): boolean {
+    if (!this.state.readBody(body)) return false;
+    this.clock?.observe(this.mirror.tick, nowMs);
+    return true;
+  }
+
+  readMessage(message: Uint8Array, nowMs: number): void {
+    const kind = reader.load(message).readSmall();
+    if (kind === WELCOME) this.readWelcome(nowMs);
+    else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
+    else if (kind !== DEFINITIONS) this.inbox.push(readPayload(reader, this.game.events, kind - FIRST_EVENT));
+    else throw new CloseReason("mismatch", describeDifferences(this.game.manifest, readDefinitions(reader)));
+  }
+
+  private readWelcome(nowMs: number): void {
+    const { tick, tickRate, peerId } = readWelcome(reader);
+    if (!(tickRate > 0) || !Number.isSafeInteger(tick)) throw new MalformedError("the welcome is out of range");
+    this.epoch = tick - this.state.reach(tick & 0xffff);
+    this.peerId = peerId;
+    this.clock = new ServerClock(tickRate, this.mirror.tick, nowMs);
+  }
+}

@@ -1,0 +1,28 @@
+export type { ClientHost, ClientOptions } from "./client/client.ts";
+export { Client } from "./client/client.ts";
+export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
+export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
+export { Random } from "./core/random.ts";
+export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";
+export type { CloseCode } from "./link/goodbye.ts";
+export { CloseReason } from "./link/goodbye.ts";
+export type { Endpoint, Transport } from "./link/transport.ts";
+export type {
+  CommandDefinition,
+  CommandOptions,
+  EntityDefinition,
+  EntityOptions,
+  EventDefinition,
+  EventOptions,
+  SingletonDefinition,
+} from "./schema/definitions.ts";
+export { command, entity, event, singleton, struct } from "./schema/definitions.ts";
+export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
+export type { Game, GameDefinitions } from "./schema/game.ts";
+export { defineGame } from "./schema/game.ts";
+export { t } from "./schema/t.ts";
+export type { Entity, SpawnValues, State } from "./server/entity.ts";
+export type { Identity, Peer } from "./server/peer.ts";
+export type { Area, Server, SpawnOptions } from "./server/server.ts";
+export { createServer } from "./server/server.ts";
+export type { ServerOptions } from "./server/settings.ts";

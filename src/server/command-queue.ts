@@ -1,0 +1,54 @@
+import { TokenBucket } from "../core/token-bucket.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import type { Received } from "../protocol/messages.ts";
+import type { MessageType } from "../schema/game.ts";
+
+const MAX_WAITING_COMMANDS = 1024;
+const MAX_WAITING_BYTES = 1024 * 1024;
+
+interface Waiting extends Received {
+  readonly bytes: number;
+}
+
+/**
+ * One client's commands, from their arrival until a tick handles them. Past its `maxPerSecond`, a reliable command waits,
+ * and holds up those after it so that their order is kept; an unreliable one is dropped.
+ */
+export class CommandQueue {
+  private readonly waiting: Waiting[] = [];
+  private waitingBytes = 0;
+  private readonly allowances = new Map<MessageType, TokenBucket>();
+
+  get isEmpty(): boolean {
+    return this.waiting.length === 0;
+  }
+
+  /** Throws a `CloseReason` if too much is waiting. */
+  push({ type, stored }: Received, bytes: number, nowMs: number): void {
+    const isFull = this.waiting.length >= MAX_WAITING_COMMANDS || this.waitingBytes + bytes > MAX_WAITING_BYTES;
+    if (!type.reliable && (isFull || !this.allowanceOf(type).trySpend(1, nowMs))) return;
+    if (isFull) {
+      const { name, maxPerSecond } = this.waiting[0].type;
+      throw new CloseReason("limit", `Too many commands are waiting; ${name} is limited to ${maxPerSecond} a second`);
+    }
+    this.waiting.push({ type, stored, bytes });
+    this.waitingBytes += bytes;
+  }
+
+  /** The next command that may be handled now. */
+  take(nowMs: number): Received | undefined {
+    const next = this.waiting[0];
+    if (next === undefined || (next.type.reliable && !this.allowanceOf(next.type).trySpend(1, nowMs))) return undefined;
+    this.waitingBytes -= next.bytes;
+    return this.waiting.shift();
+  }
+
+  private allowanceOf(type: MessageType): TokenBucket {
+    let allowance = this.allowances.get(type);
+    if (allowance === undefined) {
+      allowance = new TokenBucket(type.maxPerSecond, Math.max(1, type.maxPerSecond));
+      this.allowances.set(type, allowance);
+    }
+    return allowance;
+  }
+}

@@ -1,0 +1,84 @@
+import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
+import type { EventDefinition } from "../schema/definitions.ts";
+import type { Game } from "../schema/game.ts";
+import type { PayloadArgument } from "../schema/values.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Store } from "../store/store.ts";
+import type { Connection } from "./connection.ts";
+import type { Entity, ServerSide } from "./entity.ts";
+
+/** Who a client is, as decided before it joins. */
+export interface Identity {
+  readonly name: string;
+}
+
+/** One client, as the server's game code sees it. */
+export class Peer {
+  /** Counts up from 1 on each server. The client knows it as `client.peerId`. */
+  readonly id: number;
+  readonly name: string;
+  /** @internal */
+  readonly connection: Connection;
+  /** @internal */
+  target: Handle | undefined = undefined;
+  /** @internal */
+  point: Vec3 | undefined = undefined;
+  private readonly game: Game;
+  private readonly store: Store;
+
+  /** @internal */
+  constructor(id: number, identity: Identity, connection: Connection, game: Game, store: Store) {
+    this.id = id;
+    this.name = identity.name;
+    this.connection = connection;
+    this.game = game;
+    this.store = store;
+  }
+
+  get connected(): boolean {
+    return this.connection.link.closeReason === undefined;
+  }
+
+  get roundTripMs(): number {
+    return this.connection.link.roundTripMs;
+  }
+
+  /** Bytes sent to this client so far, with Wildwire's headers but not the transport's. */
+  get bytesSent(): number {
+    return this.connection.link.bytesSent;
+  }
+
+  /**
+   * The entity that the client sees the world from. Until there is one, it sees only what it owns and what has no cull
+   * distance. If the target despawns, the view stays where it was.
+   */
+  get viewTarget(): Entity | undefined {
+    return this.target?.alive ? (this.target as unknown as Entity) : undefined;
+  }
+
+  set viewTarget(entity: Entity | undefined) {
+    const target = entity === undefined ? undefined : this.store.handleOf(entity, "peer.viewTarget");
+    if (target !== undefined) this.game.checkReference(target._type, undefined, "peer.viewTarget");
+    this.target = target;
+    this.point = undefined;
+  }
+
+  /** Makes the client see the world from a fixed point instead of a view target, as for a free camera. */
+  viewFrom(point: Readonly<Vec2 | Vec3>): void {
+    this.point = toWorldPoint(point, "peer.viewFrom");
+    this.target = undefined;
+  }
+
+  /** Sends an event to this client, after the state of this tick. Does nothing once it has left. */
+  send<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
+    const type = this.game.typeOf(event, "event");
+    this.connection.send(encodePayload(FIRST_EVENT, type, payload, this.store), type.reliable);
+  }
+
+  /** Closes the connection with a message that the client can show. */
+  kick(message = "Kicked by the server"): void {
+    this.connection.disconnect(new CloseReason("kicked", message));
+  }
+}

@@ -1,0 +1,120 @@
+import { retain } from "../core/arrays.ts";
+import { type ErrorHandler, Hooks } from "../core/hooks.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import type { Endpoint, Transport } from "../link/transport.ts";
+import type { EntityScope } from "../schema/field.ts";
+import type { Game } from "../schema/game.ts";
+import type { Handle } from "../store/handle.ts";
+import { Connection } from "./connection.ts";
+import { type Identity, Peer } from "./peer.ts";
+import type { Replication } from "./replication.ts";
+import type { ServerSettings } from "./settings.ts";
+
+/** A server's clients, from their first packet to their leave hooks. */
+export class Peers {
+  /** Those whose join hooks have run and whose leave hooks have not. Replaced, never edited. */
+  joined: readonly Peer[] = [];
+  readonly joinHooks: Hooks<[Peer]>;
+  readonly leaveHooks: Hooks<[Peer, CloseReason]>;
+  /** By command index. */
+  readonly commandHooks: readonly Hooks<[Peer, never]>[];
+  /** Those, and the ones still in the handshake. */
+  private readonly all: Peer[] = [];
+  private lastId = 0;
+  private readonly game: Game;
+  private readonly settings: ServerSettings;
+  private readonly replication: Replication;
+
+  constructor(game: Game, settings: ServerSettings, replication: Replication, report: ErrorHandler) {
+    this.game = game;
+    this.settings = settings;
+    this.replication = replication;
+    this.joinHooks = new Hooks("onJoin", report);
+    this.leaveHooks = new Hooks("onLeave", report);
+    this.commandHooks = game.commands.map(({ name }) => new Hooks(`onCommand(${name})`, report));
+  }
+
+  get count(): number {
+    return this.all.length;
+  }
+
+  get isIdle(): boolean {
+    return this.all.every((peer) => peer.connection.isIdle);
+  }
+
+  /** `refusal`, or having no room, closes the transport at once with that reason. */
+  accept(transport: Transport, identity: Identity, refusal: CloseReason | undefined): Endpoint {
+    const connection = new Connection(this.game, this.settings, transport);
+    const { maxClients } = this.settings;
+    if (refusal !== undefined) connection.disconnect(refusal);
+    else if (this.count >= maxClients)
+      connection.disconnect(new CloseReason("full", `The server is full (${maxClients} clients)`));
+    else this.all.push(new Peer(++this.lastId, identity, connection, this.game, this.replication.store));
+    return connection;
+  }
+
+  /** Runs the game's hooks for all that clients did since the last tick: joining, commands, leaving. */
+  handleArrivals(nowMs: number): void {
+    let anyLeft = false;
+    for (const peer of this.all) {
+      const { connection } = peer;
+      if (connection.viewer === undefined && connection.stage === "greeted" && peer.connected) this.join(peer);
+      if (connection.viewer !== undefined && !connection.commands.isEmpty) this.handleCommands(peer, nowMs);
+      anyLeft ||= !peer.connected;
+    }
+    if (anyLeft) this.removeClosed();
+  }
+
+  flush(tick: number, nowMs: number): void {
+    for (const peer of this.all) peer.connection.flush(tick, nowMs, peer.id);
+  }
+
+  closeAll(reason: CloseReason): void {
+    for (const peer of this.all) peer.connection.disconnect(reason);
+    this.removeClosed();
+  }
+
+  private join(peer: Peer): void {
+    this.replication.store.ownership.peers.add(peer);
+    peer.connection.viewer = this.replication.addViewer(peer, peer.connection.link);
+    this.joined = [...this.joined, peer];
+    this.joinHooks.call(peer);
+  }
+
+  private handleCommands(peer: Peer, nowMs: number): void {
+    const { commands, link } = peer.connection;
+    const { store, visibility } = this.replication;
+    // A command can only name what its sender may see.
+    const scope: EntityScope = {
+      idOf: (entity, definition, path) => store.idOf(entity, definition, path),
+      find(id, definition): Handle | undefined {
+        const entity = store.find(id, definition);
+        return entity?._type.definition.kind === "entity" && visibility.sees(peer, entity) ? entity : undefined;
+      },
+    };
+    // What a client sent before it left still counts. Nothing more does from one that was thrown out.
+    while (link.closeReason === undefined || link.closeReason.code === "left" || link.closeReason.code === "lost") {
+      const command = commands.take(nowMs);
+      if (command === undefined) return;
+      this.commandHooks[command.type.index].call(
+        peer,
+        command.type.payload.expose(command.stored as never, scope) as never,
+      );
+    }
+  }
+
+  private removeClosed(): void {
+    const closed = this.all.filter((peer) => !peer.connected);
+    retain(this.all, (peer) => peer.connected);
+    for (const peer of closed) {
+      const { viewer, link } = peer.connection;
+      if (viewer === undefined) continue;
+      const { store, visibility } = this.replication;
+      this.joined = this.joined.filter((other) => other !== peer);
+      this.leaveHooks.call(peer, link.closeReason as CloseReason);
+      visibility.remove(viewer);
+      store.ownership.peers.delete(peer);
+      for (const entity of store.ownership.allOwnedBy(peer)) store.despawn(entity);
+    }
+  }
+}

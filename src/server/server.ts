@@ -1,0 +1,241 @@
+import { setting } from "../core/errors.ts";
+import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import type { Endpoint, Transport } from "../link/transport.ts";
+import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
+import type {
+  CommandDefinition,
+  EntityDefinition,
+  EventDefinition,
+  SingletonDefinition,
+} from "../schema/definitions.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+import type { Game } from "../schema/game.ts";
+import type { PayloadArgument, Values } from "../schema/values.ts";
+import { markTeleport } from "../store/changes.ts";
+import type { Handle } from "../store/handle.ts";
+import { Store } from "../store/store.ts";
+import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
+import type { Identity, Peer } from "./peer.ts";
+import { Peers } from "./peers.ts";
+import { Replication } from "./replication.ts";
+import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
+import { TickSchedule } from "./tick-schedule.ts";
+import { Timers } from "./timers.ts";
+
+export interface SpawnOptions {
+  readonly owner?: Peer | Entity;
+}
+
+/** A ball in a 3D world, or a disc in a 2D one. */
+export interface Area {
+  readonly near: Readonly<Vec2 | Vec3>;
+  readonly radius: number;
+}
+
+/** One world and its clients. It has no clock or socket of its own: `listen`, `run` or a simulation drives it. */
+export class Server {
+  readonly game: Game;
+  readonly settings: ServerSettings;
+  private currentTick: number;
+  private nowMs = 0;
+  private isTicking = false;
+  private closeReason: CloseReason | undefined = undefined;
+  private readonly errors = new ErrorReports();
+  private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
+  private readonly closeHooks = new Hooks<[]>("onClose", this.errors.report);
+  private readonly store: Store;
+  private readonly singletons = new Map<EntityType, Handle>();
+  private readonly replication: Replication;
+  private readonly clients: Peers;
+  private readonly timers: Timers;
+  private readonly schedule: TickSchedule;
+
+  /** @internal */
+  constructor(game: Game, options: ServerOptions) {
+    this.game = game;
+    this.settings = serverSettings(options);
+    const { tickRate, startTick } = this.settings;
+    this.currentTick = startTick;
+    this.store = new Store(game, startTick);
+    this.replication = new Replication(this.store, tickRate);
+    this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
+    this.timers = new Timers(tickRate, this.errors.report);
+    this.schedule = new TickSchedule(1000 / tickRate);
+    for (const type of game.entityTypes) {
+      if (type.definition.kind === "singleton") this.singletons.set(type, this.store.spawn(type, {}, undefined));
+    }
+  }
+
+  /** The number of the tick that is running, or that ran last. */
+  get tick(): number {
+    return this.currentTick;
+  }
+
+  /** The game's clock in seconds. It advances by exactly one tick's length each tick. */
+  get time(): number {
+    return this.currentTick / this.settings.tickRate;
+  }
+
+  /** The clients that have joined. */
+  get peers(): readonly Peer[] {
+    return this.clients.joined;
+  }
+
+  /** The clients that count towards `maxClients`: `peers`, and those still in the handshake. */
+  get clientCount(): number {
+    return this.clients.count;
+  }
+
+  get closed(): boolean {
+    return this.closeReason !== undefined;
+  }
+
+  /** @internal Whether nothing changed in the last tick, and nothing is owed to any client. */
+  get isIdle(): boolean {
+    return this.replication.changes.isIdle && this.clients.isIdle;
+  }
+
+  spawn<D extends EntityDefinition>(definition: D, values: SpawnValues<D> = {}, options: SpawnOptions = {}): Entity<D> {
+    return this.store.spawn(this.game.typeOf(definition, "entity"), values, options.owner) as never;
+  }
+
+  /** Removes an entity and all that it owns. Does nothing if it has already despawned. */
+  despawn(entity: Entity): void {
+    const handle = this.store.handleOf(entity, "despawn");
+    this.game.checkReference(handle._type, undefined, "despawn");
+    this.store.despawn(handle);
+  }
+
+  /** Moves an entity so that clients snap to the new place, however near it is. */
+  teleport(entity: Entity, position: Readonly<Vec2 | Vec3>): void {
+    const handle = this.store.handleOf(entity, "teleport");
+    const { place, name } = handle._type;
+    if (place === undefined) throw new TypeError(`${name}: a teleport needs a t.position() field`);
+    Reflect.set(handle, place.name, position);
+    markTeleport(handle._page, handle._row);
+  }
+
+  /** The living entity with this id. */
+  get(id: number): Entity | undefined {
+    return this.store.find(id, undefined) as never;
+  }
+
+  /** The entities of a type, or only those in an area. The array is the caller's own. */
+  query<D extends EntityDefinition>(definition: D, area?: Area): Entity<D>[] {
+    const type = this.game.typeOf(definition, "entity");
+    if (area === undefined) return this.store.all(type) as never;
+    const radius = setting("radius", area.radius, Number.NaN, 0, Infinity);
+    return this.store.within(type, toWorldPoint(area.near, "near"), radius) as never;
+  }
+
+  count(definition: EntityDefinition): number {
+    return this.store.shelves[this.game.typeOf(definition, "entity").index].count;
+  }
+
+  /** The entities of a type that `owner` owns, directly or through other entities. */
+  ownedBy<D extends EntityDefinition>(owner: Peer | Entity, definition: D): Entity<D>[] {
+    const type = this.game.typeOf(definition, "entity");
+    return this.store.ownership.allOwnedBy(owner).filter((entity) => entity._type === type) as never;
+  }
+
+  state<D extends SingletonDefinition>(definition: D): State<D> {
+    return this.singletons.get(this.game.typeOf(definition, "singleton")) as never;
+  }
+
+  /** Sends an event to every peer. */
+  broadcast<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
+    const type = this.game.typeOf(event, "event");
+    const message = encodePayload(FIRST_EVENT, type, payload, this.store);
+    for (const peer of this.peers) peer.connection.send(message, type.reliable);
+  }
+
+  onJoin(handler: (peer: Peer) => unknown): Unsubscribe {
+    return this.clients.joinHooks.add(handler);
+  }
+
+  /** What the peer still owns after these handlers despawns. */
+  onLeave(handler: (peer: Peer, reason: CloseReason) => unknown): Unsubscribe {
+    return this.clients.leaveHooks.add(handler);
+  }
+
+  /** The payload has been checked against its definition. A reference to an entity that the peer cannot see is absent. */
+  onCommand<Fields>(
+    command: CommandDefinition<Fields>,
+    handler: (peer: Peer, payload: Values<Fields, ServerSide>) => unknown,
+  ): Unsubscribe {
+    return this.clients.commandHooks[this.game.typeOf(command, "command").index].add(handler);
+  }
+
+  /** Runs every tick, after commands and timers. It is given the tick's length in seconds, which never varies. */
+  onTick(handler: (seconds: number) => unknown): Unsubscribe {
+    return this.tickHooks.add(handler);
+  }
+
+  /** Told of what any other handler throws. Without one, errors go to the console. The tick goes on either way. */
+  onError(handler: ErrorHandler): Unsubscribe {
+    return this.errors.handlers.add(handler);
+  }
+
+  /** Runs once, after the last leave hook. */
+  onClose(handler: () => unknown): Unsubscribe {
+    return this.closeHooks.add(handler);
+  }
+
+  /** Runs `handler` once, in the first tick that is at least `seconds` later. Returns a function that cancels it. */
+  after(seconds: number, handler: () => unknown): Unsubscribe {
+    return this.timers.add(this.currentTick, seconds, false, handler);
+  }
+
+  /** Runs `handler` every `seconds`, and at most once a tick. Returns a function that cancels it. */
+  every(seconds: number, handler: () => unknown): Unsubscribe {
+    return this.timers.add(this.currentTick, seconds, true, handler);
+  }
+
+  /** Takes on a client over any transport. Give each packet that arrives to the result. */
+  accept(transport: Transport, identity: Identity): Endpoint {
+    return this.clients.accept(transport, identity, this.closeReason);
+  }
+
+  /** Runs the ticks that are due at `nowMs`, and returns when the next one is. */
+  update(nowMs: number): number {
+    for (let due = this.schedule.take(nowMs); due > 0; due--) this.step(nowMs);
+    return this.schedule.nextMs;
+  }
+
+  /** Runs one tick. */
+  step(nowMs: number = this.nowMs + 1000 / this.settings.tickRate): void {
+    if (this.closed) return;
+    if (this.isTicking) throw new Error("A tick cannot be run from inside another");
+    this.isTicking = true;
+    this.nowMs = nowMs;
+    const tick = ++this.currentTick;
+    try {
+      this.clients.handleArrivals(nowMs);
+      this.timers.run(tick);
+      this.tickHooks.call(1 / this.settings.tickRate);
+      this.replication.prepare(tick);
+      this.clients.flush(tick, nowMs);
+    } finally {
+      this.isTicking = false;
+    }
+    if (this.closeReason !== undefined) this.finish(this.closeReason);
+  }
+
+  /** Disconnects every client with this message, and stops ticking. Called from a handler, it lets the tick end first. */
+  close(message = "The server has shut down"): void {
+    if (this.closed) return;
+    this.closeReason = new CloseReason("shutdown", message);
+    if (!this.isTicking) this.finish(this.closeReason);
+  }
+
+  private finish(reason: CloseReason): void {
+    this.clients.closeAll(reason);
+    this.closeHooks.call();
+  }
+}
+
+export function createServer(game: Game, options: ServerOptions = {}): Server {
+  return new Server(game, options);
+}

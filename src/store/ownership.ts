@@ -1,0 +1,73 @@
+import { show } from "../core/errors.ts";
+import { Handle } from "./handle.ts";
+import type { Store } from "./store.ts";
+
+/** Who owns each entity: a peer, or another entity. The store knows peers only as objects. */
+export class Ownership {
+  /** The peers that may own entities. */
+  readonly peers = new Set<object>();
+  /** Entities whose chain of owners may now end in a different peer, each with the one it ended in before. */
+  readonly transferred = new Map<Handle, object | undefined>();
+  private readonly owners = new Map<Handle, object>();
+  private readonly owned = new Map<object, Set<Handle>>();
+  private readonly store: Store;
+
+  constructor(store: Store) {
+    this.store = store;
+  }
+
+  ownerOf(entity: Handle): object | undefined {
+    return this.owners.get(entity);
+  }
+
+  /** The peer that the entity's chain of owners ends in, if any. */
+  peerOf(entity: Handle): object | undefined {
+    let owner = this.owners.get(entity);
+    while (owner instanceof Handle) owner = this.owners.get(owner);
+    return owner;
+  }
+
+  /** Everything that `owner` owns, directly or through other entities. Owners come before what they own. */
+  allOwnedBy(owner: object): Handle[] {
+    const all = [...(this.owned.get(owner) ?? [])];
+    for (let i = 0; i < all.length; i++) for (const entity of this.owned.get(all[i]) ?? []) all.push(entity);
+    return all;
+  }
+
+  /** Throws unless `owner` can own an entity. */
+  check(owner: unknown, path: string): void {
+    if (owner === undefined || this.peers.has(owner as object)) return;
+    if (owner instanceof Handle && owner.alive && owner._page.store === this.store) return;
+    throw new TypeError(`${path}: ${show(owner)} is not a connected peer or a living entity of this server`);
+  }
+
+  assign(entity: Handle, owner: object | undefined): void {
+    const path = `${entity._type.name}.owner`;
+    if (entity._type.definition.kind === "singleton") throw new TypeError(`${path}: a singleton has no owner`);
+    this.check(owner, path);
+    if (owner === this.owners.get(entity)) return;
+    // Only something that owns others can be its new owner's owner, so a fresh entity skips the walk.
+    const mayLoop = owner === entity || this.owned.has(entity);
+    for (let link = owner; mayLoop && link instanceof Handle; link = this.owners.get(link)) {
+      if (link === entity) throw new RangeError(`${path}: an entity cannot own itself, even through others`);
+    }
+    const before = this.peerOf(entity);
+    for (const moved of [entity, ...this.allOwnedBy(entity)]) {
+      if (!this.transferred.has(moved)) this.transferred.set(moved, before);
+    }
+    this.release(entity);
+    if (owner === undefined) return;
+    this.owners.set(entity, owner);
+    this.owned.set(owner, (this.owned.get(owner) ?? new Set()).add(entity));
+  }
+
+  /** Leaves the entity without an owner, and tells nobody. */
+  release(entity: Handle): void {
+    const owner = this.owners.get(entity);
+    if (owner === undefined) return;
+    this.owners.delete(entity);
+    const siblings = this.owned.get(owner) as Set<Handle>;
+    siblings.delete(entity);
+    if (siblings.size === 0) this.owned.delete(owner);
+  }
+}

@@ -1,0 +1,94 @@
+import type { History } from "../core/history.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+import type { Handle } from "./handle.ts";
+import type { Store } from "./store.ts";
+
+/** A page holds as many entities as a mask has bits. A slot is its page's index times this, plus its row. */
+export const PAGE_ROWS = 32;
+
+/** The fields of up to 32 entities of one type. Each mask has one bit for each row. */
+export class Page {
+  readonly store: Store;
+  readonly type: EntityType;
+  readonly history: History;
+  readonly index: number;
+  /** Smooth fields as the game wrote them: `type.axes.length` to a row. */
+  readonly exact: Float64Array;
+  /** The same, as last captured for clients. */
+  readonly codes: Int32Array;
+  /** Discrete fields in their stored form: `type.discrete.length` to a row. */
+  readonly values: unknown[];
+  /** The tick in which each of `values` last changed. */
+  readonly valueChangedAt: Float64Array;
+  /** The tick in which anything that clients see of a row last changed. */
+  readonly changedAt: Float64Array;
+  /** Each row's track in `history`, or -1. */
+  readonly tracks: Int32Array;
+  readonly handles: (Handle | undefined)[];
+
+  /** Rows that hold an entity, or did earlier in this tick. */
+  taken = 0;
+  /** Written since places were last brought up to date. */
+  written = 0;
+  /** Written since the last capture. */
+  dirty = 0;
+  /** Given a different discrete value since the last capture. */
+  revalued = 0;
+  /** Spawned since the last capture. */
+  fresh = 0;
+  /** Changed since the page last looked for rows to put to sleep. */
+  recent = 0;
+  /** Moved since it was last decided who sees them. */
+  unreviewed = 0;
+
+  constructor(store: Store, type: EntityType, history: History, index: number, rows = PAGE_ROWS) {
+    this.store = store;
+    this.type = type;
+    this.history = history;
+    this.index = index;
+    this.exact = new Float64Array(rows * type.axes.length);
+    this.codes = new Int32Array(rows * type.axes.length);
+    this.values = new Array(rows * type.discrete.length).fill(undefined);
+    this.valueChangedAt = new Float64Array(rows * type.discrete.length);
+    this.changedAt = new Float64Array(rows);
+    this.tracks = new Int32Array(rows).fill(-1);
+    this.handles = new Array(rows).fill(undefined);
+  }
+
+  /** Notes that a row is about to be written. Throws if its entity has despawned. */
+  touch(row: number, path: string): void {
+    if ((this.written & (1 << row)) !== 0) return;
+    if (this.written === 0) {
+      if (this.taken === 0) throw new Error(`${path}: this entity has despawned; check .alive before writing to it`);
+      this.store.writtenPages.push(this.index);
+    }
+    this.written |= 1 << row;
+  }
+
+  /** Stores a discrete value that has been checked. */
+  setValue(row: number, at: number, stored: unknown, path: string): void {
+    this.touch(row, path);
+    const cell = row * this.type.discrete.length + at;
+    if (this.type.discrete[at].field.equals(this.values[cell], stored)) return;
+    this.values[cell] = stored;
+    this.valueChangedAt[cell] = this.store.capturedTick + 1;
+    this.revalued |= 1 << row;
+  }
+
+  /** A page that belongs to no slot and refuses writes, with a copy of `row` as its only row. */
+  detach(row: number): Page {
+    const { axes, discrete } = this.type;
+    const remains = new Page(this.store, this.type, this.history, -1, 1);
+    for (let axis = 0; axis < axes.length; axis++) remains.exact[axis] = this.exact[row * axes.length + axis];
+    for (let at = 0; at < discrete.length; at++) remains.values[at] = this.values[row * discrete.length + at];
+    this.values.fill(undefined, row * discrete.length, (row + 1) * discrete.length);
+    this.handles[row] = undefined;
+    const others = ~(1 << row);
+    this.written &= others;
+    this.dirty &= others;
+    this.revalued &= others;
+    this.fresh &= others;
+    this.unreviewed &= others;
+    return remains;
+  }
+}

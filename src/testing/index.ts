@@ -1,0 +1,3 @@
+export type { Conditions } from "./channel.ts";
+export type { JoinOptions, NetworkOptions, Simulation, SimulationOptions } from "./simulation.ts";
+export { simulate } from "./simulation.ts";

@@ -1,0 +1,21 @@
+/** A simulated clock, and what is to happen on it. */
+export class Timeline {
+  nowMs = 0;
+  /** Latest first. Among equal times, the one added first happens first. */
+  private readonly planned: { readonly atMs: number; readonly action: () => void }[] = [];
+
+  at(atMs: number, action: () => void): void {
+    const time = Math.max(atMs, this.nowMs);
+    const place = this.planned.findLastIndex((other) => other.atMs > time) + 1;
+    this.planned.splice(place, 0, { atMs: time, action });
+  }
+
+  advanceTo(endMs: number): void {
+    for (let next = this.planned.at(-1); next !== undefined && next.atMs <= endMs; next = this.planned.at(-1)) {
+      this.planned.pop();
+      this.nowMs = next.atMs;
+      next.action();
+    }
+    this.nowMs = endMs;
+  }
+}
