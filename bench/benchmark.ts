@@ -1,0 +1,30 @@
+/** The flags of `npm run bench`. Those left out take each workload's own value. */
+export interface Flags {
+  readonly seed: number;
+  readonly runs: number;
+  readonly clients?: number;
+  readonly movers?: number;
+  readonly idle?: number;
+  readonly speed?: number;
+  readonly mixed?: boolean;
+}
+
+/** One figure, with what it is held against. A figure without a target is reported for context. */
+export interface Figure {
+  readonly key: string;
+  readonly value: number;
+  readonly detail?: string;
+  readonly atLeast?: number;
+  readonly atMost?: number;
+}
+
+export type Benchmark = (flags: Flags) => Figure[];
+
+export function median(values: readonly number[]): number {
+  const sorted = values.toSorted((a, b) => a - b);
+  return (sorted[sorted.length >> 1] + sorted[(sorted.length - 1) >> 1]) / 2;
+}
+
+export function rounded(value: number): number {
+  return Number(value.toPrecision(3));
+}

@@ -1,0 +1,39 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { type Flags, median } from "../benchmark.ts";
+import type { Library, Measurement } from "./measure.ts";
+import { type Scene, WORLD_METRES } from "./scene.ts";
+
+const SIZES = {
+  spread: { clients: 200, movers: 5000, areaMetres: WORLD_METRES, idle: 45_000, warmUpTicks: 210, timedTicks: 300 },
+  crowd: { clients: 200, movers: 1000, areaMetres: 100, idle: 5000, warmUpTicks: 300, timedTicks: 600 },
+  room: { clients: 16, movers: 200, areaMetres: 100, idle: 0, warmUpTicks: 3000, timedTicks: 6000 },
+};
+
+export function sceneOf(name: keyof typeof SIZES, flags: Flags): Scene {
+  const sizes = SIZES[name];
+  const { seed, clients = sizes.clients, movers = sizes.movers, idle = sizes.idle, speed = 5, mixed = false } = flags;
+  if (clients > movers)
+    throw new RangeError(`${name}: each of ${clients} clients needs a mover, but there are ${movers}`);
+  return { ...sizes, seed, clients, movers, idle, speed, mixed, remoteIdle: 0, lossy: false };
+}
+
+function measureOnce(library: Library, scene: Scene): Measurement {
+  const script = fileURLToPath(new URL("measure.ts", import.meta.url));
+  const args = [...process.execArgv, "--expose-gc", script, library, JSON.stringify(scene)];
+  return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+}
+
+/** Measures each entry in turn, `runs` times over, so that a slow spell of the machine falls on all alike. Gives medians. */
+export function measureInTurns<Name extends string>(
+  entries: Record<Name, readonly [Library, Scene]>,
+  runs: number,
+): Record<Name, Measurement> {
+  const names = Object.keys(entries) as Name[];
+  const rounds = Array.from({ length: runs }, () => names.map((name) => measureOnce(entries[name][0], entries[name][1])));
+  const medians = names.map((name, i) => {
+    const keys = Object.keys(rounds[0][i]) as (keyof Measurement)[];
+    return [name, Object.fromEntries(keys.map((key) => [key, median(rounds.map((round) => round[i][key]))]))];
+  });
+  return Object.fromEntries(medians);
+}
