@@ -23,6 +23,15 @@ export interface GameDefinitions {
   readonly events?: Readonly<Record<string, EventDefinition>>;
 }
 
+/** What code that serves any entity type, such as a renderer, can ask about one. */
+export interface EntityOutline {
+  readonly name: string;
+  /** The name of the field that says where the entity is, if it has one. */
+  readonly position: string | undefined;
+  /** The fields that can be interpolated, each with the name of its type in `t`, such as "angle". */
+  readonly smoothFields: ReadonlyMap<string, string>;
+}
+
 /** @internal A command or event definition laid out for the wire. */
 export interface MessageType {
   readonly name: string;
@@ -82,6 +91,13 @@ export class Game {
     this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
     this.manifest = manifest;
     this.hash = hashText(JSON.stringify(manifest));
+  }
+
+  /** Describes an entity type; throws if the game does not list it. */
+  outline(definition: EntityDefinition): EntityOutline {
+    const { name, place, smooth } = this.typeOf(definition, "entity");
+    const smoothFields = new Map(smooth.map((column) => [column.name, column.field.label]));
+    return { name, position: place?.name, smoothFields };
   }
 
   /** @internal The layout of a definition; throws if the game does not list it, or it is not of `kind`. */

@@ -1,0 +1,5 @@
+export type { InstancedMirror, InstancedMirrorOptions } from "./instanced-mirror.ts";
+export { mirrorInstanced } from "./instanced-mirror.ts";
+export type { Instance } from "./instances.ts";
+export type { MirrorOptions, ObjectMirror } from "./object-mirror.ts";
+export { mirror } from "./object-mirror.ts";
