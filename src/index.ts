@@ -7,6 +7,16 @@ export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";
 export type { CloseCode } from "./link/goodbye.ts";
 export { CloseReason } from "./link/goodbye.ts";
 export type { Endpoint, Transport } from "./link/transport.ts";
+export type { ConnectOptions } from "./runtime/connect.ts";
+export { connect } from "./runtime/connect.ts";
+export { connectLocal } from "./runtime/connect-local.ts";
+export type { RoomListing } from "./runtime/greeting.ts";
+export type { ListRoomsOptions } from "./runtime/list-rooms.ts";
+export { listRooms } from "./runtime/list-rooms.ts";
+export type { RoomClient } from "./runtime/room-client.ts";
+export type { Room, RoomSetup, Rooms, RoomsOptions } from "./runtime/rooms.ts";
+export { createRooms } from "./runtime/rooms.ts";
+export { run } from "./runtime/run.ts";
 export type {
   CommandDefinition,
   CommandOptions,

@@ -1,0 +1,58 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import type { Socket as NetSocket } from "node:net";
+import type { ListenSettings } from "./settings.ts";
+
+/** An HTTP server that exists only to be upgraded from. */
+export class Port {
+  readonly httpServer = createServer((_request, response) => {
+    response.writeHead(426, { "Content-Type": "text/plain", Upgrade: "websocket", Connection: "close" });
+    response.end("This is a Wildwire game server. Join it with connect().");
+  });
+  /** The connections that are not WebSockets yet, which Node would keep in any number for a minute. */
+  private readonly deadlines = new Map<NetSocket, ReturnType<typeof setTimeout>>();
+  private readonly settings: ListenSettings;
+
+  constructor(settings: ListenSettings) {
+    this.settings = settings;
+    this.httpServer.on("connection", (stream) => this.watch(stream));
+  }
+
+  async open(): Promise<void> {
+    const { port, host, report } = this.settings;
+    try {
+      await once(this.httpServer.listen(port, host), "listening");
+    } catch (cause) {
+      const { code, message } = cause as NodeJS.ErrnoException;
+      const why = code === "EADDRINUSE" ? "it is in use. Stop the program that has it, or give another port" : message;
+      throw Object.assign(new Error(`Cannot listen on port ${port} of ${host}: ${why}`, { cause }), { code });
+    }
+    this.httpServer.on("error", (error) => report(error, "accepting a connection"));
+  }
+
+  /** Leaves a connection to whoever upgraded it. */
+  release(stream: NetSocket): void {
+    clearTimeout(this.deadlines.get(stream));
+    this.deadlines.delete(stream);
+  }
+
+  /** Resolves once the released connections have closed too. */
+  async close(): Promise<void> {
+    this.httpServer.close();
+    for (const stream of this.deadlines.keys()) stream.destroy();
+    await once(this.httpServer, "close");
+  }
+
+  private watch(stream: NetSocket): void {
+    const { maxHandshakes, greetingSeconds } = this.settings;
+    if (this.deadlines.size >= maxHandshakes) {
+      stream.destroy();
+      return;
+    }
+    this.deadlines.set(
+      stream,
+      setTimeout(() => stream.destroy(), 1000 * greetingSeconds),
+    );
+    stream.once("close", () => this.release(stream));
+  }
+}

@@ -1,0 +1,70 @@
+import type { Duplex } from "node:stream";
+import type { WebSocket } from "ws";
+import type { ErrorHandler } from "../core/hooks.ts";
+import { TokenBucket } from "../core/token-bucket.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import { WsSocket } from "./ws-socket.ts";
+
+const PINGS_PER_SECOND = 10;
+const PING_BURST = 50;
+
+// A server's frame (RFC 6455, section 5.2): a byte of flags, then the length in one byte, or a mark and two bytes.
+const WHOLE_BINARY_MESSAGE = 0x82;
+const LONG_LENGTH_MARK = 126;
+
+/** The server's end of one client's WebSocket. */
+export class ServerSocket extends WsSocket {
+  private readonly stream: Duplex;
+  private readonly report: ErrorHandler;
+
+  /** `stream` is the connection under `webSocket`. */
+  constructor(webSocket: WebSocket, stream: Duplex, report: ErrorHandler) {
+    super(webSocket);
+    this.stream = stream;
+    this.report = report;
+    // The link limits packets, but it never sees these frames.
+    const allowance = new TokenBucket(PINGS_PER_SECOND, PING_BURST);
+    const countPing = (): void => {
+      if (allowance.trySpend(1, performance.now())) return;
+      this.end(new CloseReason("limit", `The client sent over ${PINGS_PER_SECOND} pings a second`));
+    };
+    webSocket.on("ping", countPing).on("pong", countPing);
+  }
+
+  /**
+   * The packet has to be copied anyway, so it is copied behind its frame's header and written once; `ws` would write
+   * the two separately. Without compression `ws` queues nothing itself, so its own frames stay in order with these.
+   */
+  send(packet: Uint8Array): void {
+    if (!this.isOpen) return;
+    const { length } = packet;
+    const headerBytes = length < LONG_LENGTH_MARK ? 2 : 4;
+    // A pooled buffer that waits for a slow reader would keep its whole pool alive.
+    const frame = (this.stream.writableLength === 0 ? Buffer.allocUnsafe : Buffer.allocUnsafeSlow)(
+      headerBytes + length,
+    );
+    frame[0] = WHOLE_BINARY_MESSAGE;
+    frame[1] = Math.min(length, LONG_LENGTH_MARK);
+    if (headerBytes === 4) frame.writeUInt16BE(length, 2);
+    frame.set(packet, headerBytes);
+    this.stream.write(frame);
+  }
+
+  sendText(text: string): void {
+    this.webSocket.send(text);
+  }
+
+  /** Ends the connection over a fault of the server's own. The client learns nothing of what it was. */
+  fail(error: unknown, source: string): void {
+    this.report(error, source);
+    this.end(new CloseReason("error", "The server failed while handling this client"));
+  }
+
+  protected override deliver(message: string | Uint8Array): void {
+    try {
+      super.deliver(message);
+    } catch (error) {
+      this.fail(error, "a client's message");
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import { setting } from "../core/errors.ts";
+import { CloseReason } from "../link/goodbye.ts";
+
+export interface DeadlineOptions {
+  /** How long to wait for the server before giving up with `"timeout"` (default 20). */
+  readonly connectSeconds?: number;
+}
+
+/** Waits for `outcome`. If it is late, `giveUp` is called, and must make it settle. */
+export async function beforeDeadline<Result>(
+  outcome: Promise<Result>,
+  options: DeadlineOptions,
+  giveUp: (reason: CloseReason) => void,
+): Promise<Result> {
+  const seconds = setting("connectSeconds", options.connectSeconds, 20, 0.01, 600);
+  const timer = setTimeout(
+    () => giveUp(new CloseReason("timeout", `Connecting to the server took over ${seconds} s`)),
+    1000 * seconds,
+  );
+  try {
+    return await outcome;
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,100 @@
+// Before any packet, each side of a WebSocket sends one text message of JSON.
+//
+//   the client's greeting   { protocol, token?, name?, room?, create?, list? }
+//   the server's answer     { room? } to let it in, or { rooms } if it asked for the list
+//
+// To refuse, the server sends a goodbye packet instead of an answer. Unknown keys are ignored.
+
+import { CloseReason } from "../link/goodbye.ts";
+import { PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
+
+export const MAX_GREETING_BYTES = 8 * 1024;
+
+/** Which room a client wants. */
+export interface RoomRequest {
+  /** A room's name, or a private room's code. */
+  readonly room?: string;
+  /** `true` asks for a new private room. `false` joins only a room that exists. By default a named room is made on demand. */
+  readonly create?: boolean;
+}
+
+/** Who a client says it is. */
+export interface Credentials {
+  /** For the server's auth hook. It is never put in a URL. */
+  readonly token?: string;
+  /** The name to play under, if the server agrees. */
+  readonly name?: string;
+}
+
+export interface Greeting extends Credentials, RoomRequest {
+  readonly list?: boolean;
+}
+
+/** A named room, as clients see it in the list. */
+export interface RoomListing {
+  readonly name: string;
+  readonly clients: number;
+  readonly maxClients: number;
+}
+
+export interface Answer {
+  readonly room?: string;
+  readonly rooms?: RoomListing[];
+}
+
+const GREETING_TYPES = { token: "string", name: "string", room: "string", create: "boolean", list: "boolean" };
+const LISTING_TYPES = { name: "string", clients: "number", maxClients: "number" };
+
+export function encodeGreeting({ token, name, room, create, list }: Greeting): string {
+  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, room, create, list }));
+}
+
+export function readGreeting(text: string): Greeting {
+  const greeting = parseObject(checkedSize(text), "greeting");
+  if (greeting.protocol !== PROTOCOL_VERSION) throw versionMismatch(greeting.protocol);
+  checkTypes(greeting, GREETING_TYPES, "greeting");
+  return greeting;
+}
+
+export function encodeAnswer(answer: Answer): string {
+  return JSON.stringify(answer);
+}
+
+export function readAnswer(text: string): Answer {
+  const answer = parseObject(text, "server's answer");
+  checkTypes(answer, { room: "string" }, "server's answer");
+  const { rooms = [] } = answer;
+  if (!Array.isArray(rooms) || !rooms.every(isObject)) throw malformed("list of rooms", "is not a list of objects");
+  for (const listing of rooms) checkTypes(listing, LISTING_TYPES, "list of rooms");
+  return answer;
+}
+
+function checkedSize(greeting: string): string {
+  if (new TextEncoder().encode(greeting).length <= MAX_GREETING_BYTES) return greeting;
+  throw new CloseReason("limit", `The greeting is over ${MAX_GREETING_BYTES} bytes; use a shorter token`);
+}
+
+function parseObject(text: string, what: string): Record<string, unknown> {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw malformed(what, "is not JSON");
+  }
+  if (!isObject(value)) throw malformed(what, "is not a JSON object");
+  return value;
+}
+
+function checkTypes(object: Record<string, unknown>, types: Record<string, string>, what: string): void {
+  for (const [key, type] of Object.entries(types)) {
+    if (object[key] !== undefined && typeof object[key] !== type) throw malformed(what, `needs a ${type} as "${key}"`);
+  }
+}
+
+function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function malformed(what: string, fault: string): CloseReason {
+  return new CloseReason("malformed", `The ${what} ${fault}`);
+}
