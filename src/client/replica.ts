@@ -3,7 +3,7 @@ import { OWNED } from "../protocol/state.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { Column, EntityType } from "../schema/entity-type.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
-import { VectorView } from "../schema/vector-view.ts";
+import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
 
 /** A client's object for one entity. */
 export class Replica extends EntityObject implements Tracked {
@@ -69,23 +69,26 @@ const rotation = { x: 0, y: 0, z: 0, w: 1 } satisfies Parts;
 
 class ReplicaVector extends VectorView {
   readonly #replica: Replica;
-  readonly #column: Column<VectorField>;
 
-  constructor(replica: Replica, column: Column<VectorField>) {
-    super(column.field.axes.length);
+  constructor(parts: readonly PartAccessor[], replica: Replica) {
+    super(parts);
     this.#replica = replica;
-    this.#column = column;
   }
 
-  readPart(index: number): number {
-    const { field, at } = this.#column;
-    const first = this.#replica._codesAt + at;
-    if (!(field instanceof QuaternionField)) return field.axes[index].restore(this.#replica._codes[first + index]);
-    return field.blend(this.#replica._codes, first, first, 0, rotation)[AXIS_NAMES[index]];
-  }
+  static part(column: Column<VectorField>, index: number): PartAccessor {
+    const { field, at } = column;
+    const axis = field.axes[index];
 
-  writePart(): void {
-    refuseWrite(this.#column);
+    function getPart(this: ReplicaVector): number {
+      return axis.restore(this.#replica._codes[this.#replica._codesAt + at + index]);
+    }
+
+    function getNormalisedPart(this: ReplicaVector): number {
+      const first = this.#replica._codesAt + at;
+      return field.blend(this.#replica._codes, first, first, 0, rotation)[AXIS_NAMES[index]];
+    }
+
+    return { get: field instanceof QuaternionField ? getNormalisedPart : getPart, set: () => refuseWrite(column) };
   }
 }
 
@@ -101,9 +104,11 @@ function getterFor(column: Column): (this: Replica) => unknown {
     };
   }
   if (field instanceof VectorField) {
+    const parts = field.axes.map((_, index) => ReplicaVector.part(column as Column<VectorField>, index));
+    const View = class extends ReplicaVector {};
     return function () {
       this._views ??= new Array(at + 1);
-      this._views[at] ??= new ReplicaVector(this, column as Column<VectorField>);
+      this._views[at] ??= new View(parts, this);
       return this._views[at];
     };
   }

@@ -25,6 +25,16 @@ function peek(words: Int32Array, position: number): number {
   return (words[at] >>> shift) | ((words[at + 1] << 1) << (31 - shift));
 }
 
+/** The bits that `writeSmall` writes for a value up to 254, and how many they are, for writing several at once. */
+export function smallBits(value: number): number {
+  const zeros = 31 - Math.clz32(value + 1);
+  return ((((value + 1) ^ (1 << zeros)) << 1) | 1) << zeros;
+}
+
+export function smallLength(value: number): number {
+  return 63 - 2 * Math.clz32(value + 1);
+}
+
 /** A growing buffer of bits. Everything past `length` in the current word is zero, so a write needs no masking. */
 export class BitWriter {
   length = 0;
@@ -35,7 +45,7 @@ export class BitWriter {
   write(value: number, count: number): void {
     const at = this.length >>> 5;
     const shift = this.length & 31;
-    if (at + 1 >= this.words.length) this.reserve(count);
+    if (at + 3 >= this.words.length) this.reserve(count + 32);
     const words = this.words;
     words[at] |= value << shift;
     words[at + 1] = (value >>> 1) >>> (31 - shift);
@@ -48,8 +58,7 @@ export class BitWriter {
 
   writeSmall(value: number): void {
     if (value >>> 0 <= LARGEST_SMALL) {
-      const zeros = 31 - Math.clz32(value + 1);
-      this.write(((((value + 1) ^ (1 << zeros)) << 1) | 1) << zeros, 2 * zeros + 1);
+      this.write(smallBits(value), smallLength(value));
     } else {
       this.write(0, 8);
       this.writeSized(value);
@@ -88,24 +97,8 @@ export class BitWriter {
 
   /** Appends `count` bits of `source`, starting at its bit `from`. */
   copy(source: BitWriter, from: number, count: number): void {
-    const sourceWords = source.words;
-    let position = from;
-    let left = count;
-    if (left >= 32) {
-      this.reserve(left);
-      const words = this.words;
-      const shift = this.length & 31;
-      let at = this.length >>> 5;
-      let carry = words[at];
-      for (; left >= 32; left -= 32, position += 32) {
-        const chunk = peek(sourceWords, position);
-        words[at++] = carry | (chunk << shift);
-        carry = (chunk >>> 1) >>> (31 - shift);
-      }
-      words[at] = carry;
-      this.length += count - left;
-    }
-    this.write(peek(sourceWords, position) & ~(-1 << left), left);
+    if (count < 32) this.write(peek(source.words, from) & ~(-1 << count), count);
+    else this.copyWords(source.words, from, count);
   }
 
   /** Sets bits in a byte that is already written. */
@@ -122,6 +115,24 @@ export class BitWriter {
   /** What has been written, valid until the next write. */
   view(): Uint8Array {
     return new Uint8Array(this.words.buffer, 0, (this.length + 7) >>> 3);
+  }
+
+  private copyWords(source: Int32Array, from: number, count: number): void {
+    this.reserve(count);
+    const { words } = this;
+    const end = this.length + count;
+    const shift = this.length & 31;
+    words[this.length >>> 5] |= peek(source, from) << shift;
+    // From here on whole words are written, each from two neighbours. What is copied beyond the end is then cleared.
+    const offset = (from + 32 - shift) & 31;
+    let next = (from + 32 - shift) >>> 5;
+    let low = source[next];
+    for (let at = (this.length >>> 5) + 1; at <= end >>> 5; at++) {
+      const high = source[++next];
+      words[at] = (low >>> offset) | ((high << 1) << (31 - offset));
+      low = high;
+    }
+    this.rewind(end);
   }
 
   private reserve(bits: number): void {

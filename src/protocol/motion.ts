@@ -8,13 +8,14 @@
 //
 // Residuals are zigzagged: 0, -1, 1, -2 become 0, 1, 2, 3.
 
-import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { type BitReader, type BitWriter, smallBits, smallLength } from "../core/bit-stream.ts";
 import { bitLength } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 
 /** Up to this many bits, residuals are cheaper as smalls than with a shared width. */
 const SMALL_WIDTH = 3;
+const LOW_RESIDUALS = 2 ** SMALL_WIDTH - 1;
 const MOST_AXES = 4;
 
 /** Two baselines, as their ages in ticks: `newer * HISTORY_TICKS + older`. With only one, both ages are the same. */
@@ -72,36 +73,39 @@ export function writeMotion(
   let first = 0;
   for (let field = 0; field < fieldEnds.length; field++) {
     const count = fieldEnds[field] - first;
+    const wrap = wraps[first];
     let moving = 0;
-    let ofMoving = 0;
     let ofAll = 0;
+    // The usual case is gathered on the way, without branches: residuals so low that all their smalls fit one write.
+    let smalls = count > 1 ? 1 : 0;
+    let length = smalls;
     for (let i = 0; i < count; i++) {
-      const axis = first + i;
-      const wrap = wraps[axis];
-      const step = ((codes[newer + axis] - codes[older + axis]) << wrap) >> wrap;
-      const miss = ((codes[now + axis] - codes[newer + axis] - extend(step, reach)) << wrap) >> wrap;
+      const base = codes[newer + first + i];
+      const step = ((base - codes[older + first + i]) << wrap) >> wrap;
+      const miss = ((codes[now + first + i] - base - extend(step, reach)) << wrap) >> wrap;
       const residual = (miss << 1) ^ (miss >> 31);
       residuals[i] = residual;
       ofAll |= residual;
-      if (step !== 0) {
-        moving |= 1 << i;
-        ofMoving |= residual;
-      }
+      moving |= ((step | -step) >>> 31) << i;
+      smalls |= smallBits(residual & LOW_RESIDUALS) << length;
+      length += smallLength(residual & LOW_RESIDUALS);
     }
     first += count;
+    if ((ofAll & ~LOW_RESIDUALS) !== 0) writeHighResiduals(writer, count, moving);
+    else if (count > 1 && (moving | ofAll) === 0) writer.writeFlag(false);
+    else writer.write(smalls, length);
+  }
+}
 
-    let width = 0;
-    if (count > 1 && moving === 0) {
-      writer.writeFlag(ofAll !== 0);
-      if (ofAll === 0) continue;
-    } else if (count > 1) {
-      width = bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
-      writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
-    }
-    for (let i = 0; i < count; i++) {
-      if (width !== 0 && (moving >>> i) & 1) writer.write(residuals[i], width);
-      else writer.writeSmall(residuals[i]);
-    }
+function writeHighResiduals(writer: BitWriter, count: number, moving: number): void {
+  let ofMoving = 0;
+  for (let i = 0; i < count; i++) ofMoving |= residuals[i] & -((moving >>> i) & 1);
+  const width = count > 1 && bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
+  // With no axis moving this is the flag, which is the same bit as the small 0.
+  if (count > 1) writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
+  for (let i = 0; i < count; i++) {
+    if (width !== 0 && (moving >>> i) & 1) writer.write(residuals[i], width);
+    else writer.writeSmall(residuals[i]);
   }
 }
 

@@ -1,25 +1,20 @@
 import { AXIS_NAMES } from "./smooth-fields.ts";
 
-// Own and enumerable, so that `{ ...entity.position }` and JSON see the parts. All views share these functions, and so
-// one shape for each size.
-const PARTS: PropertyDescriptor[] = AXIS_NAMES.map((_, index) => ({
-  enumerable: true,
-  get(this: VectorView): number {
-    return this.readPart(index);
-  },
-  set(this: VectorView, value: unknown): void {
-    this.writePart(index, value);
-  },
-}));
+export interface PartAccessor {
+  get(): number;
+  set(value: unknown): void;
+}
 
-/** A vector field of an entity, whose x, y, z and w read and write the entity itself. */
-export abstract class VectorView {
-  constructor(size: number) {
-    for (let i = 0; i < size; i++) Object.defineProperty(this, AXIS_NAMES[i], PARTS[i]);
+/**
+ * A vector field of an entity, whose x, y, z and w read and write the entity itself. Each field needs a subclass of its
+ * own: the engine only keeps objects fast while all of one class have the same accessors.
+ */
+export class VectorView {
+  constructor(parts: readonly PartAccessor[]) {
+    // Own and enumerable, so that `{ ...entity.position }` and JSON see the parts.
+    for (const [i, { get, set }] of parts.entries())
+      Object.defineProperty(this, AXIS_NAMES[i], { enumerable: true, get, set });
   }
-
-  abstract readPart(index: number): number;
-  abstract writePart(index: number, value: unknown): void;
 
   [Symbol.for("nodejs.util.inspect.custom")](): object {
     return { ...this };

@@ -1,8 +1,17 @@
 import { grown } from "../core/arrays.ts";
 import { BitWriter } from "../core/bit-stream.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { type Baselines, newerAge, olderAge, reachOf, writeMotion, writeOutright } from "../protocol/motion.ts";
+import {
+  type Baselines,
+  baselines,
+  newerAge,
+  olderAge,
+  reachOf,
+  writeMotion,
+  writeOutright,
+} from "../protocol/motion.ts";
 import { writeDiscreteChanges, writeEveryDiscrete, writeIdentity } from "../protocol/state.ts";
+import type { Changes } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
@@ -11,7 +20,7 @@ import type { Store } from "../store/store.ts";
 const KEY = 0;
 /** The rows that have been encoded. */
 const ENCODED = 1;
-/** The rows that the first viewer asked for. Their records lie end to end, from FIRST_START to FIRST_END. */
+/** The rows that were encoded first. Their records lie end to end, from FIRST_START to FIRST_END. */
 const FIRST_ROWS = 2;
 const FIRST_START = 3;
 const FIRST_END = 4;
@@ -19,6 +28,7 @@ const FIRST_END = 4;
 const RANGES = 5;
 const ENTRY_SIZE = RANGES + 2 * PAGE_ROWS;
 const TABLE_BITS = 14;
+const LAST_TWO_TICKS = baselines(1, 2);
 
 /** Writes entities for clients. A change is encoded once a tick for each pair of baselines, and copied to each viewer. */
 export class Records {
@@ -28,9 +38,11 @@ export class Records {
   /** Where the entry for a key probably is. It is never cleared: the entry's own key says whether it is the right one. */
   private readonly table = new Int32Array(1 << TABLE_BITS);
   private readonly store: Store;
+  private readonly changes: Changes;
 
-  constructor(store: Store) {
+  constructor(store: Store, changes: Changes) {
     this.store = store;
+    this.changes = changes;
   }
 
   /** Forgets the last tick's records. */
@@ -45,7 +57,8 @@ export class Records {
     const cell = Math.imul(key, 0x9e3779b1) >>> (32 - TABLE_BITS);
     let entry = this.table[cell];
     if (entry >= this.used || this.entries[entry + KEY] !== key) {
-      entry = this.addEntry(key, page, rows, pair);
+      // Every client on an ordered link has these baselines, so the whole page will be wanted: one pass is cheaper.
+      entry = this.addEntry(key, page, pair === LAST_TWO_TICKS ? rows | this.changes.changed[page] : rows, pair);
       this.table[cell] = entry;
     }
     const { entries, bits } = this;

@@ -23,7 +23,7 @@ export class Replication implements World {
     this.store = store;
     this.tickRate = tickRate;
     this.changes = new Changes(store, reviewTicks);
-    this.records = new Records(store);
+    this.records = new Records(store, this.changes);
     this.visibility = new Visibility(this, reviewTicks);
   }
 

@@ -12,9 +12,9 @@ export class Sightings {
     for (let group = 0; group < this.groups.length; group++) this.groups[group] = grown(this.groups[group], this.slots);
   }
 
-  /** The masks that hold this viewer's bit, by slot. Valid until the next `reserve`. */
-  masksOf(viewer: number): Int32Array {
-    return this.groups[viewer >>> 5];
+  /** Which of the viewers in one group of 32 see a slot. */
+  maskOf(group: number, slot: number): number {
+    return this.groups[group][slot];
   }
 
   has(viewer: number, slot: number): boolean {
@@ -35,7 +35,7 @@ export class Sightings {
   }
 
   forget(viewer: number): void {
-    const masks = this.masksOf(viewer);
+    const masks = this.groups[viewer >>> 5];
     for (let slot = 0; slot < masks.length; slot++) masks[slot] &= ~(1 << viewer);
   }
 }

@@ -73,7 +73,11 @@ export class Viewer implements EntitySource {
   roleOf(slot: number): number {
     const { store } = this.world;
     const entity = store.handleAt(slot) as Handle;
-    return (store.ownership.peerOf(entity) === this.peer ? OWNED : 0) | (entity === this.target ? VIEW_TARGET : 0);
+    const mayBeOwned = (store.pages[slot >>> 5].owned & (1 << slot)) !== 0;
+    return (
+      (mayBeOwned && store.ownership.peerOf(entity) === this.peer ? OWNED : 0) |
+      (entity === this.target ? VIEW_TARGET : 0)
+    );
   }
 
   writeWhole(writer: BitWriter, slot: number): void {

@@ -1,5 +1,4 @@
 import type { Grid } from "../core/grid.ts";
-import { PLACE_STRIDE, type Space } from "../store/space.ts";
 import type { Viewer } from "./viewer.ts";
 
 /** Where one viewer looks from, and how far that has moved since it last looked at each layer. */
@@ -23,26 +22,32 @@ export class Viewpoint {
   }
 
   /** Moves to where the viewer now looks from, also in `grid`. */
-  follow({ places }: Space, grid: Grid): void {
+  follow(grid: Grid): void {
     const { target, peer } = this.viewer;
     this.previousX = this.x;
     this.previousZ = this.z;
-    if (target?._page.type.place !== undefined) {
-      const at = target._slot * PLACE_STRIDE;
-      this.moveTo(places[at], places[at + 1], places[at + 2], grid);
+    if (target?._page.layer !== undefined) {
+      const { _page: page, _row: row } = target;
+      this.moveTo(page.x(row), page.y(row), page.z(row), grid);
     } else if (peer.point !== undefined) {
       this.moveTo(peer.point.x, peer.point.y, peer.point.z, grid);
     }
   }
 
+  /** Infinite until it is placed. */
+  distanceSquared(x: number, y: number, z: number): number {
+    return this.isPlaced ? (x - this.x) ** 2 + (y - this.y) ** 2 + (z - this.z) ** 2 : Infinity;
+  }
+
   private moveTo(x: number, y: number, z: number, grid: Grid): void {
-    const metres = Math.sqrt((x - this.x) ** 2 + (y - this.y) ** 2 + (z - this.z) ** 2);
+    const metres = Math.sqrt(this.distanceSquared(x, y, z));
+    if (metres === 0) return;
     for (let layer = 0; layer < this.travelled.length; layer++) this.travelled[layer] += metres;
     this.x = x;
     this.y = y;
     this.z = z;
-    if (this.isPlaced) grid.move(this.index, x, z);
-    else grid.add(this.index, x, z);
+    if (this.isPlaced) grid.move(this.index, x, y, z);
+    else grid.add(this.index, x, y, z, 0);
     this.isPlaced = true;
   }
 }

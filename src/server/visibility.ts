@@ -1,10 +1,10 @@
 import { IntList } from "../core/arrays.ts";
-import { Grid } from "../core/grid.ts";
+import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE } from "../core/grid.ts";
 import { DESTROYED, OUT_OF_RANGE } from "../protocol/state.ts";
-import { REVIEW_SHARE } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { PAGE_ROWS } from "../store/page.ts";
-import { type Layer, PLACE_STRIDE } from "../store/space.ts";
+import { type Layer, SLACK_SHARE } from "../store/space.ts";
 import { ESSENTIAL } from "./presence.ts";
 import { Sightings } from "./sightings.ts";
 import type { Viewer, World } from "./viewer.ts";
@@ -12,12 +12,13 @@ import { Viewpoint } from "./viewpoint.ts";
 
 /** An entity enters within its cull distance and leaves beyond this multiple of it, so the edge does not flicker. */
 const LEAVE_FACTOR = 1.1;
-/** The furthest that an entity in view can be from where its viewer last looked, as a multiple of its cull distance. */
-const STRAY_FACTOR = LEAVE_FACTOR + REVIEW_SHARE;
+const MIDDLE_FACTOR = (1 + LEAVE_FACTOR) / 2;
+/** Covers the rounding of distances, so that nothing slips between two scans. */
+const MARGIN_METRES = 0.001;
 const VIEWER_CELL_METRES = 256;
 
 const viewers = new IntList();
-const candidates = new IntList();
+const cells: Cell[] = [];
 
 /**
  * Decides who sees what. A pair of viewer and entity is looked at again only when one of them has moved some way, or a
@@ -30,6 +31,8 @@ export class Visibility {
   private readonly sightings = new Sightings();
   /** The slots of entities that everyone sees. */
   private readonly everywhere = new Set<number>();
+  private near = new Int32Array(0);
+  private far = new Int32Array(0);
   private readonly world: World;
   private readonly reviewTicks: number;
 
@@ -43,6 +46,8 @@ export class Visibility {
     const viewpoint = new Viewpoint(viewer, free < 0 ? this.viewpoints.length : free);
     this.viewpoints[viewpoint.index] = viewpoint;
     this.byPeer.set(viewer.peer, viewpoint);
+    this.near = new Int32Array(Math.ceil(this.viewpoints.length / 32));
+    this.far = new Int32Array(this.near.length);
     this.reserve();
     for (const slot of this.everywhere)
       if (this.world.store.handleAt(slot)) this.show(viewpoint, slot, this.rankOf(slot));
@@ -72,7 +77,7 @@ export class Visibility {
     for (const viewpoint of this.viewpoints) if (viewpoint) this.aim(viewpoint);
     for (const [entity, before] of store.ownership.transferred) this.transfer(entity, before);
     if (store.ownership.transferred.size > 0) store.ownership.transferred.clear();
-    // Entities go first: a viewer's look around relies on none having strayed further than a review allows.
+    // Entities go first: a viewer's look around assumes that each anchor has been reviewed.
     for (let i = 0; i < changes.toReview.length; i++) this.review(changes.toReview.items[i]);
     for (const viewpoint of this.viewpoints) if (viewpoint?.isPlaced) this.lookAround(viewpoint, tick);
   }
@@ -103,7 +108,7 @@ export class Visibility {
     if (peer.target?.alive === false) peer.target = undefined;
     const { target } = peer;
     viewpoint.viewer.target = target;
-    viewpoint.follow(this.world.store.space, this.viewerGrid);
+    viewpoint.follow(this.viewerGrid);
     if (target === previous) return;
     if (previous?.alive) this.changeRole(viewpoint, previous._slot);
     if (target !== undefined) this.changeRole(viewpoint, target._slot);
@@ -125,27 +130,46 @@ export class Visibility {
       if (viewer.roleOf(slot) !== 0) this.show(viewpoint, slot, ESSENTIAL);
       return;
     }
-    if (this.isCulled(slot)) this.hideIfFar(viewpoint, slot);
+    const { anchors, type } = this.world.store.pages[slot >>> 5];
+    const at = 3 * (slot & 31);
+    const squared = viewpoint.distanceSquared(anchors[at], anchors[at + 1], anchors[at + 2]);
+    if (type.cullDistance !== Infinity && squared > (LEAVE_FACTOR * type.cullDistance) ** 2) this.hide(viewpoint, slot);
     if (this.sightings.has(viewpoint.index, slot)) viewer.presence.resend(slot, ESSENTIAL);
   }
 
   private review(slot: number): void {
-    if (!this.isCulled(slot)) {
+    const { anchors, type } = this.world.store.pages[slot >>> 5];
+    const cull = type.cullDistance;
+    if (cull === Infinity) {
       this.showEverywhere(slot);
       return;
     }
-    const { space } = this.world.store;
-    this.sightings.viewersOf(slot, viewers);
-    for (let i = 0; i < viewers.length; i++) this.hideIfFar(this.viewpointAt(viewers.items[i]), slot);
-    if (viewers.length === this.byPeer.size) return;
-
-    const cull = space.cullDistanceOf(slot);
-    viewers.length = 0;
-    this.viewerGrid.collect(space.places[slot * PLACE_STRIDE], space.places[slot * PLACE_STRIDE + 2], 0, cull, viewers);
-    for (let i = 0; i < viewers.length; i++) {
-      const viewpoint = this.viewpointAt(viewers.items[i]);
-      const squared = space.distanceSquared(slot, viewpoint.x, viewpoint.y, viewpoint.z);
-      if (squared <= cull * cull && !this.sightings.has(viewpoint.index, slot)) this.show(viewpoint, slot, squared);
+    const x = anchors[3 * (slot & 31)];
+    const y = anchors[3 * (slot & 31) + 1];
+    const z = anchors[3 * (slot & 31) + 2];
+    // Viewers that are near, as masks, so that only those whose answer changes are looked up.
+    const { near, far } = this;
+    near.fill(0);
+    far.fill(-1);
+    this.viewerGrid.cellsAround(x, z, 0, LEAVE_FACTOR * cull, cells);
+    const enterSquared = cull * cull;
+    const leaveSquared = (LEAVE_FACTOR * cull) ** 2;
+    for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
+      for (let at = 0; at < cell.length; at += ITEM_SIZE) {
+        const squared = distanceSquared(cell, at, x, y, z);
+        if (squared > leaveSquared) continue;
+        const viewer = cell[at + ITEM_ID] | 0;
+        far[viewer >>> 5] &= ~(1 << viewer);
+        if (squared <= enterSquared) near[viewer >>> 5] |= 1 << viewer;
+      }
+    }
+    for (let group = 0; group < near.length; group++) {
+      const seeing = this.sightings.maskOf(group, slot);
+      for (let rest = (near[group] & ~seeing) | (far[group] & seeing); rest !== 0; rest = withoutLowestBit(rest)) {
+        const viewpoint = this.viewpointAt(32 * group + lowestBit(rest));
+        if (seeing & rest & -rest) this.hide(viewpoint, slot);
+        else this.show(viewpoint, slot, viewpoint.distanceSquared(x, y, z));
+      }
     }
   }
 
@@ -163,38 +187,40 @@ export class Visibility {
     for (let i = 0; i < culledLayers.length; i++) {
       const layer = culledLayers[i];
       const travelled = i < viewpoint.travelled.length ? viewpoint.travelled[i] : Infinity;
-      if (travelled <= (isTurn ? 0 : REVIEW_SHARE * layer.shortestCull) && travelled !== Infinity) continue;
+      if (travelled <= (isTurn ? 0 : SLACK_SHARE * layer.shortestCull) && travelled !== Infinity) continue;
       viewpoint.travelled[i] = 0;
       this.scan(viewpoint, layer, travelled);
     }
   }
 
+  /** Only anchors within `travelled` of the edge of the view can have crossed it. */
   private scan(viewpoint: Viewpoint, layer: Layer, travelled: number): void {
     const { x, y, z } = viewpoint;
-    candidates.length = 0;
+    const band = travelled + MARGIN_METRES;
     if (travelled < layer.longestCull / 2) {
-      // Whatever is well inside was in view already, at any height that the layer has.
-      const inside = Math.max(0, (1 - REVIEW_SHARE) * layer.shortestCull - travelled);
+      const inside = Math.max(0, layer.shortestCull - band);
       const height = Math.max(y - layer.lowestY, layer.highestY - y);
       const inner = Math.sqrt(Math.max(0, inside * inside - height * height));
-      layer.grid.collect(x, z, inner, STRAY_FACTOR * layer.longestCull + travelled, candidates);
+      layer.grid.cellsAround(x, z, inner, LEAVE_FACTOR * layer.longestCull + band, cells);
     } else {
-      const behind = (STRAY_FACTOR + REVIEW_SHARE) * layer.longestCull;
-      if (travelled !== Infinity) layer.grid.collect(viewpoint.previousX, viewpoint.previousZ, 0, behind, candidates);
-      layer.grid.collect(x, z, 0, layer.longestCull, candidates);
+      const behind = (LEAVE_FACTOR + SLACK_SHARE) * layer.longestCull + MARGIN_METRES;
+      if (travelled !== Infinity) layer.grid.cellsAround(viewpoint.previousX, viewpoint.previousZ, 0, behind, cells);
+      layer.grid.cellsAround(x, z, 0, layer.longestCull, cells);
     }
 
-    const { space } = this.world.store;
-    const masks = this.sightings.masksOf(viewpoint.index);
-    const bit = 1 << viewpoint.index;
-    for (let i = 0; i < candidates.length; i++) {
-      const slot = candidates.items[i];
-      const squared = space.distanceSquared(slot, x, y, z);
-      const cull = space.cullDistanceOf(slot);
-      if ((masks[slot] & bit) === 0) {
-        if (squared <= cull * cull) this.show(viewpoint, slot, squared);
-      } else if (squared > (LEAVE_FACTOR * cull) ** 2) {
-        this.hideIfFar(viewpoint, slot);
+    for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
+      for (let at = 0; at < cell.length; at += ITEM_SIZE) {
+        const metres = Math.sqrt(distanceSquared(cell, at, x, y, z));
+        const cull = cell[at + ITEM_REACH];
+        // How far it is from the band of hysteresis, on either side.
+        const outside = Math.abs(metres - MIDDLE_FACTOR * cull) - (MIDDLE_FACTOR - 1) * cull;
+        if (outside > band || outside < -MARGIN_METRES) continue;
+        const slot = cell[at + ITEM_ID] | 0;
+        if (!this.sightings.has(viewpoint.index, slot)) {
+          if (metres <= cull) this.show(viewpoint, slot, metres * metres);
+        } else if (metres > LEAVE_FACTOR * cull) {
+          this.hide(viewpoint, slot);
+        }
       }
     }
   }
@@ -204,18 +230,11 @@ export class Visibility {
     viewpoint.viewer.presence.enter(slot, rank);
   }
 
-  private hideIfFar(viewpoint: Viewpoint, slot: number): void {
-    const { space } = this.world.store;
-    const limit = LEAVE_FACTOR * space.cullDistanceOf(slot);
-    const isNear =
-      viewpoint.isPlaced && space.distanceSquared(slot, viewpoint.x, viewpoint.y, viewpoint.z) <= limit * limit;
-    if (isNear || viewpoint.viewer.roleOf(slot) !== 0) return;
+  /** Distance never hides what a viewer owns or looks from. */
+  private hide(viewpoint: Viewpoint, slot: number): void {
+    if (viewpoint.viewer.roleOf(slot) !== 0) return;
     this.sightings.flip(viewpoint.index, slot);
     viewpoint.viewer.presence.leave(slot, OUT_OF_RANGE);
-  }
-
-  private isCulled(slot: number): boolean {
-    return this.world.store.pages[slot >>> 5].type.cullDistance !== Infinity;
   }
 
   private rankOf(slot: number): number {

@@ -6,9 +6,6 @@ import type { Handle } from "./handle.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
 import type { Store } from "./store.ts";
 
-/** Who sees an entity is decided again once it, or a viewer, has travelled this share of its cull distance. */
-export const REVIEW_SHARE = 0.05;
-
 /** Counts a teleport, so that clients snap to the entity's next position. */
 export function markTeleport(page: Page, row: number): void {
   const { at, path } = page.type.teleports as Column;
@@ -29,8 +26,6 @@ export class Changes {
   /** Slots that have spawned, or moved enough that who sees them must be decided again. */
   readonly toReview = new IntList();
   private readonly awakePages = new IntList();
-  /** By slot: metres travelled since the last review. */
-  private travelled = new Float32Array(0);
   private readonly store: Store;
   private readonly reviewTicks: number;
 
@@ -50,7 +45,6 @@ export class Changes {
     store.settle();
     this.changed = grown(this.changed, store.pages.length);
     this.awake = grown(this.awake, store.pages.length);
-    this.travelled = grown(this.travelled, store.pages.length * PAGE_ROWS);
     this.woken.length = 0;
     this.toReview.length = 0;
     for (const shelf of store.shelves) shelf.history.advance(tick);
@@ -59,6 +53,7 @@ export class Changes {
     this.ageAwakePages(tick);
     for (let i = 0; i < store.dirtyPages.length; i++) this.capturePage(store.pages[store.dirtyPages.items[i]], tick);
     store.dirtyPages.length = 0;
+    this.takeReanchored();
     store.capturedTick = tick;
   }
 
@@ -70,7 +65,7 @@ export class Changes {
     for (let i = 0; i < awakePages.length; i++) {
       const page = this.store.pages[awakePages.items[i]];
       this.changed[page.index] = 0;
-      if (page.index % this.reviewTicks === reviewTurn || awake[page.index] === 0) this.review(page, page.unreviewed);
+      if (page.adrift !== 0 && page.index % this.reviewTicks === reviewTurn) this.store.space.anchor(page, page.adrift);
       if (((tick - page.index) & (HISTORY_TICKS - 1)) === 0) {
         awake[page.index] &= page.recent;
         page.recent = 0;
@@ -80,20 +75,26 @@ export class Changes {
     awakePages.length = kept;
   }
 
+  private takeReanchored(): void {
+    const { reanchored } = this.store.space;
+    for (let i = 0; i < reanchored.length; i++) {
+      const slot = reanchored.items[i];
+      const page = this.store.pages[slot >>> 5];
+      page.listed = 0;
+      if ((page.anchored & (1 << slot)) !== 0) this.toReview.push(slot);
+    }
+    reanchored.length = 0;
+  }
+
   private capturePage(page: Page, tick: number): void {
     const { dirty, fresh } = page;
     if (dirty === 0) return;
-    let moved = 0;
-    for (let rest = dirty; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      if ((fresh >>> row) & 1) this.captureFresh(page, row);
-      else if (this.captureMotion(page, row, tick)) moved |= 1 << row;
-    }
+    if (fresh !== 0) this.captureFresh(page, fresh);
+    const moved = captureMotion(page, dirty & ~fresh, tick);
     const changed = (moved | page.revalued) & ~fresh;
     page.dirty = 0;
     page.revalued = 0;
     page.fresh = 0;
-    this.review(page, fresh);
     if (changed === 0) return;
 
     for (let rest = changed; rest !== 0; rest = withoutLowestBit(rest)) page.changedAt[lowestBit(rest)] = tick;
@@ -104,52 +105,57 @@ export class Changes {
     page.recent |= changed;
   }
 
-  private captureFresh({ type, codes, exact }: Page, row: number): void {
-    const first = row * type.axes.length;
-    for (let axis = 0; axis < type.axes.length; axis++)
-      codes[first + axis] = type.axes[axis].quantise(exact[first + axis]);
-  }
-
-  /** Returns whether any code changed. */
-  private captureMotion(page: Page, row: number, tick: number): boolean {
-    const { type, codes, exact, history } = page;
-    const { axes, place } = type;
-    const first = row * axes.length;
-    const placeStart = place === undefined ? 0 : place.at;
-    const placeEnd = place === undefined ? 0 : placeStart + place.field.axes.length;
-    let now = -1;
-    let stepsSquared = 0;
-    for (let axis = 0; axis < axes.length; axis++) {
-      const code = axes[axis].quantise(exact[first + axis]);
-      const step = code - codes[first + axis];
-      if (step === 0) continue;
-      if (now < 0) {
-        if (page.tracks[row] < 0) history.open(page.handles[row] as Handle, codes, first);
-        history.markWritten(page.tracks[row]);
-        now = history.at(page.tracks[row], tick);
-      }
-      if (axis >= placeStart && axis < placeEnd) stepsSquared += step * step;
-      codes[first + axis] = code;
-      history.codes[now + axis] = code;
+  private captureFresh(page: Page, rows: number): void {
+    const { type, codes, exact } = page;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      const first = lowestBit(rest) * type.axes.length;
+      for (const [i, axis] of type.axes.entries()) codes[first + i] = axis.quantise(exact[first + i]);
     }
-    if (stepsSquared > 0) this.travel(page, row, Math.sqrt(stepsSquared) / axes[placeStart].scale);
-    return now >= 0;
+    if (page.layer === undefined) pushSlots(page, rows, this.toReview);
   }
+}
 
-  private travel(page: Page, row: number, metres: number): void {
-    const slot = page.index * PAGE_ROWS + row;
-    if (metres > page.type.teleportDistance) markTeleport(page, row);
-    page.unreviewed |= 1 << row;
-    this.travelled[slot] += metres;
-    if (this.travelled[slot] > REVIEW_SHARE * page.type.cullDistance) this.review(page, 1 << row);
-  }
+let quantised = new Int32Array(16);
 
-  private review(page: Page, rows: number): void {
-    page.unreviewed &= ~rows;
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
-      this.travelled[page.index * PAGE_ROWS + lowestBit(rest)] = 0;
-    pushSlots(page, rows, this.toReview);
+/** Brings the codes and the history of some rows up to date, and returns the rows in which any code changed. */
+function captureMotion(page: Page, rows: number, tick: number): number {
+  const { type, codes, exact, history, tracks } = page;
+  const { axes, place } = type;
+  const stride = axes.length;
+  const placeStart = place === undefined ? 0 : place.at;
+  const placeEnd = place === undefined ? 0 : placeStart + place.field.axes.length;
+  const teleportSquared = place === undefined ? Infinity : (type.teleportDistance * axes[placeStart].scale) ** 2;
+  quantised = grown(quantised, stride);
+  const next = quantised;
+  let moved = 0;
+  for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+    const row = lowestBit(rest);
+    const first = row * stride;
+    // No branch for each axis: which of them changed is too random for the processor to guess.
+    let difference = 0;
+    for (let axis = 0; axis < stride; axis++) {
+      const code = axes[axis].quantise(exact[first + axis]);
+      difference |= code ^ codes[first + axis];
+      next[axis] = code;
+    }
+    if (difference === 0) continue;
+    moved |= 1 << row;
+
+    let stepsSquared = 0;
+    for (let axis = placeStart; axis < placeEnd; axis++) stepsSquared += (next[axis] - codes[first + axis]) ** 2;
+    if (stepsSquared > 0) page.adrift |= 1 << row;
+    if (stepsSquared > teleportSquared) markTeleport(page, row);
+
+    if (tracks[row] < 0) history.open(page.handles[row] as Handle, codes, first);
+    history.markWritten(tracks[row]);
+    const frames = history.codes;
+    const now = history.at(tracks[row], tick);
+    for (let axis = 0; axis < stride; axis++) {
+      codes[first + axis] = next[axis];
+      frames[now + axis] = next[axis];
+    }
   }
+  return moved;
 }
 
 function pushSlots(page: Page, rows: number, into: IntList): void {

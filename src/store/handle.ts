@@ -1,15 +1,17 @@
 import type { Tracked } from "../core/history.ts";
+import type { Axis } from "../schema/axis.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { Column, EntityType } from "../schema/entity-type.ts";
 import { AXIS_NAMES, QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
-import { VectorView } from "../schema/vector-view.ts";
+import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
 
 /** The server's object for one entity. Its fields are accessors over a row of a page. */
 export class Handle extends EntityObject implements Tracked {
   _page: Page;
   _row: number;
-  /** The views of its vector fields, by first axis, made when first read. */
+  /** The views of its vector fields, made when first read: that of its place, and the others by first axis. */
+  _placeView: RowVector | undefined = undefined;
   _views: (RowVector | undefined)[] | undefined = undefined;
 
   constructor(id: number, page: Page, row: number) {
@@ -51,47 +53,38 @@ export class Handle extends EntityObject implements Tracked {
     if (this._track >= 0) this._page.history.close(this);
     this._page = this._page.detach(this._row);
     this._row = 0;
-    for (const view of this._views ?? []) view?.follow(this);
+    for (const view of [this._placeView, ...(this._views ?? [])]) view?.follow(this);
   }
 }
 
-/** What the views of one vector field share. */
-interface VectorLayout {
-  readonly column: Column<VectorField>;
-  readonly stride: number;
-  readonly paths: readonly string[];
-  /** False for a quaternion, whose parts only make sense together. */
-  readonly hasFreeParts: boolean;
-}
-
-// It holds the page and not the handle, whose class differs by type: that keeps these methods monomorphic.
+// It holds the page and not the handle, whose class differs by type: that keeps its accessors monomorphic.
 class RowVector extends VectorView {
-  readonly #layout: VectorLayout;
   #page: Page;
   #row: number;
 
-  constructor(layout: VectorLayout, handle: Handle) {
-    super(layout.paths.length);
-    this.#layout = layout;
+  constructor(parts: readonly PartAccessor[], handle: Handle) {
+    super(parts);
     this.#page = handle._page;
     this.#row = handle._row;
+  }
+
+  /** The accessor of the part at `at` in each row. */
+  static part(axis: Axis, at: number, stride: number, path: string): PartAccessor {
+    return {
+      get(this: RowVector): number {
+        return this.#page.exact[this.#row * stride + at];
+      },
+      set(this: RowVector, value: unknown): void {
+        const accepted = axis.accept(value, path);
+        this.#page.touch(this.#row, path);
+        this.#page.exact[this.#row * stride + at] = accepted;
+      },
+    };
   }
 
   follow(handle: Handle): void {
     this.#page = handle._page;
     this.#row = handle._row;
-  }
-
-  readPart(index: number): number {
-    return this.#page.exact[this.#row * this.#layout.stride + this.#layout.column.at + index];
-  }
-
-  writePart(index: number, value: unknown): void {
-    const { column, stride, paths, hasFreeParts } = this.#layout;
-    if (!hasFreeParts) throw new TypeError(`${paths[index]}: assign the whole quaternion, not one part`);
-    const accepted = column.field.axes[index].accept(value, paths[index]);
-    this.#page.touch(this.#row, paths[index]);
-    this.#page.exact[this.#row * stride + column.at + index] = accepted;
   }
 }
 
@@ -116,10 +109,16 @@ function scalarAccessor({ field, at, path }: Column<ScalarField>, stride: number
   };
 }
 
-function vectorAccessor(column: Column<VectorField>, stride: number): PropertyDescriptor {
+function vectorAccessor(column: Column<VectorField>, type: EntityType): PropertyDescriptor {
+  const stride = type.axes.length;
   const { field, at, path } = column;
   const paths = field.axes.map((_, i) => `${path}.${AXIS_NAMES[i]}`);
-  const layout = { column, stride, paths, hasFreeParts: !(field instanceof QuaternionField) };
+  const isRotation = field instanceof QuaternionField;
+  const accessors = field.axes.map((axis, i): PartAccessor => {
+    const part = RowVector.part(axis, at + i, stride, paths[i]);
+    return isRotation ? { get: part.get, set: () => refusePart(paths[i]) } : part;
+  });
+  const View = class extends RowVector {};
   const [xAxis, yAxis, zAxis] = field.axes;
   const [xPath, yPath, zPath] = paths;
 
@@ -143,14 +142,22 @@ function vectorAccessor(column: Column<VectorField>, stride: number): PropertyDe
     writeExact(this._page, this._row, column, paths.length, stored);
   }
 
-  return {
-    get(this: Handle): RowVector {
-      this._views ??= new Array(at + 1);
-      this._views[at] ??= new RowVector(layout, this);
-      return this._views[at];
-    },
-    set: layout.hasFreeParts ? setParts : setWhole,
-  };
+  function getPlace(this: Handle): RowVector {
+    this._placeView ??= new View(accessors, this);
+    return this._placeView;
+  }
+
+  function getOther(this: Handle): RowVector {
+    this._views ??= new Array(at + 1);
+    this._views[at] ??= new View(accessors, this);
+    return this._views[at];
+  }
+
+  return { get: column === type.place ? getPlace : getOther, set: isRotation ? setWhole : setParts };
+}
+
+function refusePart(path: string): never {
+  throw new TypeError(`${path}: assign the whole quaternion, not one part`);
 }
 
 function discreteAccessor({ field, at, path }: Column, stride: number): PropertyDescriptor {
@@ -172,6 +179,6 @@ function discreteAccessor({ field, at, path }: Column, stride: number): Property
 
 export const handleClassOf: (type: EntityType) => typeof Handle = classPerType(Handle, (column, type) => {
   if (column.field instanceof ScalarField) return scalarAccessor(column as Column<ScalarField>, type.axes.length);
-  if (column.field instanceof VectorField) return vectorAccessor(column as Column<VectorField>, type.axes.length);
+  if (column.field instanceof VectorField) return vectorAccessor(column as Column<VectorField>, type);
   return discreteAccessor(column, type.discrete.length);
 });

@@ -57,6 +57,7 @@ export class Ownership {
     }
     this.release(entity);
     if (owner === undefined) return;
+    entity._page.owned |= 1 << entity._row;
     this.owners.set(entity, owner);
     this.owned.set(owner, (this.owned.get(owner) ?? new Set()).add(entity));
   }
@@ -65,6 +66,7 @@ export class Ownership {
   release(entity: Handle): void {
     const owner = this.owners.get(entity);
     if (owner === undefined) return;
+    entity._page.owned &= ~(1 << entity._row);
     this.owners.delete(entity);
     const siblings = this.owned.get(owner) as Set<Handle>;
     siblings.delete(entity);

@@ -1,36 +1,40 @@
-import { grown, type IntList } from "../core/arrays.ts";
+import { IntList } from "../core/arrays.ts";
+import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { Grid, GridIndex } from "../core/grid.ts";
+import { PAGE_ROWS, type Page } from "./page.ts";
 
-/** Numbers for each slot in `Space.places`: x, y, z and the cull distance. */
-export const PLACE_STRIDE = 4;
+/** An entity's anchor, or a viewer's last look around, may be out of date by this share of the cull distance. */
+export const SLACK_SHARE = 0.05;
 const CELLS_PER_REACH = 8;
-/** The cell size for entities that everyone sees, whose grid only serves queries. */
-const QUERY_CELL_METRES = 32;
+/** Entities that everyone sees are in a grid only for queries, laid out as for this cull distance. */
+const UNCULLED_REACH = 256;
 
 /** The entities whose cull distances are within a factor of two, in a grid of a size to suit. */
 export class Layer {
   readonly grid: Grid;
+  /** How far an entity of this layer may be from its anchor. */
+  readonly slack: number;
   // These only ever widen, which keeps them cheap and on the safe side.
   shortestCull = Infinity;
   longestCull = 0;
   lowestY = Infinity;
   highestY = -Infinity;
 
-  constructor(cellSize: number, index: GridIndex) {
-    this.grid = new Grid(cellSize, index);
-  }
-
-  coverHeight(y: number): void {
-    if (y < this.lowestY) this.lowestY = y;
-    if (y > this.highestY) this.highestY = y;
+  constructor(reach: number, index: GridIndex) {
+    this.grid = new Grid(reach / CELLS_PER_REACH, index);
+    this.slack = (SLACK_SHARE * reach) / 2;
   }
 }
 
-/** Where the entities that have a position are. */
+/**
+ * Where entities are, roughly. The grid holds an anchor for each, which is moved to the entity only once that has
+ * strayed some way or has had its turn, so that a small step touches nothing but its own page.
+ */
 export class Space {
-  places = new Float64Array(0);
   /** The layers with a finite cull distance. */
   readonly culledLayers: Layer[] = [];
+  /** Slots whose anchors have moved, so that who sees them must be decided again. */
+  readonly reanchored = new IntList();
   private readonly layers = new Map<number, Layer>();
   private readonly index = new GridIndex();
 
@@ -38,55 +42,64 @@ export class Space {
     const reach = 2 ** Math.ceil(Math.log2(cullDistance));
     let layer = this.layers.get(reach);
     if (layer === undefined) {
-      layer = new Layer(reach === Infinity ? QUERY_CELL_METRES : reach / CELLS_PER_REACH, this.index);
+      layer = new Layer(reach === Infinity ? UNCULLED_REACH : reach, this.index);
       this.layers.set(reach, layer);
       if (reach !== Infinity) this.culledLayers.push(layer);
     }
     return layer;
   }
 
-  add(slot: number, cullDistance: number, x: number, y: number, z: number): void {
-    this.places = grown(this.places, (slot + 1) * PLACE_STRIDE);
-    this.places[slot * PLACE_STRIDE + 3] = cullDistance;
-    const layer = this.layerFor(cullDistance);
+  /** Moves the anchors of those of `rows` that are new or have strayed too far. */
+  follow(page: Page, rows: number): void {
+    const { anchors } = page;
+    const slackSquared = (page.layer as Layer).slack ** 2;
+    let strayed = rows & ~page.anchored;
+    for (let rest = rows & page.anchored; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      if (page.distanceSquared(row, anchors[3 * row], anchors[3 * row + 1], anchors[3 * row + 2]) > slackSquared)
+        strayed |= 1 << row;
+    }
+    if (strayed !== 0) this.anchor(page, strayed);
+  }
+
+  anchor(page: Page, rows: number): void {
+    const { anchors } = page;
+    const layer = page.layer as Layer;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      const slot = page.index * PAGE_ROWS + row;
+      const x = Math.fround(page.x(row));
+      const y = Math.fround(page.y(row));
+      const z = Math.fround(page.z(row));
+      anchors[3 * row] = x;
+      anchors[3 * row + 1] = y;
+      anchors[3 * row + 2] = z;
+      layer.lowestY = Math.min(layer.lowestY, y);
+      layer.highestY = Math.max(layer.highestY, y);
+      if ((page.anchored >>> row) & 1) layer.grid.move(slot, x, y, z);
+      else this.add(layer, slot, x, y, z, page.type.cullDistance);
+      // An entity that is queried many times in a tick is still listed once.
+      if (((page.listed >>> row) & 1) === 0) this.reanchored.push(slot);
+    }
+    page.anchored |= rows;
+    page.listed |= rows;
+    page.adrift &= ~rows;
+  }
+
+  remove(page: Page, row: number): void {
+    if ((page.anchored >>> row) & 1) page.layer?.grid.remove(page.index * PAGE_ROWS + row);
+  }
+
+  /** Appends the slots of a layer whose entities may be within `radius` of a point. */
+  collectNear(layer: Layer, x: number, y: number, z: number, radius: number, into: IntList): void {
+    // Anchors are 32-bit floats.
+    const rounding = (Math.abs(x) + Math.abs(y) + Math.abs(z) + radius) * 2 ** -22;
+    layer.grid.collect(x, y, z, radius + layer.slack + rounding, into);
+  }
+
+  private add(layer: Layer, slot: number, x: number, y: number, z: number, cullDistance: number): void {
     layer.shortestCull = Math.min(layer.shortestCull, cullDistance);
     layer.longestCull = Math.max(layer.longestCull, cullDistance);
-    layer.grid.add(slot, x, z);
-    this.move(slot, layer, x, y, z);
-  }
-
-  move(slot: number, layer: Layer, x: number, y: number, z: number): void {
-    const { places } = this;
-    places[slot * PLACE_STRIDE] = x;
-    places[slot * PLACE_STRIDE + 1] = y;
-    places[slot * PLACE_STRIDE + 2] = z;
-    layer.coverHeight(y);
-    layer.grid.move(slot, x, z);
-  }
-
-  remove(slot: number): void {
-    this.layerFor(this.cullDistanceOf(slot)).grid.remove(slot);
-  }
-
-  cullDistanceOf(slot: number): number {
-    return this.places[slot * PLACE_STRIDE + 3];
-  }
-
-  distanceSquared(slot: number, x: number, y: number, z: number): number {
-    const { places } = this;
-    const dx = places[slot * PLACE_STRIDE] - x;
-    const dy = places[slot * PLACE_STRIDE + 1] - y;
-    const dz = places[slot * PLACE_STRIDE + 2] - z;
-    return dx * dx + dy * dy + dz * dz;
-  }
-
-  /** Appends the slots of a layer that are within `radius` of a point. */
-  collectWithin(layer: Layer, x: number, y: number, z: number, radius: number, into: IntList): void {
-    let kept = into.length;
-    layer.grid.collect(x, z, 0, radius, into);
-    for (let i = kept; i < into.length; i++) {
-      if (this.distanceSquared(into.items[i], x, y, z) <= radius * radius) into.items[kept++] = into.items[i];
-    }
-    into.length = kept;
+    layer.grid.add(slot, x, y, z, cullDistance);
   }
 }

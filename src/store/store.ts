@@ -1,5 +1,5 @@
 import { grown, IntList } from "../core/arrays.ts";
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { lowestBit } from "../core/bits.ts";
 import { show } from "../core/errors.ts";
 import { History } from "../core/history.ts";
 import { idOf, MAX_GENERATION, MAX_SLOTS, NO_ENTITY, slotOf } from "../core/ids.ts";
@@ -68,8 +68,6 @@ export class Store implements EntityScope {
     for (const [at, stored] of discrete.entries()) page.values[row * discrete.length + at] = stored;
     page.touch(row, type.name);
     page.fresh |= 1 << row;
-    // It starts at the origin, and is moved to its place along with everything else that was written.
-    if (type.place !== undefined) this.space.add(handle._slot, type.cullDistance, 0, 0, 0);
     if (owner !== undefined) this.ownership.assign(handle, owner);
     return handle;
   }
@@ -80,7 +78,7 @@ export class Store implements EntityScope {
     for (const handle of [entity, ...this.ownership.allOwnedBy(entity)]) {
       this.ownership.release(handle);
       this.ownership.transferred.delete(handle);
-      if (handle._type.place !== undefined) this.space.remove(handle._slot);
+      this.space.remove(handle._page, handle._row);
       this.shelves[handle._type.index].count--;
       this.despawned.push(handle._slot);
       handle._detach();
@@ -100,30 +98,16 @@ export class Store implements EntityScope {
     this.despawned.length = 0;
   }
 
-  /** Brings places up to date with what has been written. Assignments leave this for later, which keeps them cheap. */
+  /** Brings `space` up to date with what has been written. Assignments leave this for later, which keeps them cheap. */
   settle(): void {
-    const { writtenPages, space } = this;
+    const { writtenPages } = this;
     for (let i = 0; i < writtenPages.length; i++) {
       const page = this.pages[writtenPages.items[i]];
-      const { written, exact, type } = page;
-      if (written === 0) continue;
+      if (page.written === 0) continue;
       if (page.dirty === 0) this.dirtyPages.push(page.index);
-      page.dirty |= written;
+      if (page.layer !== undefined) this.space.follow(page, page.written);
+      page.dirty |= page.written;
       page.written = 0;
-      if (type.place === undefined) continue;
-      const layer = this.shelves[type.index].layer as Layer;
-      const isFlat = type.place.field.axes.length === 2;
-      for (let rest = written; rest !== 0; rest = withoutLowestBit(rest)) {
-        const row = lowestBit(rest);
-        const at = row * type.axes.length + type.place.at;
-        space.move(
-          page.index * PAGE_ROWS + row,
-          layer,
-          exact[at],
-          isFlat ? 0 : exact[at + 1],
-          exact[at + (isFlat ? 1 : 2)],
-        );
-      }
     }
     writtenPages.length = 0;
   }
@@ -145,11 +129,13 @@ export class Store implements EntityScope {
     if (layer === undefined) throw new TypeError(`${type.name}: a query by radius needs a t.position() field`);
     this.settle();
     found.length = 0;
-    this.space.collectWithin(layer, x, y, z, radius, found);
+    this.space.collectNear(layer, x, y, z, radius, found);
     const near: Handle[] = [];
     for (let i = 0; i < found.length; i++) {
       const page = this.pages[found.items[i] >>> 5];
-      if (page.type === type) near.push(page.handles[found.items[i] & 31] as Handle);
+      const row = found.items[i] & 31;
+      if (page.type === type && page.distanceSquared(row, x, y, z) <= radius ** 2)
+        near.push(page.handles[row] as Handle);
     }
     return near;
   }
@@ -176,7 +162,7 @@ export class Store implements EntityScope {
     if (shelf.open.length === 0) {
       if (this.pages.length * PAGE_ROWS === MAX_SLOTS)
         throw new RangeError(`A server holds at most ${MAX_SLOTS} entities`);
-      const page = new Page(this, type, shelf.history, this.pages.length);
+      const page = new Page(this, type, shelf.history, shelf.layer, this.pages.length);
       this.pages.push(page);
       shelf.pages.push(page);
       shelf.open.push(page);
