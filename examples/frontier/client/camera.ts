@@ -1,0 +1,37 @@
+import { type Camera, MathUtils, type Vector3 } from "three";
+import { heightAt } from "../shared/terrain.ts";
+
+const RADIANS_PER_PIXEL = 0.0025;
+const LOWEST_PITCH = -1.3;
+const HIGHEST_PITCH = 0.5;
+const ARM_METRES = 7;
+const PIVOT_HEIGHT_METRES = 2;
+const CLEARANCE_METRES = 0.6;
+
+/** A third-person camera. The mouse turns it at once, without asking the server. */
+export class FollowCamera {
+  yaw = 0;
+  private pitch = -0.18;
+  private readonly camera: Camera;
+
+  constructor(camera: Camera) {
+    this.camera = camera;
+    addEventListener("click", () => {
+      // Browsers refuse for a moment after Esc. The next click asks again.
+      document.body.requestPointerLock()?.catch(console.info);
+    });
+    addEventListener("mousemove", ({ movementX, movementY }) => {
+      if (document.pointerLockElement === null) return;
+      this.yaw -= RADIANS_PER_PIXEL * movementX;
+      this.pitch = MathUtils.clamp(this.pitch - RADIANS_PER_PIXEL * movementY, LOWEST_PITCH, HIGHEST_PITCH);
+    });
+  }
+
+  follow(feet: Vector3): void {
+    const { position, rotation } = this.camera;
+    rotation.set(this.pitch, this.yaw, 0, "YXZ");
+    position.copy(feet).y += PIVOT_HEIGHT_METRES;
+    this.camera.translateZ(ARM_METRES);
+    position.y = Math.max(position.y, heightAt(position.x, position.z) + CLEARANCE_METRES, CLEARANCE_METRES);
+  }
+}

@@ -1,0 +1,35 @@
+import { type Client, connect } from "wildwire";
+import { game, SOCKET_PATH } from "../shared/game.ts";
+import { FollowCamera } from "./camera.ts";
+import { showCharacters } from "./characters.ts";
+import { sendInput } from "./controls.ts";
+import { showCreatures } from "./creatures.ts";
+import { Landscape } from "./landscape.ts";
+import { hideNotice, showFigures, showNotice } from "./overlay.ts";
+import { Screen } from "./screen.ts";
+import { showShadows } from "./shadows.ts";
+
+function play(client: Client): void {
+  const screen = new Screen();
+  const camera = new FollowCamera(screen.camera);
+  const landscape = new Landscape(screen.scene);
+  const ownCharacter = showCharacters(client, screen.scene, screen.camera);
+  showCreatures(client, screen.scene);
+  showShadows(client, screen.scene);
+  sendInput(client, camera);
+  showFigures(client);
+  hideNotice();
+  client.onDisconnect((reason) => showNotice("Disconnected from the game.", reason));
+
+  screen.animate(() => {
+    client.frame();
+    const character = ownCharacter();
+    if (character !== undefined) camera.follow(character.position);
+    landscape.surround(screen.camera.position);
+  });
+}
+
+const name = new URLSearchParams(location.search).get("name") ?? `Wanderer ${Math.ceil(Math.random() * 999)}`;
+connect(game, new URL(SOCKET_PATH, location.href), { name })
+  .then(play)
+  .catch((error: unknown) => showNotice("Could not join the game.", error));

@@ -1,0 +1,16 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { listen } from "wildwire/node";
+import { SOCKET_PATH } from "../shared/game.ts";
+import { servePage } from "./page.ts";
+import { createWorld } from "./world.ts";
+
+// An empty HOST must not mean every address, as it would to Node.
+const host = process.env.HOST || "127.0.0.1";
+const port = Number(process.env.PORT || 2567);
+
+const httpServer = createServer();
+await servePage(httpServer, host);
+await once(httpServer.listen(port, host), "listening");
+const { url } = await listen(createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH });
+console.log(`Frontier is running. Open ${new URL("/", url.replace(/^ws/, "http"))} in two tabs.`);

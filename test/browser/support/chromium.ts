@@ -1,0 +1,47 @@
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { chromium } from "playwright-core";
+import { expect, onTestFinished } from "vitest";
+
+const NAMES = ["chromium", "chromium-browser", "google-chrome"];
+const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"];
+const SCREENSHOTS = join(import.meta.dirname, "../../../screenshots");
+
+/** Software rendering on a busy machine is slow. This only bounds how long a failure takes. */
+export const PATIENCE = { timeout: 90_000 };
+
+function findChromium() {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
+  const path = process.env.CHROMIUM_PATH || onPath;
+  if (path === undefined) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM_PATH to its program");
+  return path;
+}
+
+/** A Chromium that closes when the test ends. `errors` gathers what its pages throw or log as errors. */
+export async function launchChromium() {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+  onTestFinished(() => browser.close());
+  const context = await browser.newContext({ viewport: { width: 960, height: 680 } });
+  context.setDefaultTimeout(PATIENCE.timeout);
+  const errors = [];
+  context.on("weberror", (event) => errors.push(event.error().stack));
+  context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+
+  /** `probe` runs in the page before its own scripts. */
+  async function open(url, probe) {
+    const page = await context.newPage();
+    await page.addInitScript(probe);
+    await page.goto(url);
+    return page;
+  }
+  return { context, errors, open };
+}
+
+export function eventually(read) {
+  return expect.poll(read, PATIENCE);
+}
+
+export function screenshot(page, name) {
+  return page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
+}
