@@ -6,9 +6,9 @@ export interface DeadlineOptions {
   readonly connectSeconds?: number;
 }
 
-/** Waits for `outcome`. If it is late, `giveUp` is called, and must make it settle. */
+/** Waits for what `begin` starts. If that is late, `giveUp` is called, and must make it settle. */
 export async function beforeDeadline<Result>(
-  outcome: Promise<Result>,
+  begin: () => Promise<Result>,
   options: DeadlineOptions,
   giveUp: (reason: CloseReason) => void,
 ): Promise<Result> {
@@ -18,7 +18,7 @@ export async function beforeDeadline<Result>(
     1000 * seconds,
   );
   try {
-    return await outcome;
+    return await begin();
   } finally {
     clearTimeout(timer);
   }

@@ -10,10 +10,11 @@ export interface ListRoomsOptions extends Credentials, DeadlineOptions {}
 /** The named rooms at a server. It passes the same auth as `connect`, and rejects in the same way. */
 export async function listRooms(url: string | URL, options: ListRoomsOptions = {}): Promise<RoomListing[]> {
   const socket = dial(url, { token: options.token, name: options.name, list: true });
-  const answered = new Promise<RoomListing[]>((resolve, reject) => {
-    socket.readText = (text) => resolve(readAnswer(text).rooms ?? []);
-    socket.endpoint = { receive: (packet) => reject(readRefusal(packet)), disconnect: reject };
-  });
+  const answered = (): Promise<RoomListing[]> =>
+    new Promise((resolve, reject) => {
+      socket.readText = (text) => resolve(readAnswer(text).rooms ?? []);
+      socket.endpoint = { receive: (packet) => reject(readRefusal(packet)), disconnect: reject };
+    });
   try {
     return await beforeDeadline(answered, options, (reason) => socket.endpoint?.disconnect(reason));
   } finally {

@@ -29,10 +29,11 @@ export class RoomClient extends Client {
 
   /** @internal */
   whenConnected(options: DeadlineOptions): Promise<this> {
-    const connected = new Promise<this>((resolve, reject) => {
-      this.onConnect(() => resolve(this));
-      this.onDisconnect(reject);
-    });
+    const connected = (): Promise<this> =>
+      new Promise((resolve, reject) => {
+        this.onConnect(() => resolve(this));
+        this.onDisconnect(reject);
+      });
     return beforeDeadline(connected, options, (reason) => this.disconnect(reason));
   }
 }
