@@ -1,10 +1,10 @@
 // The types of a client's entities, inferred from their definitions.
 
 import type { EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { Side, Values } from "../schema/values.ts";
+import type { DefinedBy, Side, Values } from "../schema/values.ts";
 
 export interface ClientSide extends Side {
-  readonly entity: ClientEntity<this["definition"]>;
+  readonly entity: ClientEntity<Extract<this["definition"], StateDefinition>>;
 }
 
 /** The fields of a singleton or an entity on a client: the newest values that have arrived. */
@@ -18,10 +18,13 @@ export interface ClientEntityBasics {
   /** Whether its chain of owners ends in this client. */
   readonly owned: boolean;
   is<Definition extends EntityDefinition>(definition: Definition): this is ClientEntity<Definition>;
+  /** A copy of the id and the present values, with references as ids. */
+  toJSON(): Record<string, unknown>;
 }
 
 /** A client's read-only mirror of an entity. */
 export type ClientEntity<Definition extends StateDefinition = EntityDefinition> = ClientEntityBasics &
-  ClientState<Definition>;
+  ClientState<Definition> &
+  DefinedBy<Definition>;
 
 export type LeaveReason = "destroyed" | "out-of-range";

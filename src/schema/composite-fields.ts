@@ -33,6 +33,16 @@ export function checkMembers(values: unknown, fields: object, path: string): ass
   }
 }
 
+/** Defines a field inside another. Building its first value checks its default now, instead of when it is first needed. */
+function defineInner(field: Field, path: string, context: DefinitionContext): number {
+  const bits = field.define(path, context);
+  field.initial(path, context);
+  return bits;
+}
+
+/** The fields of the structs that are being defined, one inside another. */
+const enclosing = new Set<unknown>();
+
 /** A fixed set of named fields. Its values are frozen: assign a new one to change a member. */
 export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> {
   readonly fields: Fields;
@@ -57,17 +67,22 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
+    if (enclosing.has(this.fields)) throw new RangeError(`${path}: a struct cannot contain itself; use t.ref()`);
     this.sorted = sortedFields(this.fields as object, path);
     context.describe(path, "struct");
-    return this.sorted.reduce((bits, [name, field]) => bits + field.define(`${path}.${name}`, context), 0);
+    enclosing.add(this.fields);
+    try {
+      return this.sorted.reduce((bits, [name, field]) => bits + defineInner(field, `${path}.${name}`, context), 0);
+    } finally {
+      enclosing.delete(this.fields);
+    }
   }
 
   /** @internal */
   accept(value: unknown, path: string, scope: EntityScope): Members {
     checkMembers(value, this.fields as object, path);
     return this.build((name, field) => {
-      const member = value[name];
-      if (member !== undefined) return field.accept(member, `${path}.${name}`, scope);
+      if (field.isGivenIn(value, name)) return field.accept(value[name], `${path}.${name}`, scope);
       if (field.mayBeOmitted) return field.initial(`${path}.${name}`, scope);
       throw new TypeError(`${path}.${name}: a value is needed, since the field has no default`);
     });
@@ -140,7 +155,14 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   define(path: string, context: DefinitionContext): number {
     if (!(this.field instanceof Field))
       throw new TypeError(`${path}: t.optional() needs a field, not ${show(this.field)}`);
-    return 1 + this.field.define(`${path}?`, context);
+    const describe: DefinitionContext["describe"] = (at, description) =>
+      context.describe(at, at === path ? `optional ${description}` : description);
+    return 1 + defineInner(this.field, path, { ...context, describe });
+  }
+
+  /** @internal Here `undefined` is a value, which overrides a default. */
+  override isGivenIn(values: Members, name: string): boolean {
+    return Object.hasOwn(values, name) || super.isGivenIn(values, name);
   }
 
   /** @internal */

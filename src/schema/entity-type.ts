@@ -3,7 +3,7 @@ import type { Axis } from "./axis.ts";
 import { sortedFields } from "./composite-fields.ts";
 import type { StateDefinition } from "./definitions.ts";
 import { TallyField } from "./discrete-fields.ts";
-import type { DefinitionContext, EntityScope, Field } from "./field.ts";
+import type { DefinitionContext, Field } from "./field.ts";
 import { SmoothField, VectorField } from "./smooth-fields.ts";
 
 /** What every handle already has. */
@@ -45,7 +45,7 @@ export class EntityType {
   readonly teleportDistance: number;
   readonly maxBits: number = 0;
 
-  constructor(name: string, index: number, definition: StateDefinition, context: DefinitionContext & EntityScope) {
+  constructor(name: string, index: number, definition: StateDefinition, context: DefinitionContext) {
     this.name = name;
     this.index = index;
     this.definition = definition;

@@ -9,7 +9,7 @@ export interface EntityScope {
 }
 
 /** What a field can ask while its game is being defined. */
-export interface DefinitionContext {
+export interface DefinitionContext extends EntityScope {
   /** The name of an entity definition; throws if the game does not list it. */
   entityName(definition: object, path: string): string;
   /** Records a line that client and server must agree on. */
@@ -44,6 +44,12 @@ export abstract class Field<Value = unknown> {
   /** @internal Whether stored values can hold entity ids. */
   get holdsEntities(): boolean {
     return false;
+  }
+
+  /** @internal Whether `values` gives this field, under `name`. What every object inherits does not count. */
+  isGivenIn(values: Record<string, unknown>, name: string): boolean {
+    const value = values[name];
+    return value !== undefined && (typeof value !== "function" || Object.hasOwn(values, name));
   }
 
   /** @internal The stored value when none is given. */

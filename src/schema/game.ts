@@ -9,7 +9,7 @@ import type {
   StateDefinition,
 } from "./definitions.ts";
 import { EntityType } from "./entity-type.ts";
-import type { DefinitionContext, EntityScope } from "./field.ts";
+import type { DefinitionContext } from "./field.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** The most that one entity, command or event can take on the wire. */
@@ -149,7 +149,7 @@ function nameDefinitions(parts: readonly GameDefinitions[]): Map<Definition, str
   return names;
 }
 
-function definitionContext(names: Map<object, string>, manifest: [string, string][]): DefinitionContext & EntityScope {
+function definitionContext(names: Map<object, string>, manifest: [string, string][]): DefinitionContext {
   return {
     describe: (path, description) => void manifest.push([path, description]),
     entityName(definition, path) {
@@ -168,15 +168,13 @@ function messageType(
   name: string,
   index: number,
   definition: CommandDefinition | EventDefinition,
-  context: DefinitionContext & EntityScope,
+  context: DefinitionContext,
 ): MessageType {
   const payload = new StructField(definition.fields);
   const maxBits = payload.define(name, {
     ...context,
     describe: (path, description) => context.describe(path, path === name ? definition.kind : description),
   });
-  // Building the default value checks every default now, instead of at the first send.
-  payload.initial(name, context);
   const limit = definition.kind === "command" ? definition.options.maxPerSecond : undefined;
   const maxPerSecond = setting(`${name}: maxPerSecond`, limit, 250, 0.001, 10_000);
   return { name, index, payload, reliable: definition.options.reliable ?? true, maxPerSecond, maxBits };

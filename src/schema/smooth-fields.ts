@@ -149,8 +149,10 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
     const y = ANY_FINITE.accept(parts.y, `${path}.y`);
     const z = ANY_FINITE.accept(parts.z, `${path}.z`);
     const w = ANY_FINITE.accept(parts.w, `${path}.w`);
-    if (x * x + y * y + z * z + w * w === 0) throw new RangeError(`${path}: a quaternion of length 0 is no rotation`);
-    return Object.freeze(normalised(x, y, z, w, undefined));
+    const largest = Math.max(Math.abs(x), Math.abs(y), Math.abs(z), Math.abs(w));
+    if (largest === 0) throw new RangeError(`${path}: a quaternion of length 0 is no rotation`);
+    // Scaled first, since the squares of tiny parts would round to nothing.
+    return Object.freeze(normalised(x / largest, y / largest, z / largest, w / largest, undefined));
   }
 
   /** @internal */

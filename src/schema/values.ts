@@ -6,9 +6,21 @@ import type { Omittable } from "./field.ts";
 
 /** How one side sees entities: `entity` is its handle type for `definition`. References are read as these. */
 export interface Side {
-  readonly definition: StateDefinition;
+  readonly definition: unknown;
   readonly entity: unknown;
 }
+
+declare const DEFINITION: unique symbol;
+
+/**
+ * Marks an entity's type with its definition; nothing is there at run time. The names of the fields keep an entity from
+ * passing for one of a type that has fewer.
+ */
+export interface DefinedBy<Definition extends StateDefinition, Names = FieldNames<Definition["fields"]>> {
+  readonly [DEFINITION]: [Definition, Names];
+}
+
+type FieldNames<Fields> = unknown extends Fields ? PropertyKey : keyof Fields;
 
 type Referenced<Target, S extends Side> = (S & {
   readonly definition: Target extends StateDefinition ? Target : EntityDefinition;

@@ -1,11 +1,11 @@
 // The types of the server's entities, inferred from their definitions.
 
 import type { EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { InputOf, Side, ValueOf } from "../schema/values.ts";
+import type { DefinedBy, InputOf, Side, ValueOf } from "../schema/values.ts";
 import type { Peer } from "./peer.ts";
 
 export interface ServerSide extends Side {
-  readonly entity: Entity<this["definition"]>;
+  readonly entity: Entity<Extract<this["definition"], StateDefinition>>;
 }
 
 /** Smooth fields are live, so `entity.position.x += 1` replicates. Every other value is replaced whole. */
@@ -24,10 +24,14 @@ export interface EntityBasics {
   /** A peer always sees what it owns, directly or through other entities. An entity despawns with its owner. */
   owner: Peer | Entity | undefined;
   is<Definition extends EntityDefinition>(definition: Definition): this is Entity<Definition>;
+  /** A copy of the id and the present values, with references as ids. */
+  toJSON(): Record<string, unknown>;
 }
 
 /** An entity on the server. */
-export type Entity<Definition extends StateDefinition = EntityDefinition> = EntityBasics & State<Definition>;
+export type Entity<Definition extends StateDefinition = EntityDefinition> = EntityBasics &
+  State<Definition> &
+  DefinedBy<Definition>;
 
 /** The values to spawn with. Fields that are left out take their defaults. */
 export type SpawnValues<Definition extends StateDefinition> = {
