@@ -14,7 +14,7 @@ import type {
 import type { Column } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
-import type { PayloadArgument, Values } from "../schema/values.ts";
+import type { DefinedBy, PayloadArgument, Values } from "../schema/values.ts";
 import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
@@ -39,6 +39,9 @@ export interface ClientHost {
 
 /** What `onChange` watches in: an entity of the type, or the singleton. */
 type Watched<D extends StateDefinition> = D extends EntityDefinition ? ClientEntity<D> : ClientState<D>;
+/** Anything with an entity's id. A server's entity also says which type it is. */
+type Identified<D extends EntityDefinition> =
+  { readonly id: number } | ({ readonly id: number } & DefinedBy<D, unknown>);
 type Mutable<Value> = { -readonly [Part in keyof Value]: Value[Part] };
 
 const DEFAULT_DELAY_MS = 100;
@@ -108,7 +111,7 @@ export class Client implements Endpoint {
   /** An estimate of what `server.time` is at this moment, in seconds. */
   get serverTime(): number {
     const { clock, epoch } = this.session;
-    return clock ? ((epoch + clock.tickAt(this.host.now())) * clock.tickMs + this.roundTripMs / 2) / 1000 : 0;
+    return clock ? (epoch * clock.tickMs + clock.serverMsAt(this.host.now(), this.roundTripMs)) / 1000 : 0;
   }
 
   /** @internal Whether all that it has sent has arrived. */
@@ -131,7 +134,7 @@ export class Client implements Endpoint {
   }
 
   /** The entity with an id, or with the id of a server's entity, if it is in view and of `definition`. */
-  get<D extends EntityDefinition>(id: number | { readonly id: number }, definition?: D): ClientEntity<D> | undefined {
+  get<D extends EntityDefinition>(id: number | Identified<D>, definition?: D): ClientEntity<D> | undefined {
     return this.mirror.find(typeof id === "number" ? id : id.id, definition) as never;
   }
 
@@ -250,7 +253,7 @@ export class Client implements Endpoint {
 
   /** Sends commands, acks and heartbeats, and notices a server that has gone quiet. */
   update(): void {
-    if (this.closeReason === undefined) this.session.link.flush(this.host.now());
+    if (this.closeReason === undefined) this.session.flush(this.host.now());
     this.announce();
   }
 

@@ -5,22 +5,34 @@ const SLEW = 0.1;
 /** An error above this is corrected at once. */
 const SNAP_MS = 250;
 
+/** A time that follows its target without jumping, unless it is far off. */
+class Slewed {
+  private valueMs = 0;
+  private readAtMs = -Infinity;
+
+  follow(targetMs: number, nowMs: number): number {
+    const errorMs = targetMs - this.valueMs;
+    const mostMs = Math.abs(errorMs) > SNAP_MS ? Infinity : SLEW * Math.max(0, nowMs - this.readAtMs);
+    this.valueMs += Math.max(-mostMs, Math.min(mostMs, errorMs));
+    this.readAtMs = Math.max(this.readAtMs, nowMs);
+    return this.valueMs;
+  }
+}
+
 /** Which of the server's ticks would be arriving at a given moment, had it met no more delay than the quickest. */
 export class ServerClock {
   readonly tickMs: number;
   // Each offset is the server's time less the client's.
-  private offsetMs: number;
+  private readonly offset = new Slewed();
   private bestOffsetMs: number;
   private earlierBestOffsetMs = -Infinity;
   private windowStartMs: number;
-  private readAtMs: number;
+  private readonly oneWay = new Slewed();
 
   constructor(tickRate: number, tick: number, nowMs: number) {
     this.tickMs = 1000 / tickRate;
-    this.offsetMs = tick * this.tickMs - nowMs;
-    this.bestOffsetMs = this.offsetMs;
+    this.bestOffsetMs = tick * this.tickMs - nowMs;
     this.windowStartMs = nowMs;
-    this.readAtMs = nowMs;
   }
 
   observe(tick: number, nowMs: number): void {
@@ -34,10 +46,11 @@ export class ServerClock {
 
   /** A fractional tick. */
   tickAt(nowMs: number): number {
-    const errorMs = Math.max(this.bestOffsetMs, this.earlierBestOffsetMs) - this.offsetMs;
-    const mostMs = Math.abs(errorMs) > SNAP_MS ? Infinity : SLEW * Math.max(0, nowMs - this.readAtMs);
-    this.offsetMs += Math.max(-mostMs, Math.min(mostMs, errorMs));
-    this.readAtMs = Math.max(this.readAtMs, nowMs);
-    return (nowMs + this.offsetMs) / this.tickMs;
+    return (nowMs + this.offset.follow(Math.max(this.bestOffsetMs, this.earlierBestOffsetMs), nowMs)) / this.tickMs;
+  }
+
+  /** The time at the server, which is half a round trip ahead of what is arriving. */
+  serverMsAt(nowMs: number, roundTripMs: number): number {
+    return this.tickAt(nowMs) * this.tickMs + this.oneWay.follow(roundTripMs / 2, nowMs);
   }
 }

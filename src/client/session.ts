@@ -1,5 +1,6 @@
 import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
+import { TokenBucket } from "../core/token-bucket.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { Link, type LinkOwner } from "../link/link.ts";
 import type { Transport } from "../link/transport.ts";
@@ -22,6 +23,9 @@ import type { Mirror } from "./mirror.ts";
 import { ServerClock } from "./server-clock.ts";
 import { StateReader } from "./state-reader.ts";
 
+/** Half the packets that a server allows. Beyond it, commands and acks share packets. */
+const SENDS_PER_SECOND = 500;
+
 const reader = new BitReader();
 
 /** A client's end of the link: it greets the server, and sorts what comes back into the mirror and the inbox. */
@@ -32,6 +36,7 @@ export class Session implements LinkOwner {
   peerId = 0;
   /** The server's number for the mirror's tick 0. */
   epoch = 0;
+  private readonly sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
   private readonly game: Game;
   private readonly mirror: Mirror;
   private readonly inbox: EventInbox;
@@ -48,6 +53,14 @@ export class Session implements LinkOwner {
       maxMessageBytes: MAX_SERVER_MESSAGE_BYTES,
     });
     this.link.send(encodeHello(game.hash), true);
+  }
+
+  flush(nowMs: number): void {
+    const { link, sends } = this;
+    if (sends.available(nowMs) < 1) return;
+    const before = link.bytesSent;
+    link.flush(nowMs);
+    if (link.bytesSent > before) sends.spend(1);
   }
 
   readBody(body: BitReader, nowMs: number): boolean {

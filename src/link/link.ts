@@ -258,12 +258,16 @@ export class Link {
     }
     packet.expectEnd();
     arrivals.accept(sequence, nowMs);
-    if (flags & WANTS_ACK) this.scheduleAck(length, nowMs);
+    if (flags & WANTS_ACK || this.ackDueMs !== Infinity) this.scheduleAck(length, nowMs);
   }
 
   private scheduleAck(packetBytes: number, nowMs: number): void {
     this.unackedBytes += packetBytes;
     const canWait = ++this.unackedPackets < ACK_EVERY_PACKETS && this.unackedBytes < ACK_EVERY_BYTES;
     this.ackDueMs = Math.min(this.ackDueMs, this.transport.ordered && canWait ? nowMs + ORDERED_ACK_DELAY_MS : nowMs);
+    // An ack covers 33 datagrams. In a longer burst, waiting for the next flush would have the first ones called lost.
+    if (canWait || this.transport.ordered || !this.isWritable) return;
+    this.writeHeader(0, nowMs);
+    this.sendPacket(undefined, false, false, nowMs);
   }
 }

@@ -51,7 +51,7 @@ export class Messages {
 
   /** Unreliable messages are about the present: what could not go at once is not kept. */
   dropUnreliable(): void {
-    if (this.unreliable.length === 0) return;
+    if (this.unreliableBytes === 0) return;
     this.unreliable.length = 0;
     this.unreliableBytes = 0;
   }

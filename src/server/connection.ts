@@ -106,7 +106,8 @@ export class Connection implements LinkOwner, Endpoint {
       this.readGreeting();
     } else if (this.stage === "greeted") {
       this.commands.push(readPayload(reader, this.game.commands, kind - FIRST_COMMAND), message.length, nowMs);
-    } else if (this.stage === "greeting") {
+    } else if (this.stage === "greeting" && this.game.commands[kind - FIRST_COMMAND]?.reliable !== false) {
+      // An unreliable command can overtake a greeting that was lost, and is just dropped.
       throw new MalformedError("a command came before the greeting");
     }
   }
