@@ -32,6 +32,7 @@ interface Member {
   readonly up: Channel;
   readonly down: Channel;
   readonly serverEnd: Endpoint;
+  readonly at: JoinOptions["at"];
   peer: Peer | undefined;
 }
 
@@ -74,14 +75,7 @@ export class Simulation {
     client.onError((error) => this.errors.push(error));
     down.receiver = client;
     up.receiver = server.accept(down, { name: options.name ?? `Player ${this.members.size + 1}` });
-    const member: Member = { up, down, serverEnd: up.receiver, peer: undefined };
-    this.members.set(client, member);
-    const stop = server.onJoin((peer) => {
-      if (peer.connection !== member.serverEnd) return;
-      stop();
-      member.peer = peer;
-      if (options.at !== undefined) this.place(peer, options.at);
-    });
+    this.members.set(client, { up, down, serverEnd: up.receiver, at: options.at, peer: undefined });
     return client;
   }
 
@@ -158,7 +152,10 @@ export class Simulation {
       for (const client of this.members.keys()) client.update();
       timeline.advanceTo(tickMs);
       this.ticks++;
+      // Added afresh each tick, so that it runs after the game's own join hooks, whenever those were added.
+      const stop = this.server.onJoin((peer) => this.greet(peer));
       this.server.step(tickMs);
+      stop();
     }
     timeline.advanceTo(Math.max(endMs, timeline.nowMs));
     if (this.errors.length > 0) throw this.errors.splice(0)[0];
@@ -177,6 +174,13 @@ export class Simulation {
     for (const { up } of this.members.values())
       slowestMs = Math.max(slowestMs, up.conditions.roundTripMs + 2 * up.conditions.jitterMs);
     return 1000 * (REVIEW_SECONDS + 2 / this.server.settings.tickRate) + slowestMs;
+  }
+
+  private greet(peer: Peer): void {
+    const member = [...this.members.values()].find(({ serverEnd }) => serverEnd === peer.connection);
+    if (member === undefined) return;
+    member.peer = peer;
+    if (member.at !== undefined) this.place(peer, member.at);
   }
 
   private place(peer: Peer, [x, y, z]: readonly number[]): void {
