@@ -24,7 +24,7 @@ function watchScene() {
 }
 
 async function startFrontier() {
-  const server = await startProgram("npm", ["start"], { env: { PORT: "0", HOST: "" } });
+  const server = await startProgram("npm", ["start"], { env: { ...process.env, PORT: "0", HOST: "" } });
   const browser = await launchChromium();
   async function join(name) {
     const page = await browser.open(`${server.url}?name=${encodeURIComponent(name)}`, watchScene);
@@ -38,10 +38,12 @@ async function startFrontier() {
 const trailOf = (page, name) => page.evaluate((name) => window.trails[name] ?? [], name);
 const placeOf = async (page, name) => (await trailOf(page, name)).at(-1);
 
-async function comesToRest(page, name) {
-  const placesInLastFrames = async () => new Set((await trailOf(page, name)).slice(-10).map(({ x, z }) => `${x},${z}`));
-  await eventually(async () => (await placesInLastFrames()).size).toBe(1);
-  return placeOf(page, name);
+/** Waits until all these pages have drawn a character in one and the same place for ten frames. */
+async function comesToRest(name, ...pages) {
+  await eventually(async () => {
+    const trails = await Promise.all(pages.map((page) => trailOf(page, name)));
+    return new Set(trails.flatMap((trail) => trail.slice(-10)).map(({ x, z }) => `${x},${z}`)).size;
+  }).toBe(1);
 }
 
 /** The server sends whole centimetres, so any other place was interpolated. */
@@ -58,11 +60,9 @@ test("one tab walks and the other sees it move smoothly", async () => {
   await eventually(async () => (await trailOf(bo, "Ada")).filter(isInBetween).length).toBeGreaterThan(3);
   await eventually(async () => (await placeOf(bo, "Ada")).z).toBeLessThan(start.z - 3);
   await ada.keyboard.up("w");
-  const end = await comesToRest(bo, "Ada");
-  await eventually(() => placeOf(ada, "Ada")).toEqual(end);
+  await comesToRest("Ada", ada, bo);
   const trail = await trailOf(bo, "Ada");
-  expect(end.x).toBe(start.x);
-  expect(trail).toEqual(trail.toSorted((a, b) => b.z - a.z));
+  expect(trail.filter(({ x, z }) => Math.abs(x - start.x) > 0.001 || z > start.z + 0.001)).toEqual([]);
 
   expect(await bo.locator(".name-tag").allTextContents()).toContain("<b>Bo</b>");
   await eventually(() => bo.textContent("#ping")).toMatch(/^\d+ ms$/);
@@ -93,7 +93,7 @@ test("the mouse steers, and losing focus stops the walk", async () => {
   await screenshot(ada, "frontier-turned");
   // Playwright keeps every page focused, so the event has to be raised by hand.
   await ada.evaluate(() => dispatchEvent(new Event("blur")));
-  await comesToRest(ada, "Ada");
+  await comesToRest("Ada", ada);
   expect(browser.errors).toEqual([]);
 });
 

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { onTestFinished } from "vitest";
 
 /** Starts a server's command, and resolves with the URL that it prints. It is stopped when the test ends. */
-export async function startProgram(command, args, { cwd, env } = {}) {
+export async function startProgram(command, args, { cwd, env = process.env } = {}) {
   // In a process group of its own, so that stopping npm also stops what npm started.
-  const child = spawn(command, args, { cwd, env: { ...process.env, NO_COLOR: "1", ...env }, detached: true });
+  const child = spawn(command, args, { cwd, env: { ...env, NO_COLOR: "1" }, detached: true });
   const closed = once(child, "close");
   let isRunning = true;
   child.on("exit", () => {
