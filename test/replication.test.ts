@@ -133,6 +133,22 @@ describe.each(LINKS)("on %s", (_, link) => {
     expect(Math.max(...packets.toClient.map(({ length }) => length))).toBeLessThanOrEqual(link.ordered ? 16_384 : 1200);
   });
 
+  test("a large entity that keeps moving and changing small fields is sent whole only once", () => {
+    const { net, client, server } = start();
+    net.setConditions({ bytesPerSecond: 60_000 });
+    const mural = server.spawn(Mural, { pixels: new Uint8Array(200_000) });
+    server.onTick(() => {
+      mural.position.x += 0.01;
+      mural.edition++;
+    });
+    stepUntil(net, () => client.get(mural)?.edition > 1);
+    net.run(3);
+    const before = net.peerOf(client).bytesSent;
+    net.run(10);
+    expect(net.peerOf(client).bytesSent - before).toBeLessThan(10_000);
+    expect(mural.edition - client.get(mural).edition).toBeLessThan(15);
+  });
+
   test("a world at rest costs only heartbeats, and what happens out of range costs nothing", () => {
     const { net, client, server } = start();
     for (let i = 0; i < 500; i++) server.spawn(Unit, at(i / 5));
