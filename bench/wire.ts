@@ -1,5 +1,6 @@
 // The three motions of StinkySteak/unity-netcode-benchmark, written from its description.
 
+import { Object3D, Vector3 } from "three";
 import { createServer, defineGame, type Entity, entity, Random, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import type { Figure, Flags } from "./benchmark.ts";
@@ -42,28 +43,26 @@ const GOAL_RADIUS = 35;
 const STEERING = 1 / 15;
 
 const wander: Motion = (body, random) => {
-  let heading = random.between(-Math.PI, Math.PI);
-  let velocityX = Math.sin(heading);
-  let velocityZ = Math.cos(heading);
-  let goal: { x: number; z: number } | undefined;
+  const velocity = new Vector3(random.between(-1, 1), random.between(-1, 1), random.between(-1, 1)).normalize();
+  const wanted = new Vector3();
+  const facing = new Object3D();
+  const pickGoal = (): void => {
+    const angle = random.between(-Math.PI, Math.PI);
+    const metres = GOAL_RADIUS * Math.sqrt(random.next());
+    // The disc faces the body from 1 m ahead, so most goals lie far to one side, above or below.
+    wanted
+      .set(metres * Math.cos(angle), metres * Math.sin(angle), 1)
+      .applyQuaternion(facing.quaternion)
+      .setLength(WANDER_SPEED);
+  };
+  facing.lookAt(velocity);
+  pickGoal();
   return () => {
-    const { position } = body;
-    if (goal === undefined || random.chance(0.05)) {
-      const angle = random.between(-Math.PI, Math.PI);
-      const metres = GOAL_RADIUS * Math.sqrt(random.next());
-      // The disc's centre is only 1 m ahead, so goals lie in any direction, which is the hardest case to predict.
-      goal = {
-        x: position.x + Math.sin(heading) + metres * Math.sin(angle),
-        z: position.z + Math.cos(heading) + metres * Math.cos(angle),
-      };
-    }
-    const bearing = Math.atan2(goal.x - position.x, goal.z - position.z);
-    velocityX += (WANDER_SPEED * Math.sin(bearing) - velocityX) * STEERING;
-    velocityZ += (WANDER_SPEED * Math.cos(bearing) - velocityZ) * STEERING;
-    position.x += velocityX / TICK_RATE;
-    position.z += velocityZ / TICK_RATE;
-    heading = Math.atan2(velocityX, velocityZ);
-    body.rotation = { x: 0, y: Math.sin(heading / 2), z: 0, w: Math.cos(heading / 2) };
+    if (random.chance(0.05)) pickGoal();
+    velocity.lerp(wanted, STEERING);
+    facing.lookAt(velocity);
+    body.position = new Vector3().copy(body.position).addScaledVector(velocity, 1 / TICK_RATE);
+    body.rotation = facing.quaternion;
   };
 };
 

@@ -30,7 +30,9 @@ export function measureInTurns<Name extends string>(
   runs: number,
 ): Record<Name, Measurement> {
   const names = Object.keys(entries) as Name[];
-  const rounds = Array.from({ length: runs }, () => names.map((name) => measureOnce(entries[name][0], entries[name][1])));
+  const rounds = Array.from({ length: runs }, () =>
+    names.map((name) => measureOnce(entries[name][0], entries[name][1])),
+  );
   const medians = names.map((name, i) => {
     const keys = Object.keys(rounds[0][i]) as (keyof Measurement)[];
     return [name, Object.fromEntries(keys.map((key) => [key, median(rounds.map((round) => round[i][key]))]))];

@@ -2,7 +2,10 @@ type NumberArray = Int32Array<ArrayBuffer> | Float32Array<ArrayBuffer> | Float64
 
 /** `array` if it holds `length` elements, else a larger copy. Growing by half keeps appends amortised and slack low. */
 export function grown<T extends NumberArray>(array: T, length: number): T {
-  if (length <= array.length) return array;
+  return length <= array.length ? array : enlarged(array, length);
+}
+
+function enlarged<T extends NumberArray>(array: T, length: number): T {
   const SameKind = array.constructor as new (length: number) => T;
   const larger = new SameKind(Math.max(length, Math.ceil(array.length * 1.5)));
   larger.set(array);
@@ -17,12 +20,6 @@ export class IntList {
   push(value: number): void {
     if (this.length === this.items.length) this.items = grown(this.items, this.length + 1);
     this.items[this.length++] = value;
-  }
-
-  insert(index: number, value: number): void {
-    this.push(0);
-    this.items.copyWithin(index + 1, index, this.length - 1);
-    this.items[index] = value;
   }
 }
 

@@ -9,9 +9,10 @@ export function withoutLowestBit(mask: number): number {
 }
 
 export function countBits(mask: number): number {
-  let count = 0;
-  for (let rest = mask; rest !== 0; rest = withoutLowestBit(rest)) count++;
-  return count;
+  // Sums within pairs of bits, then fours, then bytes; the multiplication adds up the bytes.
+  const pairs = (mask - ((mask >>> 1) & 0x55555555)) | 0;
+  const fours = (pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333);
+  return Math.imul((fours + (fours >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** Bits needed to hold an unsigned 32-bit value; none for zero. */

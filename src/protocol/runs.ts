@@ -1,7 +1,7 @@
 // Which entities a packet updates. A run is a page of 32 slots and a mask of the slots in it that are updated. Runs go
 // in page order, and mostly repeat those of an earlier packet that the client is known to hold, the reference.
 //
-//   1                 the next run of the reference, every record on the packet's baselines
+//   1 small           that many + 1 runs from the reference, every record on the packet's baselines
 //   0 1 ...           small   pages after the previous run
 //                     mask    slots that differ from the reference's run for that page
 //                     mask    slots whose records name their own baselines
@@ -12,7 +12,6 @@
 import { IntList } from "../core/arrays.ts";
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { MalformedError } from "../core/errors.ts";
 import { MAX_SLOTS } from "../core/ids.ts";
 
 const DENSE = 6;
@@ -26,24 +25,42 @@ export class RunCursor {
   exceptions = 0;
   private reference = NO_RUNS;
   private next = 0;
+  private repeatsLeft = 0;
 
   start(reference: IntList | undefined): void {
     this.reference = reference ?? NO_RUNS;
     this.next = 0;
+    this.repeatsLeft = 0;
     this.page = 0;
   }
 
+  /** Where the runs of a list, from `from` up to at most `to`, stop repeating the reference. */
+  endOfRepeats(runs: IntList, from: number, to: number): number {
+    const expected = this.reference.items;
+    const { items } = runs;
+    const shift = this.next - from;
+    const last = Math.min(to, this.reference.length - shift);
+    let at = from;
+    while (at < last && items[at] === expected[at + shift] && items[at + 1] === expected[at + shift + 1]) at += 2;
+    return at;
+  }
+
+  /** Follow this with the records, and with `skip` once they are known to fit. */
+  writeRepeats(writer: BitWriter, count: number): void {
+    writer.write(1, 1);
+    writer.writeSmall(count - 1);
+  }
+
+  skip(count: number): void {
+    this.next += 2 * count;
+    this.page = this.reference.items[this.next - 2];
+  }
+
   write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
-    const { items, length } = this.reference;
-    if (this.next < length && items[this.next] === page && items[this.next + 1] === mask && exceptions === 0) {
-      writer.write(1, 1);
-      this.next += 2;
-    } else {
-      writer.write(0b10, 2);
-      writer.writeSmall(page - this.page);
-      writeMask(writer, mask ^ this.referenceMask(page));
-      writeMask(writer, exceptions);
-    }
+    writer.write(0b10, 2);
+    writer.writeSmall(page - this.page);
+    writeMask(writer, mask ^ this.referenceMask(page));
+    writeMask(writer, exceptions);
     this.page = page;
   }
 
@@ -53,10 +70,13 @@ export class RunCursor {
 
   /** Moves to the next run. Returns false after the last. */
   read(reader: BitReader): boolean {
-    if (reader.readFlag()) {
-      if (this.next >= this.reference.length) throw new MalformedError("a run repeats one that was not sent");
-      this.page = this.reference.items[this.next++];
-      this.mask = this.reference.items[this.next++];
+    if (this.repeatsLeft === 0 && reader.readFlag()) {
+      this.repeatsLeft = reader.readCount((this.reference.length - this.next) / 2 - 1, "a count of repeated runs") + 1;
+    }
+    if (this.repeatsLeft > 0) {
+      this.repeatsLeft--;
+      this.skip(1);
+      this.mask = this.reference.items[this.next - 1];
       this.exceptions = 0;
       return true;
     }

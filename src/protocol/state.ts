@@ -14,7 +14,7 @@
 
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
-import { generationOf, idOf, MAX_GENERATION, MAX_SLOTS } from "../core/ids.ts";
+import { idOf, MAX_GENERATION, MAX_SLOTS } from "../core/ids.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import { type Baselines, readBaselines, writeBaselines } from "./motion.ts";
 
@@ -64,8 +64,8 @@ export function readNotice(reader: BitReader): { slot: number; kind: NoticeKind 
   return { slot, kind: kind as NoticeKind };
 }
 
-export function writeIdentity(writer: BitWriter, id: number, type: EntityType, role: number): void {
-  writer.writeSmall(generationOf(id) - 1);
+export function writeIdentity(writer: BitWriter, generation: number, type: EntityType, role: number): void {
+  writer.writeSmall(generation - 1);
   writer.writeSmall(type.index);
   writer.write(role, 2);
 }

@@ -91,14 +91,8 @@ export class Presence {
     this.replace(new Transition(slot, kind, 0), true);
   }
 
-  /** Keeps replaced transitions from piling up while the client reads slowly, or not at all. */
-  tidy(): void {
-    if (this.waiting.length + this.active.length <= 2 * this.transitions.size + 64) return;
-    retain(this.waiting, isCurrent);
-    retain(this.active, isCurrent);
-  }
-
   write(packets: StatePackets, nowMs: number): void {
+    if (this.transitions.size === 0) return;
     const { active, waiting } = this;
     let kept = 0;
     for (let i = 0; i < active.length; i++) {
@@ -143,6 +137,11 @@ export class Presence {
       return;
     }
     this.transitions.set(next.slot, next);
+    // Replaced transitions must not pile up while the client reads slowly, or not at all.
+    if (this.waiting.length + this.active.length > 2 * this.transitions.size + 64 && !next.isLarge) {
+      retain(this.waiting, isCurrent);
+      retain(this.active, isCurrent);
+    }
     if (next.isAnnounced || next.isLarge) {
       this.active.push(next);
     } else {

@@ -1,42 +1,40 @@
-import { grown } from "../core/arrays.ts";
+import { grown, IntList } from "../core/arrays.ts";
 import { BitWriter } from "../core/bit-stream.ts";
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
-import {
-  type Baselines,
-  baselines,
-  newerAge,
-  olderAge,
-  reachOf,
-  writeMotion,
-  writeOutright,
-} from "../protocol/motion.ts";
+import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { HISTORY_TICKS } from "../core/history.ts";
+import { type Baselines, newerAge, olderAge, reachOf, writeMotion, writeOutright } from "../protocol/motion.ts";
 import { writeDiscreteChanges, writeEveryDiscrete, writeIdentity } from "../protocol/state.ts";
 import type { Changes } from "../store/changes.ts";
-import type { Handle } from "../store/handle.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 
-// An entry's fields: one page's records against one pair of baselines.
-const KEY = 0;
-/** The rows that have been encoded. */
-const ENCODED = 1;
-/** The rows that were encoded first. Their records lie end to end, from FIRST_START to FIRST_END. */
-const FIRST_ROWS = 2;
-const FIRST_START = 3;
-const FIRST_END = 4;
-/** For each row, where its record starts and ends. */
-const RANGES = 5;
-const ENTRY_SIZE = RANGES + 2 * PAGE_ROWS;
-const TABLE_BITS = 14;
-const LAST_TWO_TICKS = baselines(1, 2);
+// A sheet is one page's records against one pair of baselines.
+/** The rows that it has records for. */
+const ROWS = 0;
+/** Where each row's record starts. It ends where the next row's starts. */
+const STARTS = 1;
+const SHEET_SIZE = STARTS + PAGE_ROWS + 1;
+const PAIRS = HISTORY_TICKS * HISTORY_TICKS;
+/** Encoding a page in one pass is about this many times cheaper, for each record, than encoding them as they are asked for. */
+const BATCH_GAIN = 2;
 
-/** Writes entities for clients. A change is encoded once a tick for each pair of baselines, and copied to each viewer. */
+/**
+ * Writes entities for clients. For a pair of baselines that is in demand, a change is encoded once a tick and copied to
+ * each viewer; for any other, it is encoded straight into the packet.
+ */
 export class Records {
   private readonly bits = new BitWriter();
-  private entries = new Int32Array(ENTRY_SIZE);
-  private used = 0;
-  /** Where the entry for a key probably is. It is never cleared: the entry's own key says whether it is the right one. */
-  private readonly table = new Int32Array(1 << TABLE_BITS);
+  /** Starts with an unused one, so that 0 can mean none. */
+  private sheets = new Int32Array(SHEET_SIZE);
+  private sheetsLength = SHEET_SIZE;
+  /** By pair, if it is in demand: each page's sheet. */
+  private readonly indexes: (Int32Array<ArrayBuffer> | undefined)[] = new Array(PAIRS).fill(undefined);
+  /** A pair and a page for each sheet. */
+  private readonly indexed = new IntList();
+  /** By pair: the records asked for in this tick. */
+  private readonly demand = new Int32Array(PAIRS);
+  /** The pairs that have an index or any demand. */
+  private readonly pairs = new Set<Baselines>();
   private readonly store: Store;
   private readonly changes: Changes;
 
@@ -45,33 +43,68 @@ export class Records {
     this.changes = changes;
   }
 
-  /** Forgets the last tick's records. */
+  /** Forgets the last tick's records, and takes its demand as the guess for this one. */
   clear(): void {
+    const { indexes, indexed, demand } = this;
+    for (let i = 0; i < indexed.length; i += 2) (indexes[indexed.items[i]] as Int32Array)[indexed.items[i + 1]] = 0;
+    indexed.length = 0;
     this.bits.rewind(0);
-    this.used = 0;
+    this.sheetsLength = SHEET_SIZE;
+    for (const pair of this.pairs) {
+      const isInDemand = demand[pair] > 0 && demand[pair] * BATCH_GAIN > this.changes.changedCount;
+      indexes[pair] = isInDemand ? grown(indexes[pair] ?? new Int32Array(0), this.store.pages.length) : undefined;
+      if (demand[pair] === 0) this.pairs.delete(pair);
+      demand[pair] = 0;
+    }
   }
 
-  /** Writes the records of some rows of a page for a client that has them at both ticks of `pair`. */
-  writeChanges(writer: BitWriter, page: number, rows: number, pair: Baselines): void {
-    const key = (page << 10) | pair;
-    const cell = Math.imul(key, 0x9e3779b1) >>> (32 - TABLE_BITS);
-    let entry = this.table[cell];
-    if (entry >= this.used || this.entries[entry + KEY] !== key) {
-      // Every client on an ordered link has these baselines, so the whole page will be wanted: one pass is cheaper.
-      entry = this.addEntry(key, page, pair === LAST_TWO_TICKS ? rows | this.changes.changed[page] : rows, pair);
-      this.table[cell] = entry;
+  /**
+   * Writes the records of the runs from `from` up to `to` of a list, for a client that has them at both ticks of `pair`.
+   * Returns `to`, or the first run that would take the writer past `limit`; what was written is then of no use.
+   */
+  writeRuns(writer: BitWriter, runs: IntList, from: number, to: number, pair: Baselines, limit: number): number {
+    const index = this.indexes[pair];
+    if (index === undefined) return this.encodeRuns(writer, runs, from, to, pair, limit);
+    const { items } = runs;
+    const { bits } = this;
+    let { sheets } = this;
+    // Records that lie end to end are copied together. In a crowd, that is all of them.
+    let start = 0;
+    let end = 0;
+    let count = 0;
+    for (let at = from; at < to; at += 2) {
+      let sheet = index[items[at]];
+      if (sheet === 0) {
+        sheet = this.addSheet(index, items[at], pair);
+        sheets = this.sheets;
+      }
+      const rows = items[at + 1];
+      const isWhole = rows === sheets[sheet + ROWS];
+      for (let rest = rows; rest !== 0; rest = isWhole ? 0 : withoutLowestBit(rest)) {
+        const first = sheet + STARTS + lowestBit(rest);
+        if (sheets[first] !== end) {
+          writer.copy(bits, start, end - start);
+          start = sheets[first];
+        }
+        end = sheets[isWhole ? sheet + STARTS + PAGE_ROWS : first + 1];
+        count += isWhole ? countBits(rows) : 1;
+      }
+      if (writer.length + end - start > limit) return at;
     }
-    const { entries, bits } = this;
-    if (rows === entries[entry + FIRST_ROWS]) {
-      writer.copy(bits, entries[entry + FIRST_START], entries[entry + FIRST_END] - entries[entry + FIRST_START]);
+    writer.copy(bits, start, end - start);
+    this.noteDemand(pair, count);
+    return to;
+  }
+
+  writeChange(writer: BitWriter, slot: number, pair: Baselines): void {
+    const index = this.indexes[pair];
+    this.noteDemand(pair, 1);
+    if (index === undefined) {
+      this.encode(writer, this.store.pages[slot >>> 5], 1 << slot, pair, 0);
       return;
     }
-    const missing = rows & ~entries[entry + ENCODED];
-    if (missing !== 0) this.encode(entry, this.store.pages[page], missing, pair);
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      const range = entry + RANGES + 2 * lowestBit(rest);
-      writer.copy(bits, entries[range], entries[range + 1] - entries[range]);
-    }
+    const first = (index[slot >>> 5] || this.addSheet(index, slot >>> 5, pair)) + STARTS + (slot & 31);
+    writer.copy(this.bits, this.sheets[first], this.sheets[first + 1] - this.sheets[first]);
   }
 
   /** Writes a record for a client that has no baseline, but has the discrete values of tick `since`. */
@@ -83,48 +116,72 @@ export class Records {
 
   /** Writes all of an entity, for a client that may have none of it. */
   writeWhole(writer: BitWriter, slot: number, role: number): void {
-    const { type, codes, values, handles } = this.store.pages[slot >>> 5];
-    writeIdentity(writer, (handles[slot & 31] as Handle).id, type, role);
+    const { type, codes, values } = this.store.pages[slot >>> 5];
+    writeIdentity(writer, this.store.generations[slot], type, role);
     writeOutright(writer, type, codes, (slot & 31) * type.axes.length);
     writeEveryDiscrete(writer, type, values, (slot & 31) * type.discrete.length);
   }
 
-  private addEntry(key: number, page: number, rows: number, pair: Baselines): number {
-    const entry = this.used;
-    this.used += ENTRY_SIZE;
-    this.entries = grown(this.entries, this.used);
-    const { entries } = this;
-    entries[entry + KEY] = key;
-    entries[entry + ENCODED] = 0;
-    entries[entry + FIRST_ROWS] = rows;
-    entries[entry + FIRST_START] = this.bits.length;
-    this.encode(entry, this.store.pages[page], rows, pair);
-    entries[entry + FIRST_END] = this.bits.length;
-    return entry;
+  private noteDemand(pair: Baselines, count: number): void {
+    if (this.demand[pair] === 0) this.pairs.add(pair);
+    this.demand[pair] += count;
   }
 
-  private encode(entry: number, page: Page, rows: number, pair: Baselines): void {
-    const { bits, entries } = this;
+  private encodeRuns(
+    writer: BitWriter,
+    runs: IntList,
+    from: number,
+    to: number,
+    pair: Baselines,
+    limit: number,
+  ): number {
+    for (let at = from; at < to; at += 2) {
+      this.encode(writer, this.store.pages[runs.items[at]], runs.items[at + 1], pair, 0);
+      this.noteDemand(pair, countBits(runs.items[at + 1]));
+      if (writer.length > limit) return at;
+    }
+    return to;
+  }
+
+  /** Encodes every row of a page that a client with these baselines could need. */
+  private addSheet(index: Int32Array, page: number, pair: Baselines): number {
+    const sheet = this.sheetsLength;
+    const rows = this.changes.changedWithin(newerAge(pair))[page];
+    this.sheetsLength += SHEET_SIZE;
+    this.sheets = grown(this.sheets, this.sheetsLength);
+    this.sheets[sheet + ROWS] = rows;
+    this.encode(this.bits, this.store.pages[page], rows, pair, sheet);
+    this.sheets[sheet + STARTS + PAGE_ROWS] = this.bits.length;
+    index[page] = sheet;
+    this.indexed.push(pair);
+    this.indexed.push(page);
+    return sheet;
+  }
+
+  /** Notes where each record starts and ends in `sheet`. */
+  private encode(writer: BitWriter, page: Page, rows: number, pair: Baselines, sheet: number): void {
+    const { sheets } = this;
     const { type, history, tracks } = page;
+    const { stride } = history;
     const tick = this.store.capturedTick;
     const since = tick - newerAge(pair);
     const now = history.frame(tick);
     const newer = history.frame(since);
     const older = history.frame(tick - olderAge(pair));
     const reach = reachOf(pair);
+    const revalued = page.revaluedSince(since);
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
-      entries[entry + RANGES + 2 * row] = bits.length;
-      if (tracks[row] >= 0) {
-        const track = tracks[row] * history.stride;
-        writeMotion(bits, type, history.codes, now + track, newer + track, older + track, reach);
-      } else {
-        const atRest = row * history.stride;
-        writeMotion(bits, type, page.codes, atRest, atRest, atRest, reach);
+      const track = tracks[row] * stride;
+      sheets[sheet + STARTS + row] = writer.length;
+      if (track >= 0) writeMotion(writer, type, history.codes, now + track, newer + track, older + track, reach);
+      else writeMotion(writer, type, page.codes, row * stride, row * stride, row * stride, reach);
+      if ((revalued >>> row) & 1) {
+        writeDiscreteChanges(writer, type, page.values, page.valueChangedAt, row * type.discrete.length, since);
+      } else if (type.discrete.length > 0) {
+        writer.writeFlag(false);
       }
-      writeDiscreteChanges(bits, type, page.values, page.valueChangedAt, row * type.discrete.length, since);
-      entries[entry + RANGES + 2 * row + 1] = bits.length;
+      sheets[sheet + STARTS + row + 1] = writer.length;
     }
-    entries[entry + ENCODED] |= rows;
   }
 }

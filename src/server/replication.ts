@@ -2,7 +2,10 @@ import { HISTORY_TICKS } from "../core/history.ts";
 import type { Link } from "../link/link.ts";
 import { Changes } from "../store/changes.ts";
 import type { Store } from "../store/store.ts";
+import { Due } from "./holdings.ts";
 import { Records } from "./records.ts";
+import { RunWriter } from "./run-writer.ts";
+import { StatePackets } from "./state-packets.ts";
 import { Viewer, type Watcher, type World } from "./viewer.ts";
 import { Visibility } from "./visibility.ts";
 
@@ -14,6 +17,9 @@ export class Replication implements World {
   readonly store: Store;
   readonly changes: Changes;
   readonly records: Records;
+  readonly due = new Due();
+  readonly packets = new StatePackets();
+  readonly runWriter: RunWriter;
   readonly visibility: Visibility;
   readonly tickRate: number;
 
@@ -24,6 +30,7 @@ export class Replication implements World {
     this.tickRate = tickRate;
     this.changes = new Changes(store, reviewTicks);
     this.records = new Records(store, this.changes);
+    this.runWriter = new RunWriter(this.packets, this.records);
     this.visibility = new Visibility(this, reviewTicks);
   }
 

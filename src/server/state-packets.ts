@@ -1,67 +1,34 @@
-import { IntList } from "../core/arrays.ts";
+import { grown, type IntList } from "../core/arrays.ts";
 import type { BitWriter } from "../core/bit-stream.ts";
-import { HISTORY_TICKS } from "../core/history.ts";
-import type { Receipt } from "../link/in-flight.ts";
 import type { Link } from "../link/link.ts";
-import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
+import { type Baselines, NO_BASELINES } from "../protocol/motion.ts";
 import { RunCursor } from "../protocol/runs.ts";
 import { MAX_PARTS, writeStateHeader } from "../protocol/state.ts";
-import type { Transition } from "./presence.ts";
+import type { Deliveries, SentState } from "./deliveries.ts";
 
 /** The bits that end the notices and the runs. */
 const CLOSING_BITS = 3;
 
-/** What one packet said, kept until its fate is known. */
-export class SentState implements Receipt {
-  tick = 0;
-  part = 0;
-  isLast = false;
-  readonly notices: Transition[] = [];
-  /** A page and a mask for each run, and the entry in `Holdings` that each came from. */
-  readonly runs = new IntList();
-  readonly entries = new IntList();
-  private readonly packets: StatePackets;
-
-  constructor(packets: StatePackets) {
-    this.packets = packets;
-  }
-
-  resolve(delivered: boolean): void {
-    this.packets.resolve(this, delivered);
-  }
-}
-
-/** Cuts one client's state for a tick into packets, and follows which ticks have wholly arrived. */
+/** Cuts a client's state for one tick into packets. It serves one client at a time, from `begin` to `end`. */
 export class StatePackets {
-  /** Valid from `begin` to `end`. */
   writer!: BitWriter;
   sent!: SentState;
-  /** What this tick's records are coded against unless they say otherwise: the last two ticks that wholly arrived. */
+  /** What records are coded against unless they say otherwise. */
   usual: Baselines = NO_BASELINES;
+  /** The most bits that the writer may hold. */
+  limit = 0;
   readonly cursor = new RunCursor();
   private isInNotices = true;
   private nowMs = 0;
-  private newerTick = -Infinity;
-  private olderTick = -Infinity;
-  /** The packets of `newerTick`. */
-  private reference: SentState[] = [];
-  /** The packets that have arrived of the tick now being resolved. */
-  private arrived: SentState[] = [];
-  private readonly spare: SentState[] = [];
-  private readonly link: Link;
-  private readonly onResolved: (sent: SentState, delivered: boolean) => void;
-
-  constructor(link: Link, onResolved: (sent: SentState, delivered: boolean) => void) {
-    this.link = link;
-    this.onResolved = onResolved;
-  }
+  private link!: Link;
+  private deliveries!: Deliveries;
 
   get isEmpty(): boolean {
-    return this.sent.entries.length === 0 && this.sent.notices.length === 0;
+    return this.sent.runs.length === 0 && this.sent.notices.length === 0;
   }
 
   get isOverfull(): boolean {
-    return this.writer.length + CLOSING_BITS > this.link.maxBodyEnd;
+    return this.writer.length > this.limit;
   }
 
   /** Whether this tick may take another packet. */
@@ -69,15 +36,12 @@ export class StatePackets {
     return this.sent.part < MAX_PARTS - 1;
   }
 
-  chooseBaselines(tick: number): void {
-    const newer = tick - this.newerTick;
-    const older = tick - this.olderTick;
-    this.usual =
-      newer < HISTORY_TICKS ? baselines(newer | 0, (older < HISTORY_TICKS ? older : newer) | 0) : NO_BASELINES;
-  }
-
-  begin(tick: number, nowMs: number): void {
+  begin(link: Link, deliveries: Deliveries, tick: number, usual: Baselines, nowMs: number): void {
+    this.link = link;
+    this.deliveries = deliveries;
+    this.usual = usual;
     this.nowMs = nowMs;
+    this.limit = link.maxBodyEnd - CLOSING_BITS;
     this.isInNotices = true;
     this.open(tick, 0);
   }
@@ -85,6 +49,16 @@ export class StatePackets {
   endNotices(): void {
     this.isInNotices = false;
     this.writer.writeFlag(false);
+  }
+
+  /** Notes that the packet holds the runs from `from` up to `to` of a list. */
+  addRuns({ items }: IntList, from: number, to: number): void {
+    const { runs } = this.sent;
+    const target = grown(runs.items, runs.length + to - from);
+    const shift = runs.length - from;
+    for (let at = from; at < to; at++) target[at + shift] = items[at];
+    runs.items = target;
+    runs.length += to - from;
   }
 
   /** Forgets what was written from bit `length` on, and carries on in another packet unless this one is then empty. */
@@ -95,36 +69,18 @@ export class StatePackets {
       this.startRuns(part);
       return;
     }
-    this.send(false);
+    this.send(false, false);
     this.open(tick, part + 1);
   }
 
   /** Sends the last packet. An empty one only goes as a heartbeat, or to finish a tick. */
   end(): void {
-    if (!this.isEmpty || this.sent.part > 0 || this.link.needsProbe(this.nowMs)) this.send(true);
-    else this.spare.push(this.sent);
-  }
-
-  resolve(sent: SentState, delivered: boolean): void {
-    this.onResolved(sent, delivered);
-    if (sent.part === 0) this.recycle(this.arrived);
-    if (delivered) this.arrived.push(sent);
-    else this.spare.push(sent);
-    if (!sent.isLast || this.arrived.length <= sent.part) return;
-    const superseded = this.reference;
-    this.reference = this.arrived;
-    this.arrived = superseded;
-    this.olderTick = this.newerTick;
-    this.newerTick = sent.tick;
+    if (!this.isEmpty || this.sent.part > 0 || this.link.needsProbe(this.nowMs)) this.send(true, this.canContinue);
+    else this.deliveries.discard(this.sent);
   }
 
   private open(tick: number, part: number): void {
-    const sent = this.spare.pop() ?? new SentState(this);
-    sent.tick = tick;
-    sent.part = part;
-    sent.runs.length = 0;
-    sent.entries.length = 0;
-    this.sent = sent;
+    this.sent = this.deliveries.open(tick, part);
     this.writer = this.link.beginBody(this.nowMs);
     writeStateHeader(this.writer, tick, part, this.usual);
     this.startRuns(part);
@@ -132,18 +88,13 @@ export class StatePackets {
   }
 
   private startRuns(part: number): void {
-    const hasReference = this.usual !== NO_BASELINES && part < this.reference.length;
-    this.cursor.start(hasReference ? this.reference[part].runs : undefined);
+    this.cursor.start(this.usual === NO_BASELINES ? undefined : this.deliveries.referenceFor(part));
   }
 
-  private send(isLast: boolean): void {
+  private send(isLast: boolean, isComplete: boolean): void {
     if (this.isInNotices) this.writer.writeFlag(false);
     this.cursor.writeEnd(this.writer);
-    this.sent.isLast = isLast;
+    this.sent.isLast = isComplete;
     this.link.endBody(this.sent, isLast, this.nowMs);
-  }
-
-  private recycle(packets: SentState[]): void {
-    for (let sent = packets.pop(); sent !== undefined; sent = packets.pop()) this.spare.push(sent);
   }
 }

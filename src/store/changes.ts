@@ -1,5 +1,5 @@
 import { grown, IntList } from "../core/arrays.ts";
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import type { Column } from "../schema/entity-type.ts";
 import type { Handle } from "./handle.ts";
@@ -21,11 +21,15 @@ export class Changes {
   /** Masks by page: the rows that changed in the captured tick, and those that are awake. */
   changed = new Int32Array(0);
   awake = new Int32Array(0);
+  changedCount = 0;
   /** Slots that woke in the captured tick. */
   readonly woken = new IntList();
   /** Slots that have spawned, or moved enough that who sees them must be decided again. */
   readonly toReview = new IntList();
   private readonly awakePages = new IntList();
+  private readonly changedByAge = Array.from({ length: HISTORY_TICKS }, () => new Int32Array(0));
+  /** Bit n is set once `changedByAge[n]` has been worked out for this tick. */
+  private knownAges = 0;
   private readonly store: Store;
   private readonly reviewTicks: number;
 
@@ -45,6 +49,9 @@ export class Changes {
     store.settle();
     this.changed = grown(this.changed, store.pages.length);
     this.awake = grown(this.awake, store.pages.length);
+    this.changedCount = 0;
+    this.knownAges = 1 << 1;
+    this.changedByAge[1] = this.changed;
     this.woken.length = 0;
     this.toReview.length = 0;
     for (const shelf of store.shelves) shelf.history.advance(tick);
@@ -55,6 +62,26 @@ export class Changes {
     store.dirtyPages.length = 0;
     this.takeReanchored();
     store.capturedTick = tick;
+  }
+
+  /** Masks by page of the rows that changed in the last `ticks` ticks, which must be fewer than a history's. */
+  changedWithin(ticks: number): Int32Array {
+    if (((this.knownAges >>> ticks) & 1) === 0) this.workOut(ticks);
+    return this.changedByAge[ticks];
+  }
+
+  private workOut(ticks: number): void {
+    const masks = grown(this.changedByAge[ticks], this.changed.length);
+    const since = this.store.capturedTick - ticks;
+    for (let i = 0; i < this.awakePages.length; i++) {
+      const { index, changedAt } = this.store.pages[this.awakePages.items[i]];
+      masks[index] = this.changed[index];
+      for (let rest = this.awake[index] & ~this.changed[index]; rest !== 0; rest = withoutLowestBit(rest)) {
+        if (changedAt[lowestBit(rest)] > since) masks[index] |= rest & -rest;
+      }
+    }
+    this.changedByAge[ticks] = masks;
+    this.knownAges |= 1 << ticks;
   }
 
   // Each page takes its turn in a different tick, which spreads the work.
@@ -71,6 +98,7 @@ export class Changes {
         page.recent = 0;
       }
       if (awake[page.index] !== 0) awakePages.items[kept++] = page.index;
+      else for (const masks of this.changedByAge) if (page.index < masks.length) masks[page.index] = 0;
     }
     awakePages.length = kept;
   }
@@ -92,6 +120,7 @@ export class Changes {
     if (fresh !== 0) this.captureFresh(page, fresh);
     const moved = captureMotion(page, dirty & ~fresh, tick);
     const changed = (moved | page.revalued) & ~fresh;
+    if (changed !== 0) page.lastRevalued = page.revalued;
     page.dirty = 0;
     page.revalued = 0;
     page.fresh = 0;
@@ -102,7 +131,9 @@ export class Changes {
     if (this.awake[page.index] === 0) this.awakePages.push(page.index);
     this.awake[page.index] |= changed;
     this.changed[page.index] = changed;
+    this.changedCount += countBits(changed);
     page.recent |= changed;
+    page.lastChangedAt = tick;
   }
 
   private captureFresh(page: Page, rows: number): void {

@@ -43,6 +43,10 @@ export class Page {
   fresh = 0;
   /** Changed since the page last looked for rows to put to sleep. */
   recent = 0;
+  /** The last tick in which any row changed. */
+  lastChangedAt = 0;
+  /** The rows whose discrete values changed in `lastChangedAt`. */
+  lastRevalued = 0;
   /** Has an owner. */
   owned = 0;
   /** Has an anchor, has moved off it, and is listed in `Space.reanchored`. */
@@ -94,6 +98,11 @@ export class Page {
 
   distanceSquared(row: number, x: number, y: number, z: number): number {
     return (this.x(row) - x) ** 2 + (this.y(row) - y) ** 2 + (this.z(row) - z) ** 2;
+  }
+
+  /** A mask that includes every row with a discrete value that changed after tick `since`. */
+  revaluedSince(since: number): number {
+    return since >= this.lastChangedAt - 1 ? this.lastRevalued : -1;
   }
 
   /** Notes that a row is about to be written. Throws if its entity has despawned. */

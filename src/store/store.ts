@@ -38,7 +38,8 @@ export class Store implements EntityScope {
   /** Slots whose entities have despawned. They are not reused until clients have been told. */
   readonly despawned = new IntList();
   capturedTick: number;
-  private generations = new Int32Array(0);
+  /** By slot: that of its entity, or of its last one. */
+  generations = new Int32Array(0);
   private readonly game: Game;
 
   constructor(game: Game, tick: number) {

@@ -1,0 +1,109 @@
+import { IntList } from "../core/arrays.ts";
+import { HISTORY_TICKS } from "../core/history.ts";
+import type { Receipt } from "../link/in-flight.ts";
+import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
+import type { Transition } from "./presence.ts";
+
+/** If no tick this recent has wholly arrived, nothing counts as in step, and each packet that does arrive is used. */
+const OLDEST_USUAL_AGE = HISTORY_TICKS / 2;
+
+/** What one packet said, kept until its fate is known. */
+export class SentState implements Receipt {
+  tick = 0;
+  part = 0;
+  /** Whether it ends a tick that carried all that was in step. */
+  isLast = false;
+  readonly notices: Transition[] = [];
+  /** A page and a mask for each run. */
+  readonly runs = new IntList();
+  private readonly deliveries: Deliveries;
+
+  constructor(deliveries: Deliveries) {
+    this.deliveries = deliveries;
+  }
+
+  resolve(delivered: boolean): void {
+    this.deliveries.resolve(this, delivered);
+  }
+}
+
+export interface DeliveryListener {
+  resolved(sent: SentState, delivered: boolean): void;
+}
+
+/** Follows which of one client's ticks have wholly arrived. */
+export class Deliveries {
+  /** The last two that did. */
+  newerTick: number;
+  olderTick: number;
+  /** The fate of every packet up to this tick is known. */
+  decidedTick: number;
+  /** The packets of `newerTick`. */
+  private reference: SentState[] = [];
+  /** The packets that have arrived of the tick now being resolved. */
+  private arrived: SentState[] = [];
+  private readonly spare: SentState[] = [];
+  private readonly listener: DeliveryListener;
+
+  /** A new client holds nothing, so it has all of that as of `tick`. */
+  constructor(listener: DeliveryListener, tick: number) {
+    this.listener = listener;
+    this.newerTick = tick;
+    this.olderTick = tick;
+    this.decidedTick = tick;
+  }
+
+  usualBaselines(tick: number): Baselines {
+    const newer = tick - this.newerTick;
+    const older = tick - this.olderTick;
+    return newer > OLDEST_USUAL_AGE ? NO_BASELINES : baselines(newer | 0, (older < HISTORY_TICKS ? older : newer) | 0);
+  }
+
+  /** The runs that this part of `newerTick` had. */
+  referenceFor(part: number): IntList | undefined {
+    return part < this.reference.length ? this.reference[part].runs : undefined;
+  }
+
+  open(tick: number, part: number): SentState {
+    const sent = this.spare.pop() ?? new SentState(this);
+    sent.tick = tick;
+    sent.part = part;
+    sent.runs.length = 0;
+    return sent;
+  }
+
+  /** Takes back a packet that was not sent. */
+  discard(sent: SentState): void {
+    this.spare.push(sent);
+  }
+
+  /** A tick with no changes to send has as good as arrived. */
+  skip(tick: number): void {
+    if (tick <= this.newerTick) return;
+    this.recycle(this.reference);
+    this.advance(tick);
+  }
+
+  resolve(sent: SentState, delivered: boolean): void {
+    this.listener.resolved(sent, delivered);
+    this.decidedTick = sent.isLast ? sent.tick : sent.tick - 1;
+    if (sent.part === 0) this.recycle(this.arrived);
+    if (delivered) this.arrived.push(sent);
+    else this.spare.push(sent);
+    if (!sent.isLast || this.arrived.length <= sent.part || sent.tick <= this.newerTick) return;
+    const superseded = this.reference;
+    this.reference = this.arrived;
+    this.arrived = superseded;
+    this.recycle(superseded);
+    this.advance(sent.tick);
+  }
+
+  private advance(tick: number): void {
+    this.olderTick = this.newerTick;
+    this.newerTick = tick;
+  }
+
+  private recycle(packets: SentState[]): void {
+    for (let sent = packets.pop(); sent !== undefined; sent = packets.pop()) this.spare.push(sent);
+  }
+}
