@@ -155,7 +155,8 @@ describe.each(LINKS)("on %s", (_, link) => {
     net.run(120);
     const early = countRetained(server);
     net.run(3480);
-    expect(countRetained(server)).toBeLessThan(1.15 * early);
+    // Tables grow in steps until they fit the busiest tick. A leak of one item a tick would add over 30,000.
+    expect(countRetained(server) - early).toBeLessThan(5000);
 
     stop();
     const client = net.join({ at: [0, 0, 0] });
