@@ -28,10 +28,10 @@ export type {
 } from "./schema/definitions.ts";
 export { command, entity, event, singleton, struct } from "./schema/definitions.ts";
 export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
-export type { Game, GameDefinitions } from "./schema/game.ts";
+export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";
 export { defineGame } from "./schema/game.ts";
 export { t } from "./schema/t.ts";
-export type { Entity, SpawnValues, State } from "./server/entity.ts";
+export type { Entity, Payload, SpawnValues, State } from "./server/entity.ts";
 export type { Identity, Peer } from "./server/peer.ts";
 export type { Area, Server, SpawnOptions } from "./server/server.ts";
 export { createServer } from "./server/server.ts";

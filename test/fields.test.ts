@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { command, defineGame, entity, event, singleton, struct, t } from "wildwire";
+import { command, createServer, defineGame, entity, event, singleton, struct, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { LINKS } from "./support/links.ts";
 
@@ -343,4 +343,10 @@ test("references round-trip in entities, structs, commands and events, and check
   expect(() => (door.key = door)).toThrow("Door.key: expected Key, not Door");
   expect(() => (door.key = seen.key)).toThrow("Door.key: an object is not an entity of this server");
   expect(() => client.send(Use, { key })).toThrow("Use.key: an object is not an entity of this client");
+});
+
+test("an optional field with a default can be spawned absent", () => {
+  const Thing = entity({ limit: t.optional(t.int()).default(5) });
+  const server = createServer(defineGame({ entities: { Thing } }));
+  expect([server.spawn(Thing).limit, server.spawn(Thing, { limit: undefined }).limit]).toEqual([5, undefined]);
 });

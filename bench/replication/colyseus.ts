@@ -83,10 +83,10 @@ export class ColyseusContender implements Contender {
     for (const view of this.views) this.grid.refresh(view);
   }
 
-  tick(): void {
-    const { things, views, encoder, patches } = this;
+  private writeFields(): void {
+    const { things } = this;
     const { x, y, z, yaw, health, hurt } = this.population;
-    const { movers, clients } = this.scene;
+    const { movers } = this.scene;
     for (let i = 0; i < movers; i++) {
       const thing = things[i];
       thing.x = x[i];
@@ -95,6 +95,12 @@ export class ColyseusContender implements Contender {
       thing.yaw = yaw[i];
     }
     for (const i of hurt) things[i].health = health[i];
+  }
+
+  tick(): void {
+    const { views, encoder, patches } = this;
+    const { movers, clients } = this.scene;
+    this.writeFields();
     if (!this.everyoneSeesMovers) for (let i = 0; i < movers; i++) this.grid.place(i);
     for (let i = this.ticks++ % REFRESH_EVERY_TICKS; i < views.length; i += REFRESH_EVERY_TICKS)
       this.grid.refresh(views[i]);

@@ -42,10 +42,15 @@ export class WildwireContender implements Contender {
   }
 
   tick(): void {
-    const { things, movers } = this;
-    const { x, y, z, yaw, health, hurt } = this.population;
     this.nowMs += TICK_MS;
     for (const remote of this.remotes) remote.reply(this.nowMs);
+    this.writeFields();
+    this.server.step(this.nowMs);
+  }
+
+  private writeFields(): void {
+    const { things, movers } = this;
+    const { x, y, z, yaw, health, hurt } = this.population;
     for (let i = 0; i < movers; i++) {
       const thing = things[i];
       const { position } = thing;
@@ -55,7 +60,6 @@ export class WildwireContender implements Contender {
       thing.yaw = yaw[i];
     }
     for (const i of hurt) things[i].health = health[i];
-    this.server.step(this.nowMs);
   }
 
   deliver(): number {

@@ -92,7 +92,9 @@ export class Client implements Endpoint {
   }
 
   get viewTarget(): ClientEntity | undefined {
-    return [...this.mirror.viewTargets].at(-1) as never;
+    let newest: unknown;
+    for (newest of this.mirror.viewTargets);
+    return newest as never;
   }
 
   get roundTripMs(): number {

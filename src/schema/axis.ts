@@ -9,6 +9,13 @@ const TURN = 2 * Math.PI;
 const float32 = new Float32Array(1);
 const float32Bits = new Int32Array(float32.buffer);
 
+/** The code of a value on an axis with this `scale` and `wrap`. */
+export function quantise(value: number, scale: number, wrap: number): number {
+  if (scale !== 0) return (Math.floor(value * scale + 0.5) << wrap) >> wrap;
+  float32[0] = value;
+  return float32Bits[0];
+}
+
 /** One number of a smooth field, and how it becomes the 32-bit integer, its code, that both sides compute with. */
 export class Axis {
   readonly kind: "stepped" | "float" | "angle";
@@ -77,9 +84,7 @@ export class Axis {
   }
 
   quantise(value: number): number {
-    if (this.scale !== 0) return (Math.floor(value * this.scale + 0.5) << this.wrap) >> this.wrap;
-    float32[0] = value;
-    return float32Bits[0];
+    return quantise(value, this.scale, this.wrap);
   }
 
   restore(code: number): number {

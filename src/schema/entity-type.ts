@@ -35,8 +35,11 @@ export class EntityType {
   readonly axes: Axis[] = [];
   /** Where each smooth field's axes end. */
   readonly fieldEnds: Int32Array;
-  /** Each axis's `wrap`. */
+  /** Each axis's `scale` and `wrap`. */
+  readonly scales: Float64Array;
   readonly wraps: Int32Array;
+  /** For each axis of the place, the length of one step; 0 for the others. */
+  readonly metresPerCode: Float64Array;
   /** The position that decides who sees the entity. */
   readonly place: Column<VectorField> | undefined;
   /** A hidden count of teleports, in types with a place. Clients snap when it changes. */
@@ -60,6 +63,7 @@ export class EntityType {
     }
     this.references = this.discrete.filter(({ field }) => field.holdsEntities);
     this.fieldEnds = Int32Array.from(this.smooth, ({ at, field }) => at + field.axes.length);
+    this.scales = Float64Array.from(this.axes, (axis) => axis.scale);
     this.wraps = Int32Array.from(this.axes, (axis) => axis.wrap);
 
     const options = definition.kind === "entity" ? definition.options : {};
@@ -67,6 +71,8 @@ export class EntityType {
     if (this.place === undefined && options.cullDistance !== undefined) {
       throw new RangeError(`${name}: cullDistance needs a t.position() or t.position2d() field`);
     }
+    this.metresPerCode = new Float64Array(this.axes.length);
+    this.metresPerCode.set(this.place?.field.axes.map((axis) => 1 / axis.scale) ?? [], this.place?.at);
     this.teleports = this.place && this.addColumn("_teleports", name, new TallyField(), 0);
     this.cullDistance = this.place ? distance(`${name}: cullDistance`, options.cullDistance ?? 150) : Infinity;
     this.teleportDistance = distance(`${name}: teleportDistance`, options.teleportDistance ?? 25);

@@ -32,7 +32,7 @@ export interface EntityOutline {
   readonly smoothFields: ReadonlyMap<string, string>;
 }
 
-/** @internal A command or event definition laid out for the wire. */
+/** A command or event definition laid out for the wire. */
 export interface MessageType {
   readonly name: string;
   readonly index: number;

@@ -123,6 +123,7 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
 
 const ANY_FINITE = Axis.float();
 const COARSEST_ROTATION = 0.1;
+const blended = new Float64Array(4);
 
 /**
  * A rotation, as all four parts. Leaving out the largest would save bits in a first send, but which part that is keeps
@@ -168,8 +169,8 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
     for (let i = 0; i < 4; i++) dot += codes[from + i] * codes[to + i];
     // q and -q are the same rotation; blending towards the nearer one takes the short way.
     const toward = dot < 0 ? -share : share;
-    const part = (i: number): number => codes[from + i] * (1 - share) + codes[to + i] * toward;
-    return normalised(part(0), part(1), part(2), part(3), into);
+    for (let i = 0; i < 4; i++) blended[i] = codes[from + i] * (1 - share) + codes[to + i] * toward;
+    return normalised(blended[0], blended[1], blended[2], blended[3], into);
   }
 
   /** @internal */

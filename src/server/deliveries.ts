@@ -7,6 +7,9 @@ import type { Transition } from "./presence.ts";
 /** If no tick this recent has wholly arrived, nothing counts as in step, and each packet that does arrive is used. */
 const OLDEST_USUAL_AGE = HISTORY_TICKS / 2;
 
+/** Once acks lag, only one tick in this many becomes a baseline, so that more clients share each encoding. */
+export const SHARED_BASELINE_TICKS = 3;
+
 /** What one packet said, kept until its fate is known. */
 export class SentState implements Receipt {
   tick = 0;
@@ -38,6 +41,7 @@ export class Deliveries {
   olderTick: number;
   /** The fate of every packet up to this tick is known. */
   decidedTick: number;
+  private openedTick = 0;
   /** The packets of `newerTick`. */
   private reference: SentState[] = [];
   /** The packets that have arrived of the tick now being resolved. */
@@ -66,6 +70,7 @@ export class Deliveries {
 
   open(tick: number, part: number): SentState {
     const sent = this.spare.pop() ?? new SentState(this);
+    this.openedTick = tick;
     sent.tick = tick;
     sent.part = part;
     sent.runs.length = 0;
@@ -91,6 +96,7 @@ export class Deliveries {
     if (delivered) this.arrived.push(sent);
     else this.spare.push(sent);
     if (!sent.isLast || this.arrived.length <= sent.part || sent.tick <= this.newerTick) return;
+    if (sent.tick !== this.openedTick && sent.tick % SHARED_BASELINE_TICKS !== 0) return;
     const superseded = this.reference;
     this.reference = this.arrived;
     this.arrived = superseded;

@@ -1,7 +1,7 @@
 // The types of the server's entities, inferred from their definitions.
 
-import type { EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { DefinedBy, InputOf, Side, ValueOf } from "../schema/values.ts";
+import type { CommandDefinition, EntityDefinition, StateDefinition } from "../schema/definitions.ts";
+import type { DefinedBy, InputOf, Side, ValueOf, Values } from "../schema/values.ts";
 import type { Peer } from "./peer.ts";
 
 export interface ServerSide extends Side {
@@ -32,6 +32,9 @@ export interface EntityBasics {
 export type Entity<Definition extends StateDefinition = EntityDefinition> = EntityBasics &
   State<Definition> &
   DefinedBy<Definition>;
+
+/** A command's payload, as its handler gets it. */
+export type Payload<Command extends CommandDefinition> = Values<Command["fields"], ServerSide>;
 
 /** The values to spawn with. Fields that are left out take their defaults. */
 export type SpawnValues<Definition extends StateDefinition> = {

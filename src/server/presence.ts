@@ -103,7 +103,7 @@ export class Presence {
     while (active.length > kept) active.pop();
 
     if (waiting.length === 0) return;
-    if (!this.isSorted) waiting.sort(nearestLast);
+    if (!this.isSorted && waiting.length > 1) waiting.sort(nearestLast);
     this.isSorted = true;
     while (waiting.length > 0 && packets.canContinue && this.allowance.available(nowMs) > 0) {
       const transition = waiting.pop() as Transition;

@@ -7,6 +7,7 @@ import { writeDiscreteChanges, writeEveryDiscrete, writeIdentity } from "../prot
 import type { Changes } from "../store/changes.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
+import { SHARED_BASELINE_TICKS } from "./deliveries.ts";
 
 // A sheet is one page's records against one pair of baselines.
 /** The rows that it has records for. */
@@ -16,7 +17,18 @@ const STARTS = 1;
 const SHEET_SIZE = STARTS + PAGE_ROWS + 1;
 const PAIRS = HISTORY_TICKS * HISTORY_TICKS;
 /** Encoding a page in one pass is about this many times cheaper, for each record, than encoding them as they are asked for. */
-const BATCH_GAIN = 2;
+const BATCH_GAIN = 5;
+
+/** How many records one tick asked for, by pair of baselines. */
+class Demand {
+  readonly counts = new Int32Array(PAIRS);
+  readonly pairs = new IntList();
+
+  add(pair: Baselines, count: number): void {
+    if (this.counts[pair] === 0) this.pairs.push(pair);
+    this.counts[pair] += count;
+  }
+}
 
 /**
  * Writes entities for clients. For a pair of baselines that is in demand, a change is encoded once a tick and copied to
@@ -29,12 +41,13 @@ export class Records {
   private sheetsLength = SHEET_SIZE;
   /** By pair, if it is in demand: each page's sheet. */
   private readonly indexes: (Int32Array<ArrayBuffer> | undefined)[] = new Array(PAIRS).fill(undefined);
+  private readonly pairsInDemand: Baselines[] = [];
+  private readonly spareIndexes: Int32Array<ArrayBuffer>[] = [];
   /** A pair and a page for each sheet. */
   private readonly indexed = new IntList();
-  /** By pair: the records asked for in this tick. */
-  private readonly demand = new Int32Array(PAIRS);
-  /** The pairs that have an index or any demand. */
-  private readonly pairs = new Set<Baselines>();
+  /** Baselines come round in a cycle of ticks, so each tick of the cycle keeps its own count of the demand. */
+  private readonly demands = Array.from({ length: SHARED_BASELINE_TICKS }, () => new Demand());
+  private demand = this.demands[0];
   private readonly store: Store;
   private readonly changes: Changes;
 
@@ -43,19 +56,28 @@ export class Records {
     this.changes = changes;
   }
 
-  /** Forgets the last tick's records, and takes its demand as the guess for this one. */
+  /** Forgets the last tick's records, and takes the demand of a cycle ago as the guess for this one. */
   clear(): void {
-    const { indexes, indexed, demand } = this;
+    const { indexes, indexed, store } = this;
     for (let i = 0; i < indexed.length; i += 2) (indexes[indexed.items[i]] as Int32Array)[indexed.items[i + 1]] = 0;
     indexed.length = 0;
     this.bits.rewind(0);
     this.sheetsLength = SHEET_SIZE;
-    for (const pair of this.pairs) {
-      const isInDemand = demand[pair] > 0 && demand[pair] * BATCH_GAIN > this.changes.changedCount;
-      indexes[pair] = isInDemand ? grown(indexes[pair] ?? new Int32Array(0), this.store.pages.length) : undefined;
-      if (demand[pair] === 0) this.pairs.delete(pair);
-      demand[pair] = 0;
+    for (let pair = this.pairsInDemand.pop(); pair !== undefined; pair = this.pairsInDemand.pop()) {
+      this.spareIndexes.push(indexes[pair] as Int32Array<ArrayBuffer>);
+      indexes[pair] = undefined;
     }
+    this.demand = this.demands[store.capturedTick % SHARED_BASELINE_TICKS];
+    const { pairs, counts } = this.demand;
+    for (let i = 0; i < pairs.length; i++) {
+      const pair = pairs.items[i];
+      if (counts[pair] * BATCH_GAIN > this.changes.changedCount) {
+        indexes[pair] = grown(this.spareIndexes.pop() ?? new Int32Array(0), store.pages.length);
+        this.pairsInDemand.push(pair);
+      }
+      counts[pair] = 0;
+    }
+    pairs.length = 0;
   }
 
   /**
@@ -92,13 +114,13 @@ export class Records {
       if (writer.length + end - start > limit) return at;
     }
     writer.copy(bits, start, end - start);
-    this.noteDemand(pair, count);
+    this.demand.add(pair, count);
     return to;
   }
 
   writeChange(writer: BitWriter, slot: number, pair: Baselines): void {
     const index = this.indexes[pair];
-    this.noteDemand(pair, 1);
+    this.demand.add(pair, 1);
     if (index === undefined) {
       this.encode(writer, this.store.pages[slot >>> 5], 1 << slot, pair, 0);
       return;
@@ -122,11 +144,6 @@ export class Records {
     writeEveryDiscrete(writer, type, values, (slot & 31) * type.discrete.length);
   }
 
-  private noteDemand(pair: Baselines, count: number): void {
-    if (this.demand[pair] === 0) this.pairs.add(pair);
-    this.demand[pair] += count;
-  }
-
   private encodeRuns(
     writer: BitWriter,
     runs: IntList,
@@ -137,7 +154,7 @@ export class Records {
   ): number {
     for (let at = from; at < to; at += 2) {
       this.encode(writer, this.store.pages[runs.items[at]], runs.items[at + 1], pair, 0);
-      this.noteDemand(pair, countBits(runs.items[at + 1]));
+      this.demand.add(pair, countBits(runs.items[at + 1]));
       if (writer.length > limit) return at;
     }
     return to;

@@ -1,6 +1,7 @@
 import { grown, IntList } from "../core/arrays.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
+import { quantise } from "../schema/axis.ts";
 import type { Column } from "../schema/entity-type.ts";
 import type { Handle } from "./handle.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
@@ -146,47 +147,48 @@ export class Changes {
   }
 }
 
-let quantised = new Int32Array(16);
-
 /** Brings the codes and the history of some rows up to date, and returns the rows in which any code changed. */
 function captureMotion(page: Page, rows: number, tick: number): number {
   const { type, codes, exact, history, tracks } = page;
-  const { axes, place } = type;
-  const stride = axes.length;
-  const placeStart = place === undefined ? 0 : place.at;
-  const placeEnd = place === undefined ? 0 : placeStart + place.field.axes.length;
-  const teleportSquared = place === undefined ? Infinity : (type.teleportDistance * axes[placeStart].scale) ** 2;
-  quantised = grown(quantised, stride);
-  const next = quantised;
+  const { scales, wraps, metresPerCode } = type;
+  const stride = scales.length;
+  const teleportSquared = type.teleportDistance ** 2;
   let moved = 0;
+  let adrift = 0;
   for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
     const row = lowestBit(rest);
     const first = row * stride;
+    if (tracks[row] < 0) {
+      if (isAsCaptured(page, first)) continue;
+      history.open(page.handles[row] as Handle, codes, first);
+    }
+    const frames = history.codes;
+    const now = history.at(tracks[row], tick);
     // No branch for each axis: which of them changed is too random for the processor to guess.
     let difference = 0;
+    let metresSquared = 0;
     for (let axis = 0; axis < stride; axis++) {
-      const code = axes[axis].quantise(exact[first + axis]);
-      difference |= code ^ codes[first + axis];
-      next[axis] = code;
+      const code = quantise(exact[first + axis], scales[axis], wraps[axis]);
+      const previous = codes[first + axis];
+      difference |= code ^ previous;
+      metresSquared += ((code - previous) * metresPerCode[axis]) ** 2;
+      codes[first + axis] = code;
+      frames[now + axis] = code;
     }
     if (difference === 0) continue;
     moved |= 1 << row;
-
-    let stepsSquared = 0;
-    for (let axis = placeStart; axis < placeEnd; axis++) stepsSquared += (next[axis] - codes[first + axis]) ** 2;
-    if (stepsSquared > 0) page.adrift |= 1 << row;
-    if (stepsSquared > teleportSquared) markTeleport(page, row);
-
-    if (tracks[row] < 0) history.open(page.handles[row] as Handle, codes, first);
     history.markWritten(tracks[row]);
-    const frames = history.codes;
-    const now = history.at(tracks[row], tick);
-    for (let axis = 0; axis < stride; axis++) {
-      codes[first + axis] = next[axis];
-      frames[now + axis] = next[axis];
-    }
+    if (metresSquared > 0) adrift |= 1 << row;
+    if (metresSquared > teleportSquared) markTeleport(page, row);
   }
+  page.adrift |= adrift;
   return moved;
+}
+
+function isAsCaptured({ type, codes, exact }: Page, first: number): boolean {
+  for (let i = 0; i < type.axes.length; i++)
+    if (type.axes[i].quantise(exact[first + i]) !== codes[first + i]) return false;
+  return true;
 }
 
 function pushSlots(page: Page, rows: number, into: IntList): void {

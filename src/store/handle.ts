@@ -57,6 +57,29 @@ export class Handle extends EntityObject implements Tracked {
   }
 }
 
+/** Writes one axis of a row. The usual case is kept so short that the engine inlines it and boxes no number. */
+function axisWriter(
+  axis: Axis,
+  at: number,
+  stride: number,
+  path: string,
+): (page: Page, row: number, value: unknown) => void {
+  const { min, max } = axis;
+  const writeWithCare = (page: Page, row: number, value: unknown): void => {
+    const accepted = axis.accept(value, path);
+    page.touch(row, path);
+    page.exact[row * stride + at] = accepted;
+  };
+  return (page, row, value) => {
+    if (typeof value === "number" && value >= min && value <= max && page.written !== 0) {
+      page.written |= 1 << row;
+      page.exact[row * stride + at] = value;
+    } else {
+      writeWithCare(page, row, value);
+    }
+  };
+}
+
 // It holds the page and not the handle, whose class differs by type: that keeps its accessors monomorphic.
 class RowVector extends VectorView {
   #page: Page;
@@ -70,14 +93,13 @@ class RowVector extends VectorView {
 
   /** The accessor of the part at `at` in each row. */
   static part(axis: Axis, at: number, stride: number, path: string): PartAccessor {
+    const write = axisWriter(axis, at, stride, path);
     return {
       get(this: RowVector): number {
         return this.#page.exact[this.#row * stride + at];
       },
       set(this: RowVector, value: unknown): void {
-        const accepted = axis.accept(value, path);
-        this.#page.touch(this.#row, path);
-        this.#page.exact[this.#row * stride + at] = accepted;
+        write(this.#page, this.#row, value);
       },
     };
   }
@@ -96,15 +118,13 @@ export function writeExact(page: Page, row: number, column: Column, size: number
 }
 
 function scalarAccessor({ field, at, path }: Column<ScalarField>, stride: number): PropertyDescriptor {
-  const [axis] = field.axes;
+  const write = axisWriter(field.axes[0], at, stride, path);
   return {
     get(this: Handle): number {
       return this._page.exact[this._row * stride + at];
     },
     set(this: Handle, value: unknown): void {
-      const accepted = axis.accept(value, path);
-      this._page.touch(this._row, path);
-      this._page.exact[this._row * stride + at] = accepted;
+      write(this._page, this._row, value);
     },
   };
 }

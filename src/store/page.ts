@@ -107,11 +107,7 @@ export class Page {
 
   /** Notes that a row is about to be written. Throws if its entity has despawned. */
   touch(row: number, path: string): void {
-    if ((this.written & (1 << row)) !== 0) return;
-    if (this.written === 0) {
-      if (this.taken === 0) throw new Error(`${path}: this entity has despawned; check .alive before writing to it`);
-      this.store.writtenPages.push(this.index);
-    }
+    if (this.written === 0) this.enlist(path);
     this.written |= 1 << row;
   }
 
@@ -123,6 +119,11 @@ export class Page {
     this.values[cell] = stored;
     this.valueChangedAt[cell] = this.store.capturedTick + 1;
     this.revalued |= 1 << row;
+  }
+
+  private enlist(path: string): void {
+    if (this.taken === 0) throw new Error(`${path}: this entity has despawned; check .alive before writing to it`);
+    this.store.writtenPages.push(this.index);
   }
 
   /** A page that belongs to no slot and refuses writes, with a copy of `row` as its only row. */

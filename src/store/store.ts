@@ -58,7 +58,7 @@ export class Store implements EntityScope {
     // Everything is checked first, so that a mistake leaves nothing behind.
     checkMembers(given, type.definition.fields as object, type.name);
     const accept = ({ name, field, path, initial }: Column): unknown =>
-      Object.hasOwn(given, name) && given[name] !== undefined ? field.accept(given[name], path, this) : initial;
+      field.isGivenIn(given, name) ? field.accept(given[name], path, this) : initial;
     const smooth = type.smooth.map(accept);
     const discrete = type.discrete.map(accept);
     this.ownership.check(owner, `${type.name}.owner`);
