@@ -6,7 +6,7 @@ const ROWS = [
   ["server", "client"],
   ["runtime"],
   ["physics", "foliage", "abilities", "destruction"],
-  ["node", "browser", "three", "saves", "cluster", "inspector", "testing", "cli"],
+  ["node", "browser", "three", "csv", "saves", "cluster", "inspector", "testing", "cli"],
 ];
 const ENTRY_ROW = ROWS.findIndex((row) => row.includes("runtime"));
 /** These have no privileges: whatever they need from the core, a game can have too. */

@@ -31,6 +31,7 @@ type Thing = InstanceType<Definitions["Mover"]>;
 /** A tuned Colyseus room, making the same calls on its encoder as Colyseus's own serializer does. */
 export class ColyseusContender implements Contender {
   bytesSent = 0;
+  readonly restingTicks = REFRESH_EVERY_TICKS;
   private readonly encoder: Encoder<State>;
   private readonly things: Thing[];
   private readonly grid: InterestGrid;

@@ -16,6 +16,8 @@ export interface Seen {
 export interface Contender {
   /** Sent to all clients so far. */
   readonly bytesSent: number;
+  /** How long the world must rest for every view to be refreshed and every loss to be made up for. */
+  readonly restingTicks: number;
   /** The timed part: takes in acks, writes the population's last step, decides visibility and encodes. */
   tick(): void;
   /** Gives clients what the tick sent. Returns the milliseconds that the first one took to decode it. */

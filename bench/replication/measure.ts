@@ -17,9 +17,6 @@ export interface Measurement {
   readonly memoryMB: number;
 }
 
-/** With the world at rest, long enough for lost packets to be made up for and for every view to be refreshed. */
-const RESTING_TICKS = 45;
-
 function memoryMB(): number {
   // Twice, since buffers are only freed after the collection that finds them.
   gc?.();
@@ -47,7 +44,7 @@ function measure(library: Library, scene: Scene): Measurement {
     decodeMs += contender.deliver();
   }
   const bytes = contender.bytesSent - bytesBefore;
-  for (let tick = 0; tick < RESTING_TICKS; tick++) {
+  for (let tick = 0; tick < contender.restingTicks; tick++) {
     contender.tick();
     contender.deliver();
   }

@@ -5,9 +5,9 @@ import type { Library, Measurement } from "./measure.ts";
 import { type Scene, WORLD_METRES } from "./scene.ts";
 
 const SIZES = {
-  spread: { clients: 200, movers: 5000, areaMetres: WORLD_METRES, idle: 45_000, warmUpTicks: 210, timedTicks: 300 },
-  crowd: { clients: 200, movers: 1000, areaMetres: 100, idle: 5000, warmUpTicks: 300, timedTicks: 600 },
-  room: { clients: 16, movers: 200, areaMetres: 100, idle: 0, warmUpTicks: 3000, timedTicks: 6000 },
+  spread: { clients: 200, movers: 5000, areaMetres: WORLD_METRES, idle: 45_000, warmUpTicks: 150, timedTicks: 150 },
+  crowd: { clients: 200, movers: 1000, areaMetres: 100, idle: 5000, warmUpTicks: 240, timedTicks: 300 },
+  room: { clients: 16, movers: 200, areaMetres: 100, idle: 0, warmUpTicks: 3000, timedTicks: 3000 },
 };
 
 export function sceneOf(name: keyof typeof SIZES, flags: Flags): Scene {

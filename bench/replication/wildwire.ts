@@ -13,6 +13,7 @@ const game = defineGame({ entities: { Thing } });
 
 export class WildwireContender implements Contender {
   bytesSent = 0;
+  readonly restingTicks = 45;
   private readonly server: Server;
   private readonly things: Entity<typeof Thing>[];
   private readonly remotes: Remote[];

@@ -22,6 +22,9 @@ export class InFlight {
   nextNumber = 0;
   count = 0;
   bytes = 0;
+  /** Totals of the packets that have been answered. */
+  deliveredBytes = 0;
+  lostBytes = 0;
   readonly roundTrip = new RoundTrip();
   private readonly ordered: boolean;
   private oldest: SentPacket | undefined = undefined;
@@ -74,7 +77,10 @@ export class InFlight {
       this.count--;
       this.bytes -= packet.bytes;
       if (age === 0 && answeredAtMs !== undefined) this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
-      this.decide(packet, age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1));
+      const delivered = age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
+      if (delivered) this.deliveredBytes += packet.bytes;
+      else this.lostBytes += packet.bytes;
+      this.decide(packet, delivered);
       packet.next = this.spare;
       this.spare = packet;
     }

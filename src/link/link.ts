@@ -49,6 +49,12 @@ export interface LinkOwner {
   readMessage(message: Uint8Array, nowMs: number): void;
 }
 
+export interface Feedback {
+  readonly deliveredBytes: number;
+  readonly lostBytes: number;
+  readonly roundTrip: { readonly latestMs: number };
+}
+
 export interface LinkSettings {
   /** The link closes after this long without any of its packets being acknowledged. */
   readonly timeoutMs: number;
@@ -97,6 +103,11 @@ export class Link {
   /** The smoothed round trip, less the time that acks were held back; 0 until it has been measured. */
   get roundTripMs(): number {
     return this.inFlight.roundTrip.smoothedMs;
+  }
+
+  /** What acks have shown so far, for judging congestion. */
+  get feedback(): Feedback {
+    return this.inFlight;
   }
 
   /** Whether the other side is keeping up. While it is not, only heartbeats are sent. */

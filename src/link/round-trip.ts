@@ -2,10 +2,12 @@
 export class RoundTrip {
   /** 0 until the first sample. */
   smoothedMs = 0;
+  latestMs = 0;
   private variationMs = 0;
   private sampled = false;
 
   add(sampleMs: number): void {
+    this.latestMs = sampleMs;
     if (this.sampled) {
       this.variationMs += (Math.abs(this.smoothedMs - sampleMs) - this.variationMs) / 4;
       this.smoothedMs += (sampleMs - this.smoothedMs) / 8;

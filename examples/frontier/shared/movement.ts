@@ -1,12 +1,8 @@
-import type { Vec3 } from "wildwire";
+import type { Payload, Vec3 } from "wildwire";
+import type { Move } from "./game.ts";
 import { heightAt } from "./terrain.ts";
 
-export interface Input {
-  readonly forward: number;
-  readonly right: number;
-  readonly sprint: boolean;
-  readonly yaw: number;
-}
+export type Input = Payload<typeof Move>;
 
 export interface Body {
   readonly position: Vec3;
