@@ -1,0 +1,150 @@
+import { show } from "../core/errors.ts";
+import { hashText } from "../core/hash.ts";
+import { checkMembers, StructField, sortedFields } from "./composite-fields.ts";
+import type { DefinitionContext, Field } from "./field.ts";
+import type { RowKey } from "./table.ts";
+
+/** A row before it is checked. */
+export interface GivenRow {
+  readonly name: string;
+  readonly cells: unknown;
+  /** Where its file has it, such as "line 3". */
+  readonly place?: string;
+}
+
+/** How errors name a row. */
+export function rowPath({ name, place }: Omit<GivenRow, "cells">): string {
+  return `Row ${show(name)}${place === undefined ? "" : ` (${place})`}`;
+}
+
+export function cellPath(rowPath: string, column: string): string {
+  return `${rowPath}, column ${column}`;
+}
+
+function refuseEntities(path: string): never {
+  throw new TypeError(`${path}: a table cannot refer to entities, since it exists before any game does`);
+}
+
+/** A table belongs to no game. */
+const NO_GAME: DefinitionContext = {
+  describe: () => undefined,
+  entityName: (_definition, path) => refuseEntities(path),
+  idOf: (_entity, _definition, path) => refuseEntities(path),
+  find: () => undefined,
+};
+
+/** A table's checked columns. */
+export class TableColumns {
+  readonly struct: StructField<object>;
+  readonly fields: ReadonlyMap<string, Field>;
+
+  constructor(columns: object) {
+    this.struct = new StructField(columns);
+    this.struct.define("table", NO_GAME);
+    this.fields = new Map(sortedFields(columns, "table"));
+    for (const [name, field] of this.fields) {
+      if (field.holdsEntities) refuseEntities(`table.${name}`);
+      if (name === "name" || name === "id") {
+        throw new RangeError(`table.${name}: every row has its own name and id; call the column something else`);
+      }
+    }
+  }
+
+  createRow(given: GivenRow): RowKey {
+    const { name, cells } = given;
+    const path = rowPath(given);
+    if (name === "") throw new RangeError(`${path}: a row needs a name`);
+    checkMembers(cells, this.struct.fields, path);
+    const row: RowKey & Record<string, unknown> = { name, id: idOfName(name) };
+    for (const [column, field] of this.fields) {
+      const at = cellPath(path, column);
+      const isGiven = field.isGivenIn(cells, column);
+      if (!isGiven && !field.mayBeOmitted) {
+        throw new TypeError(`${at}: a value is needed, since the column has no default`);
+      }
+      const stored = isGiven ? field.accept(cells[column], at, NO_GAME) : field.initial(at, NO_GAME);
+      row[column] = field.expose(stored, NO_GAME);
+    }
+    return Object.freeze(row);
+  }
+}
+
+/** Saved games hold these, so the hash can never change. */
+function idOfName(name: string): number {
+  return hashText(name) >>> 0;
+}
+
+/** What stands behind a table, out of the way of its rows' names. */
+export class TableContents {
+  readonly columns: TableColumns;
+  readonly rows: readonly RowKey[];
+  /** The wire uses name order, so that listing the rows differently changes nothing. */
+  readonly sorted: readonly RowKey[];
+  readonly indexes: ReadonlyMap<unknown, number>;
+  private readonly byId = new Map<number, RowKey>();
+
+  constructor(columns: TableColumns, givenRows: readonly GivenRow[]) {
+    this.columns = columns;
+    for (const given of givenRows) {
+      const row = columns.createRow(given);
+      if (this.byId.has(row.id)) refuseSameId(givenRows, given, row.id);
+      this.byId.set(row.id, row);
+    }
+    this.rows = Object.freeze([...this.byId.values()]);
+    this.sorted = this.rows.toSorted((a, b) => (a.name < b.name ? -1 : 1));
+    this.indexes = new Map(this.sorted.map((row, index) => [row, index]));
+  }
+
+  find(nameOrId: string | number): RowKey | undefined {
+    if (typeof nameOrId !== "string") return this.byId.get(nameOrId);
+    const row = this.byId.get(idOfName(nameOrId));
+    return row?.name === nameOrId ? row : undefined;
+  }
+
+  get(nameOrId: string | number, path: string): RowKey {
+    const row = this.find(nameOrId);
+    if (row !== undefined) return row;
+    const wanted = `${typeof nameOrId === "string" ? "called" : "with the id"} ${show(nameOrId)}`;
+    throw new RangeError(`${path}: the table has no row ${wanted}; it has ${this.someNames}`);
+  }
+
+  /** Enough for a reader of an error to tell which table this is. */
+  get someNames(): string {
+    const names = this.rows.slice(0, 3).map((row) => show(row.name));
+    const others = this.rows.length - names.length;
+    return `${names.join(", ") || "no rows"}${others > 0 ? ` and ${others} more` : ""}`;
+  }
+}
+
+function refuseSameId(rows: readonly GivenRow[], second: GivenRow, id: number): never {
+  const first = rows.find(({ name }) => idOfName(name) === id) as GivenRow;
+  const clash = first.name === second.name ? "name" : `id, ${id}, which is a hash of the name`;
+  throw new RangeError(`${rowPath(first)} and ${rowPath(second)} have the same ${clash}; rename one`);
+}
+
+const contentsByTable = new WeakMap<object, TableContents>();
+const allRows = new WeakSet<object>();
+
+/** The caller states the table's type, which follows from the columns and names that are checked here. */
+export function createTable<T>(columns: TableColumns, rows: readonly GivenRow[]): T {
+  const contents = new TableContents(columns, rows);
+  // Without a prototype, "constructor" and "__proto__" are names like any other.
+  const table = Object.create(null, { [Symbol.iterator]: { value: () => contents.rows.values() } });
+  for (const row of contents.rows) {
+    table[row.name] = row;
+    allRows.add(row);
+  }
+  contentsByTable.set(table, contents);
+  return Object.freeze(table);
+}
+
+export function contentsOf(table: object, path: string): TableContents {
+  const contents = contentsByTable.get(table);
+  if (contents === undefined) throw new TypeError(`${path}: ${show(table)} is not a table; make one with table()`);
+  return contents;
+}
+
+/** Whether `value` is a row of any table. */
+export function isRow(value: unknown): value is RowKey {
+  return allRows.has(value as object);
+}
