@@ -31,6 +31,7 @@ export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
 export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";
 export { defineGame } from "./schema/game.ts";
 export { t } from "./schema/t.ts";
+export * from "./schema/tables.ts";
 export type { Entity, Payload, SpawnValues, State } from "./server/entity.ts";
 export type { Identity, Peer } from "./server/peer.ts";
 export type { Area, Server, SpawnOptions } from "./server/server.ts";

@@ -4,7 +4,9 @@ import { OptionalField, RefField } from "./composite-fields.ts";
 import type { EntityDefinition } from "./definitions.ts";
 import { BoolField, BytesField, EnumField, Float64Field, IntField, StringField } from "./discrete-fields.ts";
 import type { Field } from "./field.ts";
+import { RowField } from "./row-field.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "./smooth-fields.ts";
+import type { Table } from "./table.ts";
 
 export interface RangeOptions<Bound = number> {
   readonly min?: Bound;
@@ -92,6 +94,9 @@ export const t = {
 
   /** `field`, or `undefined`. */
   optional: <Inner extends Field>(field: Inner): OptionalField<Inner> => new OptionalField(field),
+
+  /** A row of `table`, sent in as few bits as its number of rows needs. The first row is the default. */
+  row: <R>(table: Table<R>): RowField<R> => new RowField(table),
 
   /** An entity of the given type, or of any type. It reads as `undefined` wherever that entity is not. */
   ref,

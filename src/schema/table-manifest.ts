@@ -75,7 +75,7 @@ function describeRows(rows: readonly RowKey[]): Line[] {
   // Ids decide where runs start, not positions, so that a new row shifts no other run.
   const runs: RowKey[][] = [[]];
   for (const [index, row] of rows.entries()) {
-    if (index > 0 && row.id % length === 0) runs.push([]);
+    if (index > 0 && startsRun(row, length)) runs.push([]);
     runs[runs.length - 1].push(row);
   }
   return [
@@ -87,6 +87,11 @@ function describeRows(rows: readonly RowKey[]): Line[] {
       ],
     ),
   ];
+}
+
+/** True of one row in `length`. Multiplying spreads the ids of names that differ only in a digit. */
+function startsRun({ id }: RowKey, length: number): boolean {
+  return Math.imul(id, 0x9e3779b1) >>> 0 < 2 ** 32 / length;
 }
 
 function countRows({ length }: readonly RowKey[]): string {

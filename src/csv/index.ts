@@ -1,0 +1,2 @@
+export type { CsvOptions } from "./table-from-csv.ts";
+export { tableFromCsv } from "./table-from-csv.ts";
