@@ -42,7 +42,15 @@ export class Session implements LinkOwner {
   private readonly inbox: EventInbox;
   private readonly state: StateReader;
 
-  constructor(game: Game, transport: Transport, mirror: Mirror, inbox: EventInbox, timeoutSeconds: number) {
+  constructor(
+    game: Game,
+    transport: Transport,
+    mirror: Mirror,
+    inbox: EventInbox,
+    timeoutSeconds: number,
+    isLoading = false,
+    isResumable = false,
+  ) {
     this.game = game;
     this.mirror = mirror;
     this.inbox = inbox;
@@ -51,8 +59,9 @@ export class Session implements LinkOwner {
       timeoutMs: 1000 * timeoutSeconds,
       messageBytesPerSecond: CLIENT_BYTES_PER_SECOND,
       maxMessageBytes: MAX_SERVER_MESSAGE_BYTES,
+      isResumable,
     });
-    this.link.send(encodeHello(game.hash), true);
+    this.link.send(encodeHello(game.hash, isLoading), true);
   }
 
   flush(nowMs: number): void {

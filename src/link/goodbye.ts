@@ -16,7 +16,13 @@ export type CloseCode =
   | "lost"
   | "timeout"
   | "kicked"
+  /** The same account logged in again. */
+  | "replaced"
+  /** The account is already playing. */
+  | "duplicate"
   | "shutdown"
+  /** The server closed, and expects to be back. */
+  | "restart"
   /** The server, the room or the list of rooms has no space. */
   | "full"
   | "unauthorised"
@@ -38,6 +44,20 @@ export class CloseReason extends Error {
     super(message);
     this.code = code;
   }
+}
+
+export interface CloseOptions {
+  /** Tells clients `"restart"` instead of `"shutdown"`, so that they keep trying to join again. */
+  readonly restart?: boolean;
+}
+
+export function shutdownReason(message: string | undefined, { restart = false }: CloseOptions = {}): CloseReason {
+  if (restart) return new CloseReason("restart", message ?? "The server is restarting");
+  return new CloseReason("shutdown", message ?? "The server has shut down");
+}
+
+export function connectionLost(detail?: string): CloseReason {
+  return new CloseReason("lost", `The connection was lost${detail ? ` (${detail})` : ""}`);
 }
 
 export function encodeGoodbye(reason: CloseReason): Uint8Array {

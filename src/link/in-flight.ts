@@ -1,5 +1,8 @@
+import { Backlog } from "./backlog.ts";
+import { NO_FENCE } from "./header.ts";
 import type { Segment } from "./reliable-lane.ts";
 import { RoundTrip } from "./round-trip.ts";
+import type { Transport } from "./transport.ts";
 
 /** Told the fate of a packet's body: exactly once, and in the order that packets were sent. */
 export interface Receipt {
@@ -9,6 +12,7 @@ export interface Receipt {
 class SentPacket {
   sentAtMs = 0.5;
   bytes = 0;
+  isOrdered = false;
   receipt: Receipt | undefined = undefined;
   readonly segments: Segment[] = [];
   next: SentPacket | undefined = undefined;
@@ -26,14 +30,26 @@ export class InFlight {
   deliveredBytes = 0;
   lostBytes = 0;
   readonly roundTrip = new RoundTrip();
-  private readonly ordered: boolean;
+  private readonly backlog: Backlog | undefined;
+  private lastOrdered = -1;
+  /** Packets before this one waited for a new transport, so their acks do not measure the round trip. */
+  private firstTimed = 0;
   private oldest: SentPacket | undefined = undefined;
   private newest: SentPacket | undefined = undefined;
   private spare: SentPacket | undefined = undefined;
   private undecided = 0;
 
-  constructor(ordered: boolean) {
-    this.ordered = ordered;
+  constructor(isResumable: boolean) {
+    this.backlog = isResumable ? new Backlog() : undefined;
+  }
+
+  get isResumable(): boolean {
+    return this.backlog !== undefined;
+  }
+
+  /** The last packet sent on an ordered transport, until it is acknowledged. */
+  get fence(): number {
+    return this.lastOrdered >= this.nextNumber - this.count ? this.lastOrdered : NO_FENCE;
   }
 
   /** Whether something would have to be sent again if a packet now in flight were lost. */
@@ -52,16 +68,37 @@ export class InFlight {
   }
 
   /** Counts a packet as sent. On an ordered transport it is as good as delivered. */
-  launch(packet: SentPacket, bytes: number): void {
-    packet.bytes = bytes;
+  launch(packet: SentPacket, bytes: Uint8Array, isOrdered: boolean): void {
+    packet.bytes = bytes.length;
+    packet.isOrdered = isOrdered;
     if (this.newest === undefined) this.oldest = packet;
     else this.newest.next = packet;
     this.newest = packet;
     this.nextNumber++;
     this.count++;
-    this.bytes += bytes;
+    this.bytes += bytes.length;
     if (packet.receipt !== undefined || packet.segments.length > 0) this.undecided++;
-    if (this.ordered) this.decide(packet, true);
+    if (!isOrdered) return;
+    this.lastOrdered = this.nextNumber - 1;
+    this.backlog?.push(bytes);
+    this.decide(packet, true);
+  }
+
+  /** Calls every datagram lost without waiting for its ack. */
+  loseUndecided(): void {
+    for (let packet = this.oldest; packet !== undefined; packet = packet.next) this.decide(packet, false);
+  }
+
+  /** Sends again the packets that an ordered transport took and may not have delivered. */
+  replay(transport: Transport): void {
+    const bytes = (this.backlog as Backlog).view();
+    let start = 0;
+    for (let packet = this.oldest; packet !== undefined; packet = packet.next) {
+      if (!packet.isOrdered) continue;
+      transport.send(bytes.subarray(start, start + packet.bytes));
+      start += packet.bytes;
+    }
+    this.firstTimed = this.nextNumber;
   }
 
   /**
@@ -76,8 +113,11 @@ export class InFlight {
       if (this.oldest === undefined) this.newest = undefined;
       this.count--;
       this.bytes -= packet.bytes;
-      if (age === 0 && answeredAtMs !== undefined) this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
-      const delivered = age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
+      if (packet.isOrdered) this.backlog?.release(packet.bytes);
+      if (age === 0 && answeredAtMs !== undefined && acked >= this.firstTimed) {
+        this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
+      }
+      const delivered = packet.isOrdered || age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
       if (delivered) this.deliveredBytes += packet.bytes;
       else this.lostBytes += packet.bytes;
       this.decide(packet, delivered);

@@ -22,6 +22,15 @@ const OVERHEAD_BYTES = 8;
 /** Room kept in a packet for its header, so that a message that fitted once fits any later packet of messages alone. */
 const HEADER_BYTES = 12;
 
+/** The longest segment or unreliable message that fits a packet which already holds `usedBytes`. */
+export function roomInPacket(maxPacketBytes: number, usedBytes: number): number {
+  return maxPacketBytes - Math.max(HEADER_BYTES, usedBytes) - OVERHEAD_BYTES;
+}
+
+function roomIn(writer: BitWriter, maxPacketBytes: number): number {
+  return roomInPacket(maxPacketBytes, (writer.length + 7) >>> 3);
+}
+
 /** One connection's messages in both directions: the queues, and their part of each packet. */
 export class Messages {
   readonly senders = [new LaneSender(), new LaneSender()] as const;
@@ -29,18 +38,9 @@ export class Messages {
   private readonly unreliable: Uint8Array[] = [];
   private unreliableBytes = 0;
   private readonly allowance: TokenBucket;
-  private readonly maxPacketBytes: number;
-  private readonly maxPieceBytes: number;
 
-  constructor(maxPacketBytes: number, bytesPerSecond: number) {
-    this.maxPacketBytes = maxPacketBytes;
-    this.maxPieceBytes = maxPacketBytes - HEADER_BYTES - OVERHEAD_BYTES;
+  constructor(bytesPerSecond: number) {
     this.allowance = new TokenBucket(bytesPerSecond, bytesPerSecond / 10);
-  }
-
-  /** Whether a message of this size can go unreliably, which needs it to fit one packet. */
-  fitsPacket(message: Uint8Array): boolean {
-    return message.length <= this.maxPieceBytes;
   }
 
   pushUnreliable(message: Uint8Array): void {
@@ -63,16 +63,16 @@ export class Messages {
   }
 
   /** Fills the rest of a packet, adding the segments it took to `sent`. */
-  write(writer: BitWriter, sent: Segment[]): void {
+  write(writer: BitWriter, maxPacketBytes: number, sent: Segment[]): void {
     const start = writer.length;
-    this.writeLane(writer, GAMEPLAY_LANE, sent);
+    this.writeLane(writer, maxPacketBytes, GAMEPLAY_LANE, sent);
     let taken = 0;
-    for (; taken < this.unreliable.length && this.unreliable[taken].length <= this.roomIn(writer); taken++) {
+    for (; taken < this.unreliable.length && this.unreliable[taken].length <= roomIn(writer, maxPacketBytes); taken++) {
       writer.write(UNRELIABLE, 2);
       writer.writeBytes(this.unreliable[taken]);
     }
     this.unreliable.splice(0, taken);
-    this.writeLane(writer, BULK_LANE, sent);
+    this.writeLane(writer, maxPacketBytes, BULK_LANE, sent);
     writer.write(END, 2);
     this.allowance.spend((writer.length - start) / 8);
   }
@@ -91,17 +91,14 @@ export class Messages {
     }
   }
 
-  private writeLane(writer: BitWriter, lane: Lane, sent: Segment[]): void {
-    const sender = this.senders[lane];
-    for (let segment = sender.next(this.roomIn(writer)); segment; segment = sender.next(this.roomIn(writer))) {
+  private writeLane(writer: BitWriter, maxPacketBytes: number, lane: Lane, sent: Segment[]): void {
+    for (;;) {
+      const segment = this.senders[lane].next(roomIn(writer, maxPacketBytes));
+      if (segment === undefined) return;
       writer.write(FIRST_LANE + lane, 2);
       writer.write(segment.number & 0xffff, 16);
       writer.writeBytes(segment.bytes);
       sent.push(segment);
     }
-  }
-
-  private roomIn(writer: BitWriter): number {
-    return Math.min(this.maxPieceBytes, this.maxPacketBytes - ((writer.length + 7) >>> 3) - OVERHEAD_BYTES);
   }
 }

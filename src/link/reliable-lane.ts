@@ -66,9 +66,19 @@ export class LaneSender {
     return segment;
   }
 
+  /** Whether a segment is on its way, and none is waiting to be sent again. */
+  get canRepeat(): boolean {
+    return this.window.length > 0 && this.lost.length === 0;
+  }
+
+  /** Sends the oldest segment again without waiting to hear that it was lost. */
+  repeatOldest(): void {
+    this.lost.push(this.window[0]);
+  }
+
   resolve(segment: Segment, delivered: boolean): void {
     if (!delivered) {
-      this.lost.push(segment);
+      if (!segment.delivered && !this.lost.includes(segment)) this.lost.push(segment);
       return;
     }
     segment.delivered = true;

@@ -1,6 +1,7 @@
 // Every message starts with a small that says what it is.
 //
-//   from a client     HELLO         16 bits of PROTOCOL_VERSION, 32 bits of the definitions' hash
+//   from a client     HELLO         16 bits of PROTOCOL_VERSION, 32 bits of the definitions' hash, a flag if loading
+//                     READY         nothing: the client has finished loading
 //                     FIRST_COMMAND + the command's index, then its fields in name order
 //   from the server   WELCOME       float64 each: the tick, ticks a second, the peer's id
 //                     DEFINITIONS   text: the server's manifest as JSON, when the hashes differ
@@ -17,7 +18,8 @@ import type { Manifest } from "../schema/manifest.ts";
 export const PROTOCOL_VERSION = 1;
 
 export const HELLO = 0;
-export const FIRST_COMMAND = 1;
+export const READY = 1;
+export const FIRST_COMMAND = 2;
 
 export const WELCOME = 0;
 export const DEFINITIONS = 1;
@@ -44,14 +46,21 @@ export function beginMessage(kind: number): BitWriter {
   return writer;
 }
 
-export function encodeHello(hash: number): Uint8Array {
+export function encodeHello(hash: number, isLoading = false): Uint8Array {
   beginMessage(HELLO).write(PROTOCOL_VERSION, 16);
   writer.write(hash, 32);
+  writer.writeFlag(isLoading);
   return writer.view();
 }
 
-export function readHello(reader: BitReader): { version: number; hash: number } {
-  return { version: reader.read(16), hash: reader.read(32) };
+export function readHello(reader: BitReader): { hash: number; isLoading: boolean } {
+  const version = reader.read(16);
+  if (version !== PROTOCOL_VERSION) throw versionMismatch(version);
+  return { hash: reader.read(32), isLoading: reader.readFlag() };
+}
+
+export function encodeReady(): Uint8Array {
+  return beginMessage(READY).view();
 }
 
 export function versionMismatch(clientVersion: unknown): CloseReason {

@@ -2,7 +2,7 @@ import { retain } from "../core/arrays.ts";
 import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
-import { CloseReason } from "../link/goodbye.ts";
+import { CloseReason, connectionLost } from "../link/goodbye.ts";
 import { Link, type LinkOwner, MAX_QUEUED_BYTES } from "../link/link.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import {
@@ -12,10 +12,9 @@ import {
   FIRST_COMMAND,
   HELLO,
   maxClientMessageBytes,
-  PROTOCOL_VERSION,
+  READY,
   readHello,
   readPayload,
-  versionMismatch,
 } from "../protocol/messages.ts";
 import type { Game } from "../schema/game.ts";
 import { CommandQueue } from "./command-queue.ts";
@@ -30,6 +29,14 @@ const SERVER_MESSAGE_BYTES_PER_SECOND = 2 * 1024 * 1024;
 
 const reader = new BitReader();
 
+/** How a client came in, if through something that lets it come back. */
+export interface Admission {
+  /** Whether it reconnected by itself. Nobody asked for that, so it never takes an account from another client. */
+  readonly isRejoin: boolean;
+  /** Called once the server has let go of the connection. */
+  readonly onEnd?: (reason: CloseReason) => void;
+}
+
 /** The server's end of one client's link: the handshake, the limits on what it sends, and its commands. */
 export class Connection implements LinkOwner, Endpoint {
   readonly link: Link;
@@ -37,22 +44,32 @@ export class Connection implements LinkOwner, Endpoint {
   /** `mismatched` waits for the client to read the server's definitions and leave. */
   stage: "greeting" | "mismatched" | "greeted" = "greeting";
   viewer: Viewer | undefined = undefined;
+  isLoading = false;
+  /** What the game's hooks have been told, which lags `isLoading` and the link until the next tick. */
+  isReady = false;
+  isAway = false;
+  readonly account: string | undefined;
+  readonly admission: Admission | undefined;
   /** The slots that the client must have before it is welcomed; `undefined` until its first tick. */
   private essentials: number[] | undefined = undefined;
   private isWelcomed = false;
   private handshakeTicks = 0;
-  private readonly packetAllowance = new TokenBucket(PACKETS_PER_SECOND, BURST_SECONDS * PACKETS_PER_SECOND);
-  private readonly byteAllowance = new TokenBucket(BYTES_PER_SECOND, BURST_SECONDS * BYTES_PER_SECOND);
+  private awayTicks = 0;
+  private packetAllowance = allowanceOf(PACKETS_PER_SECOND);
+  private byteAllowance = allowanceOf(BYTES_PER_SECOND);
   private readonly game: Game;
   private readonly settings: ServerSettings;
 
-  constructor(game: Game, settings: ServerSettings, transport: Transport) {
+  constructor(game: Game, settings: ServerSettings, transport: Transport, account?: string, admission?: Admission) {
+    this.account = account;
     this.game = game;
+    this.admission = admission;
     this.settings = settings;
     this.link = new Link(transport, this, {
       timeoutMs: 1000 * settings.timeoutSeconds,
       messageBytesPerSecond: SERVER_MESSAGE_BYTES_PER_SECOND,
       maxMessageBytes: maxClientMessageBytes(game),
+      isResumable: admission !== undefined && settings.resumeSeconds > 0,
     });
   }
 
@@ -60,20 +77,34 @@ export class Connection implements LinkOwner, Endpoint {
   get isIdle(): boolean {
     const { viewer, link } = this;
     if (viewer === undefined || !this.isWelcomed || link.closeReason !== undefined) return false;
+    if (this.isAway || link.lostReason !== undefined) return false;
     return viewer.presence.isIdle && viewer.holdings.isIdle && link.isIdle && link.hasRoom && this.commands.isEmpty;
   }
 
   receive(packet: Uint8Array, nowMs: number): void {
-    if (!this.packetAllowance.trySpend(1, nowMs)) {
-      this.link.close(new CloseReason("limit", `The client sent over ${PACKETS_PER_SECOND} packets a second`));
-    } else if (!this.byteAllowance.trySpend(packet.length, nowMs)) {
-      this.link.close(new CloseReason("limit", `The client sent over ${BYTES_PER_SECOND} bytes a second`));
-    }
+    this.charge(packet, nowMs);
     this.link.receive(packet, nowMs);
   }
 
   disconnect(reason: CloseReason): void {
-    this.link.close(reason);
+    this.link.end(reason);
+  }
+
+  /** Moves to a new socket, whether or not the old one was known to be dead. The link must be open and resumable. */
+  resume(transport: Transport): void {
+    this.link.lose(connectionLost());
+    this.link.resume(transport);
+    // What the client now sends again has been paid for once.
+    this.packetAllowance = allowanceOf(PACKETS_PER_SECOND);
+    this.byteAllowance = allowanceOf(BYTES_PER_SECOND);
+  }
+
+  /** Give what arrives on `transport` to the result. */
+  addDatagrams(transport: Transport): Endpoint {
+    return this.link.addDatagrams(transport, (datagram, nowMs) => {
+      this.charge(datagram, nowMs);
+      this.link.receiveDatagram(datagram, nowMs);
+    });
   }
 
   /** Queues an event. A client too far behind to be given a reliable one is closed, since it may not miss any. */
@@ -85,6 +116,9 @@ export class Connection implements LinkOwner, Endpoint {
   /** Sends this tick's state and messages. */
   flush(tick: number, nowMs: number, peerId: number): void {
     const { link, viewer, settings } = this;
+    if (link.lostReason === undefined) this.awayTicks = 0;
+    else if (!this.isWelcomed || ++this.awayTicks > settings.resumeSeconds * settings.tickRate)
+      link.close(link.lostReason);
     if (link.closeReason !== undefined) return;
     if (viewer !== undefined) {
       if (!this.isWelcomed) this.essentials ??= viewer.presence.essentialSlots();
@@ -104,6 +138,8 @@ export class Connection implements LinkOwner, Endpoint {
     const kind = reader.load(message).readSmall();
     if (kind === HELLO) {
       this.readGreeting();
+    } else if (kind === READY) {
+      this.isLoading = false;
     } else if (this.stage === "greeted") {
       this.commands.push(readPayload(reader, this.game.commands, kind - FIRST_COMMAND), message.length, nowMs);
     } else if (this.stage === "greeting" && this.game.commands[kind - FIRST_COMMAND]?.reliable !== false) {
@@ -112,10 +148,18 @@ export class Connection implements LinkOwner, Endpoint {
     }
   }
 
+  private charge(packet: Uint8Array, nowMs: number): void {
+    if (!this.packetAllowance.trySpend(1, nowMs)) {
+      this.link.close(new CloseReason("limit", `The client sent over ${PACKETS_PER_SECOND} packets a second`));
+    } else if (!this.byteAllowance.trySpend(packet.length, nowMs)) {
+      this.link.close(new CloseReason("limit", `The client sent over ${BYTES_PER_SECOND} bytes a second`));
+    }
+  }
+
   private readGreeting(): void {
     if (this.stage !== "greeting") throw new MalformedError("the greeting came twice");
-    const { version, hash } = readHello(reader);
-    if (version !== PROTOCOL_VERSION) throw versionMismatch(version);
+    const { hash, isLoading } = readHello(reader);
+    this.isLoading = isLoading;
     this.stage = hash === this.game.hash ? "greeted" : "mismatched";
     if (this.stage === "mismatched") this.link.send(encodeDefinitions(this.game.manifest), true);
   }
@@ -127,4 +171,8 @@ export class Connection implements LinkOwner, Endpoint {
     this.isWelcomed = true;
     this.send(encodeWelcome({ tick, tickRate: this.settings.tickRate, peerId }), true);
   }
+}
+
+function allowanceOf(perSecond: number): TokenBucket {
+  return new TokenBucket(perSecond, BURST_SECONDS * perSecond);
 }

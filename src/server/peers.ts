@@ -1,25 +1,32 @@
 import { retain } from "../core/arrays.ts";
 import { type ErrorHandler, Hooks } from "../core/hooks.ts";
 import { CloseReason } from "../link/goodbye.ts";
-import type { Endpoint, Transport } from "../link/transport.ts";
+import type { Transport } from "../link/transport.ts";
 import type { EntityScope } from "../schema/field.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
-import { Connection } from "./connection.ts";
-import { type Identity, Peer } from "./peer.ts";
+import { type Admission, Connection } from "./connection.ts";
+import type { Identity } from "./identity.ts";
+import { Logins } from "./logins.ts";
+import { Peer } from "./peer.ts";
 import type { Replication } from "./replication.ts";
 import type { ServerSettings } from "./settings.ts";
+import type { Viewer } from "./viewer.ts";
 
 /** A server's clients, from their first packet to their leave hooks. */
 export class Peers {
   /** Those whose join hooks have run and whose leave hooks have not. Replaced, never edited. */
   joined: readonly Peer[] = [];
   readonly joinHooks: Hooks<[Peer]>;
+  readonly readyHooks: Hooks<[Peer]>;
+  readonly awayHooks: Hooks<[Peer, CloseReason]>;
+  readonly backHooks: Hooks<[Peer]>;
   readonly leaveHooks: Hooks<[Peer, CloseReason]>;
   /** By command index. */
   readonly commandHooks: readonly Hooks<[Peer, never]>[];
   /** Those, and the ones still in the handshake. */
   private readonly all: Peer[] = [];
+  private readonly logins: Logins;
   private lastId = 0;
   private readonly game: Game;
   private readonly settings: ServerSettings;
@@ -29,7 +36,11 @@ export class Peers {
     this.game = game;
     this.settings = settings;
     this.replication = replication;
+    this.logins = new Logins(settings.secondLogin);
     this.joinHooks = new Hooks("onJoin", report);
+    this.readyHooks = new Hooks("onReady", report);
+    this.awayHooks = new Hooks("onAway", report);
+    this.backHooks = new Hooks("onBack", report);
     this.leaveHooks = new Hooks("onLeave", report);
     this.commandHooks = game.commands.map(({ name }) => new Hooks(`onCommand(${name})`, report));
   }
@@ -43,13 +54,21 @@ export class Peers {
   }
 
   /** `refusal`, or having no room, closes the transport at once with that reason. */
-  accept(transport: Transport, identity: Identity, refusal: CloseReason | undefined): Endpoint {
-    const connection = new Connection(this.game, this.settings, transport);
-    const { maxClients } = this.settings;
-    if (refusal !== undefined) connection.disconnect(refusal);
-    else if (this.count >= maxClients)
-      connection.disconnect(new CloseReason("full", `The server is full (${maxClients} clients)`));
-    else this.all.push(new Peer(++this.lastId, identity, connection, this.game, this.replication.store));
+  accept(
+    transport: Transport,
+    identity: Identity,
+    refusal: CloseReason | undefined,
+    admission?: Admission,
+  ): Connection {
+    const connection = new Connection(this.game, this.settings, transport, identity.account, admission);
+    const reason = refusal ?? this.lackOfRoom(identity);
+    if (reason === undefined) {
+      this.all.push(new Peer(++this.lastId, identity, connection, this.game, this.replication.store));
+      this.logins.add(connection);
+    } else {
+      connection.link.close(reason);
+      admission?.onEnd?.(reason);
+    }
     return connection;
   }
 
@@ -59,7 +78,11 @@ export class Peers {
     for (const peer of this.all) {
       const { connection } = peer;
       if (connection.viewer === undefined && connection.stage === "greeted" && peer.connected) this.join(peer);
-      if (connection.viewer !== undefined && !connection.commands.isEmpty) this.handleCommands(peer, nowMs);
+      if (connection.viewer !== undefined) {
+        if (connection.isReady === connection.isLoading) this.announceReady(peer, connection.viewer);
+        if (connection.isAway !== (connection.link.lostReason !== undefined)) this.announceAbsence(peer);
+        if (!connection.commands.isEmpty) this.handleCommands(peer, nowMs);
+      }
       anyLeft ||= !peer.connected;
     }
     if (anyLeft) this.removeClosed();
@@ -70,15 +93,37 @@ export class Peers {
   }
 
   closeAll(reason: CloseReason): void {
-    for (const peer of this.all) peer.connection.disconnect(reason);
+    for (const peer of this.all) peer.connection.link.close(reason);
     this.removeClosed();
   }
 
+  private lackOfRoom({ account }: Identity): CloseReason | undefined {
+    const { maxClients } = this.settings;
+    if (this.count < maxClients || this.logins.hasPlaceFor(account)) return undefined;
+    return new CloseReason("full", `The server is full (${maxClients} clients)`);
+  }
+
   private join(peer: Peer): void {
+    if (!this.logins.claim(peer.connection)) return;
     this.replication.store.ownership.peers.add(peer);
     peer.connection.viewer = this.replication.addViewer(peer, peer.connection.link);
+    peer.connection.viewer.isPaused = peer.connection.isLoading;
     this.joined = [...this.joined, peer];
     this.joinHooks.call(peer);
+  }
+
+  private announceReady(peer: Peer, viewer: Viewer): void {
+    peer.connection.isReady = true;
+    viewer.isPaused = false;
+    this.readyHooks.call(peer);
+  }
+
+  private announceAbsence(peer: Peer): void {
+    const { lostReason, closeReason } = peer.connection.link;
+    if (closeReason !== undefined) return;
+    peer.connection.isAway = lostReason !== undefined;
+    if (lostReason === undefined) this.backHooks.call(peer);
+    else this.awayHooks.call(peer, lostReason);
   }
 
   private handleCommands(peer: Peer, nowMs: number): void {
@@ -107,7 +152,9 @@ export class Peers {
     const closed = this.all.filter((peer) => !peer.connected);
     retain(this.all, (peer) => peer.connected);
     for (const peer of closed) {
-      const { viewer, link } = peer.connection;
+      const { viewer, link, admission } = peer.connection;
+      this.logins.remove(peer.connection);
+      admission?.onEnd?.(link.closeReason as CloseReason);
       if (viewer === undefined) continue;
       const { store, visibility } = this.replication;
       this.joined = this.joined.filter((other) => other !== peer);
