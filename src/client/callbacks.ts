@@ -1,8 +1,10 @@
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
-import type { Column, EntityType } from "../schema/entity-type.ts";
+import { type ElementHandlers, elementReporter } from "../schema/element-changes.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import type { LeaveReason } from "./entity.ts";
-import type { Replica } from "./replica.ts";
+import { absentValue, type Replica } from "./replica.ts";
 
 type ChangeHooks = Hooks<[entity: Replica, value: unknown, previous: unknown]>;
 
@@ -24,7 +26,8 @@ export class TypeCallbacks {
 export class Callbacks {
   readonly byType: readonly TypeCallbacks[];
   private readonly comings: [entity: Replica, leftBecause: LeaveReason | undefined][] = [];
-  private readonly changes: [entity: Replica, column: Column, previous: unknown][] = [];
+  /** For each entity that may have changed: the watched fields' values as the game last knew them. */
+  private changes = new Map<Replica, Map<Column, unknown>>();
   private readonly report: ErrorHandler;
 
   constructor(types: readonly EntityType[], report: ErrorHandler) {
@@ -40,12 +43,37 @@ export class Callbacks {
     return unsubscribe;
   }
 
-  onChange(type: EntityType, column: Column, handler: Parameters<ChangeHooks["add"]>[0]): Unsubscribe {
-    const callbacks = this.byType[type.index];
+  onChange(column: Column, handler: Parameters<ChangeHooks["add"]>[0]): Unsubscribe {
+    const callbacks = this.byType[column.part.type.index];
     const hooks: ChangeHooks = callbacks.change.get(column) ?? new Hooks(`onChange(${column.path})`, this.report);
     callbacks.change.set(column, hooks);
     callbacks.watchesMotion ||= column.field instanceof SmoothField;
     return hooks.add(handler);
+  }
+
+  onElements(
+    column: Column,
+    present: Iterable<Replica>,
+    handlers: ElementHandlers<Replica, unknown, unknown>,
+  ): Unsubscribe {
+    const { type } = column.part;
+    const compare = elementReporter(column, handlers, this.report);
+    const told = new Map<Replica, unknown>();
+    const update = (entity: Replica): void => {
+      const previous = told.get(entity);
+      const value = entity.alive ? presentValue(entity, column) : undefined;
+      if (entity.alive) told.set(entity, value);
+      else told.delete(entity);
+      compare(entity, value, previous);
+    };
+    const stops = [
+      this.onChange(column, update),
+      this.byType[type.index].leave.add(update),
+      this.onEnter(type, present, update),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+    };
   }
 
   entered(entity: Replica): void {
@@ -56,19 +84,16 @@ export class Callbacks {
     this.comings.push([entity, reason]);
   }
 
-  /** Called before a discrete field is given a value that may be different. */
-  mayChange(entity: Replica, column: Column): void {
-    if (entity._stage === "announced" && this.byType[entity._type.index].change.has(column)) {
-      this.changes.push([entity, column, entity._values[column.at]]);
-    }
+  /** Called before a field of a part is given a value that may be different, or the part comes or goes. */
+  mayChange({ _main: entity }: Replica, column: Column): void {
+    if (entity?._stage !== "announced" || !this.byType[entity._type.index].change.has(column)) return;
+    const known = this.changes.get(entity) ?? new Map();
+    if (!known.has(column)) this.changes.set(entity, known.set(column, presentValue(entity, column)));
   }
 
-  /** Called before an entity of a type that `watchesMotion` is given new codes. */
-  mayMove(entity: Replica): void {
-    if (entity._stage !== "announced") return;
-    for (const column of this.byType[entity._type.index].change.keys()) {
-      if (column.field instanceof SmoothField) this.changes.push([entity, column, presentValue(entity, column)]);
-    }
+  /** Called before a part of a type that `watchesMotion` is given new codes. */
+  mayMove(replica: Replica): void {
+    for (const column of replica._part.smooth) this.mayChange(replica, column);
   }
 
   fire(): void {
@@ -80,17 +105,25 @@ export class Callbacks {
         else leave.call(entity, reason);
       }
     }
-    if (this.changes.length === 0) return;
-    for (const [entity, column, previous] of this.changes.splice(0)) {
-      const value = presentValue(entity, column);
-      if (!column.field.equals(value, previous))
-        this.byType[entity._type.index].change.get(column)?.call(entity, value, previous);
+    const { changes } = this;
+    if (changes.size === 0) return;
+    this.changes = new Map();
+    for (const [entity, known] of changes) {
+      for (const [column, previous] of entity.alive ? known : []) {
+        const value = presentValue(entity, column);
+        const isSame =
+          value === undefined || previous === undefined ? value === previous : column.field.equals(value, previous);
+        if (!isSame) this.byType[entity._type.index].change.get(column)?.call(entity, value, previous);
+      }
     }
   }
 }
 
 /** A field's value as a copy that later packets leave alone. */
-function presentValue(entity: Replica, { field, at }: Column): unknown {
-  if (!(field instanceof SmoothField)) return entity._values[at];
-  return field.blend(entity._codes, entity._codesAt + at, entity._codesAt + at, 0, undefined);
+function presentValue(entity: Replica, column: Column): unknown {
+  const { field, at } = column;
+  const holder = entity._holderOf(column);
+  if (holder === undefined) return absentValue(column);
+  if (!(field instanceof SmoothField)) return holder._values[at];
+  return field.blend(holder._codes, holder._codesAt + at, holder._codesAt + at, 0, undefined);
 }

@@ -11,10 +11,11 @@ import type {
   SingletonDefinition,
   StateDefinition,
 } from "../schema/definitions.ts";
-import type { Column } from "../schema/entity-type.ts";
+import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { Game } from "../schema/game.ts";
+import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
-import type { DefinedBy, PayloadArgument, Values } from "../schema/values.ts";
+import type { CollectionName, DefinedBy, ElementOf, PayloadArgument, Values } from "../schema/values.ts";
 import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
@@ -177,8 +178,21 @@ export class Client implements Endpoint {
     field: Name,
     handler: (entity: Watched<D>, value: ClientState<D>[Name], previous: ClientState<D>[Name]) => unknown,
   ): Unsubscribe {
+    return this.callbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
+  }
+
+  /** Called for each element of a list, map or set that is added, changed or removed, starting with those already there. */
+  onElements<D extends StateDefinition, Name extends CollectionName<D["fields"]>>(
+    definition: D,
+    field: Name,
+    handlers: ElementHandlers<
+      Watched<D>,
+      ElementOf<D["fields"][Name], ClientSide>["value"],
+      ElementOf<D["fields"][Name], ClientSide>["at"]
+    >,
+  ): Unsubscribe {
     const type = this.game.typeOf(definition);
-    return this.callbacks.onChange(type, type.column(field), handler as never);
+    return this.callbacks.onElements(type.column(field), this.mirror.entities[type.index], handlers as never);
   }
 
   /** The first handler of a reliable event is also given those that arrived before it was added, up to the last 256. */
@@ -222,7 +236,7 @@ export class Client implements Endpoint {
   interpolate<E extends object, Name extends keyof E & string>(
     entity: E,
     field: Name,
-    into?: Mutable<E[Name]>,
+    into?: Mutable<NonNullable<E[Name]>>,
   ): Mutable<E[Name]> {
     const replica = this.mirror.replicaOf(entity, "interpolate");
     const column = replica._type.column(field);
@@ -232,7 +246,9 @@ export class Client implements Endpoint {
       );
     }
     const shown = this.frameTick ?? this.shownTick();
-    return interpolate(replica, column as Column<SmoothField>, shown, this.mirror.tick, into as object) as never;
+    const holder = replica._holderOf(column);
+    if (holder === undefined) return Reflect.get(replica, field) as never;
+    return interpolate(holder, column as Column<SmoothField>, shown, this.mirror.tick, into as object) as never;
   }
 
   close(): void {

@@ -1,14 +1,19 @@
 // The types of a client's entities, inferred from their definitions.
 
+import type { Conditional } from "../schema/conditions.ts";
 import type { EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { DefinedBy, Side, Values } from "../schema/values.ts";
+import type { DefinedBy, Side, ValueOf } from "../schema/values.ts";
 
 export interface ClientSide extends Side {
   readonly entity: ClientEntity<Extract<this["definition"], StateDefinition>>;
 }
 
-/** The fields of a singleton or an entity on a client: the newest values that have arrived. */
-export type ClientState<Definition extends StateDefinition> = Values<Definition["fields"], ClientSide>;
+/** The fields of a singleton or an entity on a client: the newest values that have arrived, of those it may see. */
+export type ClientState<Definition extends StateDefinition> = {
+  readonly [Name in keyof Definition["fields"]]:
+    | ValueOf<Definition["fields"][Name], ClientSide>
+    | (Definition["fields"][Name] extends Conditional ? undefined : never);
+};
 
 export interface ClientEntityBasics {
   /** The same as on the server. */

@@ -3,25 +3,26 @@ import { HISTORY_TICKS, History } from "../core/history.ts";
 import { slotOf } from "../core/ids.ts";
 import { type DiscreteSink, VIEW_TARGET } from "../protocol/state.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
-import type { EntityType } from "../schema/entity-type.ts";
 import type { EntityScope } from "../schema/field.ts";
 import type { Game } from "../schema/game.ts";
+import type { Part } from "../schema/part.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { LeaveReason } from "./entity.ts";
+import { wholeOf } from "./level.ts";
 import { References } from "./references.ts";
 import { Replica, replicaClassOf } from "./replica.ts";
 
-/** The entities that a client has in 32 neighbouring slots. The server gives each page to one type. */
+/** The entities that a client has in 32 neighbouring slots. The server gives each page to one part of one type. */
 export interface MirrorPage {
-  readonly type: EntityType;
+  readonly part: Part;
   readonly rows: (Replica | undefined)[];
   count: number;
 }
 
-/** All of an entity, as an ENTER notice gives it. */
+/** All of a part of an entity, as an ENTER notice gives it. */
 export interface Whole {
   readonly id: number;
-  readonly type: EntityType;
+  readonly part: Part;
   readonly role: number;
   readonly codes: number[];
   readonly stored: unknown[];
@@ -30,11 +31,13 @@ export interface Whole {
 /** The entities that one client holds. Changing it runs none of the game's code: see `Callbacks`. */
 export class Mirror implements EntityScope, DiscreteSink<Replica> {
   readonly pages = new Map<number, MirrorPage>();
-  /** By type index. */
+  /** By part. */
   readonly histories: readonly History[];
+  /** By type. */
   readonly entities: readonly Set<Replica>[];
   readonly references: References;
   readonly callbacks: Callbacks;
+  readonly parts: readonly Part[];
   /** While the view target changes, notices about the old one and the new can arrive in either order. */
   readonly viewTargets = new Set<Replica>();
   /** The newest tick heard of, counted from the first one's low 16 bits; -1 before that. */
@@ -44,15 +47,26 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   constructor(game: Game, callbacks: Callbacks) {
     this.game = game;
     this.callbacks = callbacks;
-    this.histories = game.entityTypes.map((type) => new History(type.axes.length));
+    this.parts = game.parts;
+    this.histories = game.parts.map((part) => new History(part.axes.length));
     this.entities = game.entityTypes.map(() => new Set());
     this.references = new References(this, callbacks);
   }
 
   advance(tick: number): void {
     if (tick <= this.tick) return;
+    const isFirst = this.tick < 0;
     this.tick = tick;
     for (const history of this.histories) history.advance(tick);
+    if (isFirst) for (const placed of this.game.level) this.add(placed.slot, wholeOf(placed));
+  }
+
+  /** Makes every entity leave, ready for another server. */
+  clear(): void {
+    for (const [page, { rows }] of [...this.pages].sort(([a], [b]) => a - b)) {
+      for (const row of rows.keys()) this.remove(32 * page + row, "out-of-range");
+    }
+    this.tick = -1;
   }
 
   at(slot: number): Replica | undefined {
@@ -79,27 +93,32 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     if (page === undefined || entity === undefined) return;
     page.rows[slot & 31] = undefined;
     if (--page.count === 0) this.pages.delete(slot >>> 5);
-    if (entity._track >= 0) entity._history.close(entity);
+    if (entity._track >= 0) entity._history.close(entity._track);
     this.viewTargets.delete(entity);
     entity._stage = "left";
-    this.entities[page.type.index].delete(entity);
     this.references.cameOrWent(entity);
-    this.callbacks.left(entity, reason);
+    if (entity._main === entity) {
+      this.entities[entity._type.index].delete(entity);
+      this.callbacks.left(entity, reason);
+    } else if (entity._main?.alive) {
+      this.link(entity._main, entity, undefined);
+    }
   }
 
   setDiscrete(entity: Replica, at: number, stored: unknown): void {
-    const column = entity._type.discrete[at];
+    const column = entity._part.discrete[at];
     if (column.field.equals(stored, entity._stored[at])) return;
-    if (column === entity._type.teleports) entity._cuts |= 1;
-    if (column.field.holdsEntities) this.references.invalidate(entity);
+    if (column === entity._part.teleports) entity._cuts |= 1;
+    const isExposed = entity._part.exposed.includes(column);
+    if (isExposed) this.references.invalidate(entity);
     else this.callbacks.mayChange(entity, column);
     entity._stored[at] = stored;
-    if (!column.field.holdsEntities) entity._values[at] = stored;
+    if (!isExposed) entity._values[at] = stored;
   }
 
   /** `entity` as a replica; throws unless this client gave it out. */
   replicaOf(entity: unknown, path: string): Replica {
-    if (entity instanceof Replica && entity._history === this.histories[entity._type.index]) return entity;
+    if (entity instanceof Replica && entity._history === this.histories[entity._part.index]) return entity;
     throw new TypeError(`${path}: ${show(entity)} is not an entity of this client`);
   }
 
@@ -111,24 +130,41 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
 
   find(id: number, definition: object | undefined): Replica | undefined {
     const entity = this.at(slotOf(id));
-    return entity?.id === id && (definition === undefined || entity.is(definition)) ? entity : undefined;
+    return entity?.id === id && entity._main === entity && (definition === undefined || entity.is(definition))
+      ? entity
+      : undefined;
   }
 
-  private add(slot: number, { id, type, codes, stored }: Whole): Replica {
-    const entity = new (replicaClassOf(type))(id, this.histories[type.index], codes, stored, this.tick);
-    const page = this.pages.get(slot >>> 5) ?? { type, rows: new Array(32).fill(undefined), count: 0 };
+  private add(slot: number, { id, part, codes, stored }: Whole): Replica {
+    const entity = new (replicaClassOf(part.type))(id, part, this.histories[part.index], codes, stored, this.tick);
+    const page = this.pages.get(slot >>> 5) ?? { part, rows: new Array(32).fill(undefined), count: 0 };
     this.pages.set(slot >>> 5, page);
     page.rows[slot & 31] = entity;
     page.count++;
-    this.entities[type.index].add(entity);
     this.references.cameOrWent(entity);
-    this.callbacks.entered(entity);
+    if (part.position === 0) {
+      this.entities[part.type.index].add(entity);
+      this.callbacks.entered(entity);
+    }
+    // The parts of an entity have the same generation, and slots a page apart.
+    for (const other of part.position === 0 ? part.type.parts.slice(1) : [part]) {
+      const main = this.at(slot - 32 * part.position);
+      const follower = this.at(slot + 32 * (other.position - part.position));
+      if (main !== undefined && follower?.id === main.id + 32 * other.position) this.link(main, follower, follower);
+    }
     return entity;
   }
 
-  private overwrite(entity: Replica, { type, codes, stored }: Whole, tick: number): void {
-    if (this.callbacks.byType[type.index].watchesMotion) this.callbacks.mayMove(entity);
-    entity._sample(this.tick, 0);
+  /** Gives an entity one of its other parts, or with no `present` takes that away. */
+  private link(main: Replica, { _part: part }: Replica, present: Replica | undefined): void {
+    for (const column of [...part.smooth, ...part.discrete]) this.callbacks.mayChange(main, column);
+    (main._parts as (Replica | undefined)[])[part.position] = present;
+    if (present !== undefined) present._main = main;
+  }
+
+  private overwrite(entity: Replica, { part, codes, stored }: Whole, tick: number): void {
+    if (this.callbacks.byType[part.type.index].watchesMotion) this.callbacks.mayMove(entity);
+    entity._sample(this.tick, 0, true);
     // A large entity can arrive some ticks late, and any tick since then can be a baseline.
     for (let frame = Math.max(tick, this.tick - HISTORY_TICKS + 1); frame <= this.tick; frame++) {
       entity._history.codes.set(codes, entity._history.at(entity._track, frame));

@@ -2,7 +2,7 @@ import type { EntityScope } from "../schema/field.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { Replica } from "./replica.ts";
 
-/** Keeps reference fields pointing at the right objects as their values change and their targets come and go. */
+/** Keeps what games see of references and collections up to date, as their values change and targets come and go. */
 export class References {
   private readonly referrers = new Map<number, Set<Replica>>();
   private readonly targets = new Map<Replica, number[]>();
@@ -22,7 +22,7 @@ export class References {
 
   /** An entity has entered or left. */
   cameOrWent(entity: Replica): void {
-    if (entity._type.references.length > 0) this.stale.add(entity);
+    if (entity._part.exposed.length > 0) this.stale.add(entity);
     if (this.referrers.size > 0) for (const referrer of this.referrers.get(entity.id) ?? []) this.stale.add(referrer);
   }
 
@@ -45,12 +45,14 @@ export class References {
         return this.scope.find(id, definition);
       },
     };
-    for (const column of entity._type.references) {
+    for (const column of entity._part.exposed) {
       const value = column.field.expose(entity._stored[column.at], recording);
       if (entity._stage === "announced" && column.field.equals(value, entity._values[column.at])) continue;
       this.callbacks.mayChange(entity, column);
       entity._values[column.at] = value;
     }
+    // The other parts have no enter callbacks to wait for.
+    if (entity._part.position > 0) entity._stage = "announced";
     if (ids.length === 0) return;
     this.targets.set(entity, ids);
     for (const id of ids) this.referrers.set(id, (this.referrers.get(id) ?? new Set()).add(entity));

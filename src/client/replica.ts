@@ -1,34 +1,53 @@
 import { HISTORY_TICKS, type History, type Tracked } from "../core/history.ts";
 import { OWNED } from "../protocol/state.ts";
+import { isInitial } from "../schema/conditions.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
-import type { Column, EntityType } from "../schema/entity-type.ts";
+import type { EntityType } from "../schema/entity-type.ts";
+import type { EntityScope } from "../schema/field.ts";
+import type { Column, Part } from "../schema/part.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
 import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
+import type { Playhead } from "./interpolation.ts";
 
-/** A client's object for one entity. */
+/** How quickly the interval between an entity's updates is believed to have shrunk, for each update. */
+const INTERVAL_DECAY = 0.75;
+
+/** A client's object for one part of an entity. Games only get that of the main part, which reads the others. */
 export class Replica extends EntityObject implements Tracked {
+  readonly _part: Part;
+  /** That of the main part, while both are here. */
+  _main: Replica | undefined;
+  /** In the main part's: those of the entity's parts that are here, if its type has several. */
+  readonly _parts: (Replica | undefined)[] | undefined;
   readonly _history: History;
   _track = -1;
   /** Its smooth fields while it has no track. */
   readonly _restCodes: number[];
-  /** Its discrete fields as they arrived, and as games see them. These are one array unless it has references. */
+  /** Its discrete fields as they arrived, and as games see them. These are one array unless they can differ. */
   readonly _stored: unknown[];
   readonly _values: unknown[];
   /** Bit n of each stands for tick `_sampledAt - n`: whether the history has a true value there, and a teleport. */
   _samples = 1;
   _cuts = 0;
   _sampledAt: number;
+  /** The ticks between its updates while it keeps changing: at the last one, and as expected for the next. */
+  _gap = 1;
+  _interval = 1;
+  _playhead: Playhead | undefined = undefined;
   _role = 0;
   /** `arrived` until the enter callbacks have been told of it. */
   _stage: "arrived" | "announced" | "left" = "arrived";
   _views: (ReplicaVector | undefined)[] | undefined = undefined;
 
-  constructor(id: number, history: History, codes: number[], stored: unknown[], tick: number) {
+  constructor(id: number, part: Part, history: History, codes: number[], stored: unknown[], tick: number) {
     super(id);
+    this._part = part;
+    this._main = part.position === 0 ? this : undefined;
+    this._parts = part.position === 0 && part.type.parts.length > 1 ? [this] : undefined;
     this._history = history;
     this._restCodes = codes;
     this._stored = stored;
-    this._values = this._type.references.length > 0 ? [...stored] : stored;
+    this._values = part.exposed.length > 0 ? [...stored] : stored;
     this._sampledAt = tick;
   }
 
@@ -49,12 +68,20 @@ export class Replica extends EntityObject implements Tracked {
     return this._track < 0 ? 0 : this._history.newest(this._track);
   }
 
+  /** The replica that holds one of the entity's fields, if the client has that field. */
+  _holderOf({ part }: Column): Replica | undefined {
+    return part.position === 0 ? this : this._parts?.[part.position];
+  }
+
   _rest(codes: Int32Array, at: number): void {
     for (let axis = 0; axis < this._restCodes.length; axis++) this._restCodes[axis] = codes[at + axis];
   }
 
-  /** Prepares for new codes at `tick`. Those of `baselineAge` ticks earlier are known to be true too. */
-  _sample(tick: number, baselineAge: number): void {
+  /**
+   * Prepares for new codes at `tick`. Those of `baselineAge` ticks earlier, if that is not 0, are known to be true too.
+   * `isInStep` says that it would have been sent in every tick in which it changed.
+   */
+  _sample(tick: number, baselineAge: number, isInStep: boolean): void {
     if (this._track < 0) this._history.open(this, this._restCodes, 0);
     this._history.markWritten(this._track);
     const gap = tick - this._sampledAt;
@@ -62,6 +89,10 @@ export class Replica extends EntityObject implements Tracked {
     this._samples = (isRecent ? this._samples << gap : 0) | 1 | (1 << baselineAge);
     this._cuts = isRecent ? this._cuts << gap : 0;
     this._sampledAt = tick;
+    if (isInStep && this._interval === 1) return;
+    // A baseline that is younger than the last update shows that it was at rest, not waiting its turn.
+    this._gap = isInStep ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2));
+    this._interval = Math.max(this._gap, Math.floor(this._interval * INTERVAL_DECAY));
   }
 }
 
@@ -96,7 +127,17 @@ function refuseWrite(column: Column): never {
   throw new TypeError(`${column.path}: a client cannot write to an entity; send a command instead`);
 }
 
-function getterFor(column: Column): (this: Replica) => unknown {
+const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
+
+/** What a field reads as while its part is not here. Every client gets an initial one, though a large one can lag. */
+export function absentValue({ field, initial }: Column): unknown {
+  const { byRule, withinMetres } = field.condition;
+  return isInitial(field.condition) && !byRule && withinMetres === Infinity
+    ? field.expose(initial, NO_ENTITIES)
+    : undefined;
+}
+
+function ownGetter(column: Column): (this: Replica) => unknown {
   const { field, at } = column;
   if (field instanceof ScalarField) {
     return function () {
@@ -117,7 +158,13 @@ function getterFor(column: Column): (this: Replica) => unknown {
   };
 }
 
-export const replicaClassOf: (type: EntityType) => typeof Replica = classPerType(Replica, (column) => ({
-  get: getterFor(column),
-  set: () => refuseWrite(column),
-}));
+export const replicaClassOf: (type: EntityType) => typeof Replica = classPerType(Replica, (column) => {
+  const getOwn = ownGetter(column);
+
+  function getConditional(this: Replica): unknown {
+    const holder = this._holderOf(column);
+    return holder === undefined ? absentValue(column) : getOwn.call(holder);
+  }
+
+  return { get: column.part.position === 0 ? getOwn : getConditional, set: () => refuseWrite(column) };
+});

@@ -54,7 +54,7 @@ export class Session implements LinkOwner {
     this.game = game;
     this.mirror = mirror;
     this.inbox = inbox;
-    this.state = new StateReader(mirror, game.entityTypes);
+    this.state = new StateReader(mirror);
     this.link = new Link(transport, this, {
       timeoutMs: 1000 * timeoutSeconds,
       messageBytesPerSecond: CLIENT_BYTES_PER_SECOND,

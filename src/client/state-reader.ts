@@ -23,7 +23,6 @@ import {
   readNotice,
   readStateHeader,
 } from "../protocol/state.ts";
-import type { EntityType } from "../schema/entity-type.ts";
 import type { Mirror } from "./mirror.ts";
 
 class ReceivedRuns extends IntList {
@@ -36,11 +35,9 @@ export class StateReader {
   private readonly runs: ReceivedRuns[][] = Array.from({ length: HISTORY_TICKS }, () => []);
   private readonly cursor = new RunCursor();
   private readonly mirror: Mirror;
-  private readonly types: readonly EntityType[];
 
-  constructor(mirror: Mirror, types: readonly EntityType[]) {
+  constructor(mirror: Mirror) {
     this.mirror = mirror;
-    this.types = types;
   }
 
   /** The mirror's number for the tick with these low 16 bits. The mirror moves on to it, if it is newer. */
@@ -88,11 +85,11 @@ export class StateReader {
       this.mirror.remove(slot, kind === DESTROYED ? "destroyed" : "out-of-range");
       return;
     }
-    const { id, type, role } = readIdentity(reader, slot, this.types);
-    if ((this.mirror.pages.get(slot >>> 5)?.type ?? type) !== type) throw new MalformedError("a page holds two types");
-    const codes = type.axes.map(() => 0);
-    readOutright(reader, type, codes, 0);
-    this.mirror.put(slot, { id, type, role, codes, stored: readEveryDiscrete(reader, type) }, tick);
+    const { id, part, role } = readIdentity(reader, slot, this.mirror.parts);
+    if ((this.mirror.pages.get(slot >>> 5)?.part ?? part) !== part) throw new MalformedError("a page holds two types");
+    const codes = part.axes.map(() => 0);
+    readOutright(reader, part, codes, 0);
+    this.mirror.put(slot, { id, part, role, codes, stored: readEveryDiscrete(reader, part) }, tick);
   }
 
   private readRecords(reader: BitReader, tick: number, usual: Baselines): void {
@@ -100,26 +97,27 @@ export class StateReader {
     const { mask, exceptions } = this.cursor;
     const page = mirror.pages.get(this.cursor.page);
     if (page === undefined) throw new MalformedError("it updates entities that are not in view");
-    const { type, rows } = page;
-    const history = mirror.histories[type.index];
-    const { watchesMotion } = mirror.callbacks.byType[type.index];
+    const { part, rows } = page;
+    const history = mirror.histories[part.index];
+    const { watchesMotion } = mirror.callbacks.byType[part.type.index];
     const usualReach = reachOf(usual);
     for (let rest = mask; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
       const entity = rows[row];
       if (entity === undefined) throw new MalformedError("it updates an entity that is not in view");
-      const pair = (exceptions >>> row) & 1 ? readBaselines(reader) : usual;
+      const isException = ((exceptions >>> row) & 1) === 1;
+      const pair = isException ? readBaselines(reader) : usual;
       if (watchesMotion) mirror.callbacks.mayMove(entity);
-      entity._sample(tick, newerAge(pair));
+      entity._sample(tick, newerAge(pair), !isException);
       const now = history.at(entity._track, tick);
       if (pair === NO_BASELINES) {
-        readOutright(reader, type, history.codes, now);
+        readOutright(reader, part, history.codes, now);
       } else {
         const newer = history.at(entity._track, tick - newerAge(pair));
         const older = history.at(entity._track, tick - olderAge(pair));
-        readMotion(reader, type, history.codes, now, newer, older, pair === usual ? usualReach : reachOf(pair));
+        readMotion(reader, part, history.codes, now, newer, older, pair === usual ? usualReach : reachOf(pair));
       }
-      readDiscreteChanges(reader, type, entity, mirror);
+      readDiscreteChanges(reader, part, entity, mirror);
     }
   }
 }

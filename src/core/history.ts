@@ -74,9 +74,9 @@ export class History {
     this.written[track] = 1;
   }
 
-  /** Closes the track of `owner`. The last track takes its place, so that a frame is copied in one piece. */
-  close(owner: Tracked): void {
-    const track = owner._track;
+  /** Closes a track. The last track takes its place, so that a frame is copied in one piece. */
+  close(track: number): void {
+    const owner = this.owners[track];
     owner._rest(this.codes, this.newest(track));
     const last = this.owners.pop() as Tracked;
     if (last !== owner) {
@@ -95,7 +95,7 @@ export class History {
   private sweep(): void {
     this.sweptAt = this.tick;
     for (let track = this.owners.length - 1; track >= 0; track--) {
-      if (this.written[track] === 0) this.close(this.owners[track]);
+      if (this.written[track] === 0) this.close(track);
     }
     this.written.fill(0);
     if (this.capacity > 4 * Math.max(SMALLEST_CAPACITY, this.owners.length)) this.resize(2 * this.owners.length);

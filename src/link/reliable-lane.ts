@@ -21,6 +21,8 @@ export interface Segment {
 export class LaneSender {
   /** Bytes of the stream that the other side is known to have, with all before them. */
   deliveredBytes = 0;
+  /** How much more of the stream may go out for the first time. Whoever paces the lane tops this up. */
+  quotaBytes = Infinity;
   private pushedBytes = 0;
   private readonly unsent = new ByteQueue();
   private readonly window: Segment[] = [];
@@ -32,12 +34,17 @@ export class LaneSender {
     return this.pushedBytes - this.deliveredBytes;
   }
 
+  get unsentBytes(): number {
+    return this.unsent.length;
+  }
+
   get hasSegmentToSend(): boolean {
     return this.lost.length > 0 || (this.unsent.length > 0 && this.windowRoom > 0);
   }
 
   private get windowRoom(): number {
-    return this.window.length >= WINDOW_SEGMENTS ? 0 : LANE_WINDOW_BYTES - (this.queuedBytes - this.unsent.length);
+    if (this.window.length >= WINDOW_SEGMENTS) return 0;
+    return Math.min(this.quotaBytes, LANE_WINDOW_BYTES - (this.queuedBytes - this.unsent.length));
   }
 
   /** Queues a message. It has arrived once `deliveredBytes` reaches the number returned. */
@@ -56,6 +63,7 @@ export class LaneSender {
     if (this.lost.length > 0) return this.lost[0].bytes.length <= maxBytes ? this.lost.shift() : undefined;
     const length = Math.min(maxBytes, this.unsent.length, this.windowRoom);
     if (length <= 0) return undefined;
+    this.quotaBytes -= length;
     const segment = {
       lane: this,
       number: this.nextNumber++,

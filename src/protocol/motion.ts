@@ -11,7 +11,7 @@
 import { type BitReader, type BitWriter, smallBits, smallLength } from "../core/bit-stream.ts";
 import { bitLength } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
-import type { EntityType } from "../schema/entity-type.ts";
+import type { Part } from "../schema/part.ts";
 
 /** Up to this many bits, residuals are cheaper as smalls than with a shared width. */
 const SMALL_WIDTH = 3;
@@ -62,14 +62,14 @@ const residuals = new Int32Array(MOST_AXES);
 /** Writes the codes at `now`, given that the reader has those at `newer` and `older`. */
 export function writeMotion(
   writer: BitWriter,
-  type: EntityType,
+  part: Part,
   codes: Int32Array,
   now: number,
   newer: number,
   older: number,
   reach: number,
 ): void {
-  const { fieldEnds, wraps } = type;
+  const { fieldEnds, wraps } = part;
   let first = 0;
   for (let field = 0; field < fieldEnds.length; field++) {
     const count = fieldEnds[field] - first;
@@ -112,14 +112,14 @@ function writeHighResiduals(writer: BitWriter, count: number, moving: number): v
 /** Reads codes into `now`, from those at `newer` and `older`. */
 export function readMotion(
   reader: BitReader,
-  type: EntityType,
+  part: Part,
   codes: Int32Array,
   now: number,
   newer: number,
   older: number,
   reach: number,
 ): void {
-  const { fieldEnds, wraps } = type;
+  const { fieldEnds, wraps } = part;
   let end = 0;
   for (let field = 0; field < fieldEnds.length; field++) {
     const first = end;
@@ -143,10 +143,10 @@ export function readMotion(
 }
 
 /** Writes the codes at `at` for a reader that has no baseline. */
-export function writeOutright(writer: BitWriter, type: EntityType, codes: Int32Array, at: number): void {
-  for (let axis = 0; axis < type.axes.length; axis++) type.axes[axis].write(writer, codes[at + axis]);
+export function writeOutright(writer: BitWriter, part: Part, codes: Int32Array, at: number): void {
+  for (let axis = 0; axis < part.axes.length; axis++) part.axes[axis].write(writer, codes[at + axis]);
 }
 
-export function readOutright(reader: BitReader, type: EntityType, codes: number[] | Int32Array, at: number): void {
-  for (let axis = 0; axis < type.axes.length; axis++) codes[at + axis] = type.axes[axis].read(reader);
+export function readOutright(reader: BitReader, part: Part, codes: number[] | Int32Array, at: number): void {
+  for (let axis = 0; axis < part.axes.length; axis++) codes[at + axis] = part.axes[axis].read(reader);
 }

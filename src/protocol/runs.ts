@@ -3,8 +3,9 @@
 //
 //   1 small           that many + 1 runs from the reference, every record on the packet's baselines
 //   0 1 ...           small   pages after the previous run
-//                     mask    slots that differ from the reference's run for that page
-//                     mask    slots whose records name their own baselines
+//                     flag    whether the mask is of the slots that differ from the reference's run for that page
+//                     mask    its slots, or those
+//                     small   which records name their own baselines: 0 none, 1 all, 2 those of the mask that follows
 //   0 0               no more runs
 //
 //   mask              small count, and 5 bits for each slot; or the count DENSE, and 32 bits
@@ -15,6 +16,9 @@ import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { MAX_SLOTS } from "../core/ids.ts";
 
 const DENSE = 6;
+const NONE = 0;
+const ALL = 1;
+const SOME = 2;
 const NO_RUNS = new IntList();
 
 /** Follows the runs of one packet, for its writer or its reader. A list of runs holds a page, then a mask, for each. */
@@ -26,6 +30,8 @@ export class RunCursor {
   private reference = NO_RUNS;
   private next = 0;
   private repeatsLeft = 0;
+  private previousPage = 0;
+  private previousNext = 0;
 
   start(reference: IntList | undefined): void {
     this.reference = reference ?? NO_RUNS;
@@ -57,11 +63,23 @@ export class RunCursor {
   }
 
   write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
+    this.previousPage = this.page;
+    this.previousNext = this.next;
     writer.write(0b10, 2);
     writer.writeSmall(page - this.page);
-    writeMask(writer, mask ^ this.referenceMask(page));
-    writeMask(writer, exceptions);
+    const difference = mask ^ this.referenceMask(page);
+    const isRelative = countBits(difference) < countBits(mask);
+    writer.writeFlag(isRelative);
+    writeMask(writer, isRelative ? difference : mask);
+    writer.writeSmall(exceptions === 0 ? NONE : exceptions === mask ? ALL : SOME);
+    if (exceptions !== 0 && exceptions !== mask) writeMask(writer, exceptions);
     this.page = page;
+  }
+
+  /** Forgets the run just written, which is to be written again in smaller pieces. */
+  undo(): void {
+    this.page = this.previousPage;
+    this.next = this.previousNext;
   }
 
   writeEnd(writer: BitWriter): void {
@@ -82,8 +100,10 @@ export class RunCursor {
     }
     if (!reader.readFlag()) return false;
     this.page += reader.readCount(MAX_SLOTS / 32 - this.page, "a step between pages");
-    this.mask = readMask(reader) ^ this.referenceMask(this.page);
-    this.exceptions = readMask(reader);
+    const referenceMask = this.referenceMask(this.page);
+    this.mask = (reader.readFlag() ? referenceMask : 0) ^ readMask(reader);
+    const which = reader.readCount(SOME, "a run's kind");
+    this.exceptions = which === NONE ? 0 : which === ALL ? this.mask : readMask(reader);
     return true;
   }
 

@@ -7,7 +7,7 @@
 //   runs         see runs.ts; each is followed by its records
 //
 //   notice       sized slot, 2 bits of kind, and for ENTER:
-//                  small generation - 1, small type, 2 bits of role, motion outright, every discrete field
+//                  small generation - 1, small part, 2 bits of role, motion outright, every discrete field
 //   record       its baselines if it is an exception; motion, or motion outright if it has none; discrete changes
 //   discrete changes, in types that have discrete fields:
 //                flag; if set, for each field a flag and, if that is set, the value
@@ -15,7 +15,7 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { idOf, MAX_GENERATION, MAX_SLOTS } from "../core/ids.ts";
-import type { EntityType } from "../schema/entity-type.ts";
+import type { Part } from "../schema/part.ts";
 import { type Baselines, readBaselines, writeBaselines } from "./motion.ts";
 
 /** The most packets that one tick's state may take. */
@@ -64,39 +64,39 @@ export function readNotice(reader: BitReader): { slot: number; kind: NoticeKind 
   return { slot, kind: kind as NoticeKind };
 }
 
-export function writeIdentity(writer: BitWriter, generation: number, type: EntityType, role: number): void {
+export function writeIdentity(writer: BitWriter, generation: number, part: Part, role: number): void {
   writer.writeSmall(generation - 1);
-  writer.writeSmall(type.index);
+  writer.writeSmall(part.index);
   writer.write(role, 2);
 }
 
 export function readIdentity(
   reader: BitReader,
   slot: number,
-  types: readonly EntityType[],
-): { id: number; type: EntityType; role: number } {
+  parts: readonly Part[],
+): { id: number; part: Part; role: number } {
   const id = idOf(slot, reader.readCount(MAX_GENERATION, "an entity's generation") + 1);
-  return { id, type: types[reader.readCount(types.length - 1, "an entity's type")], role: reader.read(2) };
+  return { id, part: parts[reader.readCount(parts.length - 1, "an entity's type")], role: reader.read(2) };
 }
 
-export function writeEveryDiscrete(writer: BitWriter, type: EntityType, values: readonly unknown[], at: number): void {
-  for (let i = 0; i < type.discrete.length; i++) type.discrete[i].field.write(writer, values[at + i]);
+export function writeEveryDiscrete(writer: BitWriter, part: Part, values: readonly unknown[], at: number): void {
+  for (let i = 0; i < part.discrete.length; i++) part.discrete[i].field.write(writer, values[at + i]);
 }
 
-export function readEveryDiscrete(reader: BitReader, type: EntityType): unknown[] {
-  return type.discrete.map(({ field }) => field.read(reader));
+export function readEveryDiscrete(reader: BitReader, part: Part): unknown[] {
+  return part.discrete.map(({ field }) => field.read(reader));
 }
 
 /** Writes the discrete fields that changed after tick `since`. `values` and `changedAt` both start at `at`. */
 export function writeDiscreteChanges(
   writer: BitWriter,
-  type: EntityType,
+  part: Part,
   values: readonly unknown[],
   changedAt: Float64Array,
   at: number,
   since: number,
 ): void {
-  const { discrete } = type;
+  const { discrete } = part;
   if (discrete.length === 0) return;
   let any = false;
   for (let i = 0; i < discrete.length; i++) any ||= changedAt[at + i] > since;
@@ -104,7 +104,7 @@ export function writeDiscreteChanges(
   if (!any) return;
   for (let i = 0; i < discrete.length; i++) {
     writer.writeFlag(changedAt[at + i] > since);
-    if (changedAt[at + i] > since) discrete[i].field.write(writer, values[at + i]);
+    if (changedAt[at + i] > since) discrete[i].field.writeChanges(writer, values[at + i], since);
   }
 }
 
@@ -112,15 +112,15 @@ export interface DiscreteSink<Entity> {
   setDiscrete(entity: Entity, at: number, stored: unknown): void;
 }
 
-export function readDiscreteChanges<Entity>(
+export function readDiscreteChanges<Entity extends { readonly _stored: readonly unknown[] }>(
   reader: BitReader,
-  type: EntityType,
+  part: Part,
   entity: Entity,
   sink: DiscreteSink<Entity>,
 ): void {
-  const { discrete } = type;
+  const { discrete } = part;
   if (discrete.length === 0 || !reader.readFlag()) return;
   for (let i = 0; i < discrete.length; i++) {
-    if (reader.readFlag()) sink.setDiscrete(entity, i, discrete[i].field.read(reader));
+    if (reader.readFlag()) sink.setDiscrete(entity, i, discrete[i].field.readChanges(reader, entity._stored[i]));
   }
 }

@@ -113,7 +113,7 @@ export class Axis {
     return code;
   }
 
-  private limit(value: number): number {
+  limit(value: number): number {
     return value < this.min ? this.min : Math.min(value, this.max);
   }
 }

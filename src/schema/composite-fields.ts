@@ -1,7 +1,8 @@
 import { type BitReader, type BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import { generationOf, idOf, MAX_GENERATION, MAX_SLOTS, NO_ENTITY, slotOf } from "../core/ids.ts";
-import { type DefinitionContext, type EntityScope, Field } from "./field.ts";
+import { describeCondition, UNCONDITIONAL } from "./conditions.ts";
+import { type ChangeSink, type DefinitionContext, type EntityScope, Field } from "./field.ts";
 
 type Members = Record<string, unknown>;
 
@@ -34,7 +35,12 @@ export function checkMembers(values: unknown, fields: object, path: string): ass
 }
 
 /** Defines a field inside another. Building its first value checks its default now, instead of when it is first needed. */
-function defineInner(field: Field, path: string, context: DefinitionContext): number {
+export function defineInner(field: Field, path: string, context: DefinitionContext): number {
+  if (field.condition !== UNCONDITIONAL) {
+    throw new TypeError(
+      `${path}: only a whole field of an entity or singleton can be ${describeCondition(field.condition)}`,
+    );
+  }
   const bits = field.define(path, context);
   field.initial(path, context);
   return bits;
@@ -46,6 +52,7 @@ const enclosing = new Set<unknown>();
 /** A fixed set of named fields. Its values are frozen: assign a new one to change a member. */
 export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> {
   readonly fields: Fields;
+  private hasCollections: boolean | undefined;
   private sorted: [name: string, field: Field][] | undefined;
 
   /** @internal */
@@ -57,6 +64,12 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
   /** @internal */
   override get holdsEntities(): boolean {
     return this.members.some(([, field]) => field.holdsEntities);
+  }
+
+  /** @internal */
+  override get holdsCollections(): boolean {
+    this.hasCollections ??= this.members.some(([, field]) => field.holdsCollections);
+    return this.hasCollections;
   }
 
   // Read on first use, so that a getter among the fields can name a definition that comes later.
@@ -90,7 +103,34 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
 
   /** @internal */
   override expose(stored: Members, scope: EntityScope): Members {
-    return this.holdsEntities ? this.build((name, field) => field.expose(stored[name], scope)) : stored;
+    if (!this.holdsEntities && !this.holdsCollections) return stored;
+    return this.build((name, field) => field.expose(stored[name], scope));
+  }
+
+  /** @internal */
+  override enliven(stored: Members, path: string, parent: ChangeSink, tick: number): Members {
+    if (!this.holdsCollections) return stored;
+    return this.build((name, field) => field.enliven(stored[name], `${path}.${name}`, parent, tick));
+  }
+
+  /** @internal */
+  override snapshot(live: Members): Members {
+    return this.holdsCollections ? this.build((name, field) => field.snapshot(live[name])) : live;
+  }
+
+  /** @internal */
+  override release(live: Members): void {
+    if (this.holdsCollections) for (const [name, field] of this.members) field.release(live[name]);
+  }
+
+  /** @internal */
+  override writeChanges(writer: BitWriter, live: Members, since: number): void {
+    for (const [name, field] of this.members) field.writeChanges(writer, live[name], since);
+  }
+
+  /** @internal */
+  override readChanges(reader: BitReader, previous: Members | undefined): Members {
+    return this.build((name, field) => field.readChanges(reader, previous?.[name]));
   }
 
   /** @internal */
@@ -126,7 +166,7 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
   }
 }
 
-type DefaultOf<F> = F extends { readonly value: infer Value } ? Value : never;
+export type DefaultOf<F> = F extends { readonly value: infer Value } ? Value : never;
 type StructDefault<Fields> = { readonly [Name in keyof Fields]?: DefaultOf<Fields[Name]> };
 
 export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | undefined> {
@@ -149,6 +189,37 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   /** @internal */
   override get holdsEntities(): boolean {
     return this.field.holdsEntities;
+  }
+
+  /** @internal */
+  override get holdsCollections(): boolean {
+    return this.field.holdsCollections;
+  }
+
+  /** @internal */
+  override enliven(stored: unknown, path: string, parent: ChangeSink, tick: number): unknown {
+    return stored === undefined ? undefined : this.field.enliven(stored, path, parent, tick);
+  }
+
+  /** @internal */
+  override snapshot(live: unknown): unknown {
+    return live === undefined ? undefined : this.field.snapshot(live);
+  }
+
+  /** @internal */
+  override release(live: unknown): void {
+    if (live !== undefined) this.field.release(live);
+  }
+
+  /** @internal */
+  override writeChanges(writer: BitWriter, live: unknown, since: number): void {
+    writer.writeFlag(live !== undefined);
+    if (live !== undefined) this.field.writeChanges(writer, live, since);
+  }
+
+  /** @internal */
+  override readChanges(reader: BitReader, previous: unknown): unknown {
+    return reader.readFlag() ? this.field.readChanges(reader, previous) : undefined;
   }
 
   /** @internal */

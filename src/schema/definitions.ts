@@ -1,8 +1,9 @@
 import { StructField } from "./composite-fields.ts";
+import type { ReplicationOptions, SlowerRate } from "./replication-options.ts";
 
-export interface EntityOptions {
-  /** Clients see the entity within this many metres of their view target (default 150). `Infinity` means everywhere. */
-  readonly cullDistance?: number;
+export interface EntityOptions extends ReplicationOptions {
+  /** Lower rates for viewers that are further away, such as `[{ beyond: 50, updatesPerSecond: 10 }]`. */
+  readonly slowerWithDistance?: readonly SlowerRate[];
   /** A move of more than this many metres in one tick is a teleport, which clients do not interpolate (default 25). */
   readonly teleportDistance?: number;
 }

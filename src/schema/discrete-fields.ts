@@ -175,13 +175,13 @@ export class EnumField<Name extends string> extends Field<Name> {
   }
 }
 
-function checkMaxLength(maxLength: number, path: string): void {
+export function checkMaxLength(maxLength: number, path: string): void {
   if (!Number.isSafeInteger(maxLength) || maxLength < 0) {
     throw new RangeError(`${path}: maxLength must be a whole number, not ${show(maxLength)}`);
   }
 }
 
-function checkLength(length: number, maxLength: number, path: string): void {
+export function checkLength(length: number, maxLength: number, path: string): void {
   if (length > maxLength) throw new RangeError(`${path}: a length of ${length} is above its maxLength of ${maxLength}`);
 }
 

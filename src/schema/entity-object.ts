@@ -1,4 +1,5 @@
-import type { Column, EntityType } from "./entity-type.ts";
+import type { EntityType } from "./entity-type.ts";
+import type { Column } from "./part.ts";
 import { VectorView } from "./vector-view.ts";
 
 /** What an entity has on both sides, apart from its fields. */
@@ -31,6 +32,7 @@ function plain(value: unknown): unknown {
   if (value instanceof EntityObject) return value.id;
   if (value instanceof VectorView) return { ...value };
   if (typeof value !== "object" || value === null || value instanceof Uint8Array) return value;
+  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, plain);
   return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, plain(member)]));
 }
 

@@ -1,51 +1,40 @@
-import { show } from "../core/errors.ts";
-import type { Axis } from "./axis.ts";
-import { sortedFields } from "./composite-fields.ts";
-import type { StateDefinition } from "./definitions.ts";
-import { TallyField } from "./discrete-fields.ts";
-import type { DefinitionContext, Field } from "./field.ts";
-import { SmoothField, VectorField } from "./smooth-fields.ts";
+import { checkMembers, sortedFields } from "./composite-fields.ts";
+import { describeCondition, UNCONDITIONAL } from "./conditions.ts";
+import type { EntityOptions, StateDefinition } from "./definitions.ts";
+import type { DefinitionContext, EntityScope, Field } from "./field.ts";
+import { type Column, Part } from "./part.ts";
+import {
+  checkedDistance,
+  checkedPriority,
+  checkedRate,
+  checkedRelevancy,
+  checkedSlowerRates,
+  type Relevancy,
+  type SlowerRate,
+} from "./replication-options.ts";
+import { QuaternionField, ScalarField, type SmoothField, VectorField } from "./smooth-fields.ts";
 
 /** What every handle already has. */
-const RESERVED_NAMES = ["id", "alive", "owner", "owned", "is", "toJSON", "constructor", "then"];
+const RESERVED_NAMES = ["id", "alive", "owner", "owned", "net", "is", "toJSON", "constructor", "then"];
+const FACING_NAMES = ["rotation", "yaw"];
 
-/** One field of an entity type. `at` is its first axis if it is smooth, else its place among the discrete fields. */
-export interface Column<Kind extends Field = Field> {
-  readonly name: string;
-  /** `Player.health`, for errors. */
-  readonly path: string;
-  readonly field: Kind;
-  readonly at: number;
-  /** The stored value of a new entity. */
-  readonly initial: unknown;
-}
-
-/** An entity or singleton definition laid out for storage and for the wire. */
+/** An entity or singleton definition, checked and laid out. */
 export class EntityType {
   readonly name: string;
   readonly index: number;
   readonly definition: StateDefinition;
-  /** The game's own fields. */
   readonly columns = new Map<string, Column>();
-  readonly smooth: Column<SmoothField>[] = [];
-  readonly discrete: Column[] = [];
-  /** The discrete fields that can hold entities. */
-  readonly references: readonly Column[];
-  /** The axes of all smooth fields, end to end. */
-  readonly axes: Axis[] = [];
-  /** Where each smooth field's axes end. */
-  readonly fieldEnds: Int32Array;
-  /** Each axis's `scale` and `wrap`. */
-  readonly scales: Float64Array;
-  readonly wraps: Int32Array;
-  /** For each axis of the place, the length of one step; 0 for the others. */
-  readonly metresPerCode: Float64Array;
+  readonly parts: Part[] = [new Part(this, 0, UNCONDITIONAL)];
   /** The position that decides who sees the entity. */
   readonly place: Column<VectorField> | undefined;
-  /** A hidden count of teleports, in types with a place. Clients snap when it changes. */
-  readonly teleports: Column | undefined;
+  /** The quaternion, or angle about the Y axis, that says which way it faces. */
+  readonly facing: Column<SmoothField> | undefined;
   readonly cullDistance: number;
   readonly teleportDistance: number;
+  readonly relevancy: Relevancy;
+  readonly priority: number | undefined;
+  readonly updatesPerSecond: number;
+  readonly slowerWithDistance: readonly SlowerRate[];
   readonly maxBits: number = 0;
 
   constructor(name: string, index: number, definition: StateDefinition, context: DefinitionContext) {
@@ -58,24 +47,23 @@ export class EntityType {
       if (RESERVED_NAMES.includes(fieldName) || fieldName.startsWith("_")) {
         throw new RangeError(`${path}: ${RESERVED_NAMES.join(", ")} and names that start with _ are reserved`);
       }
-      this.maxBits += field.define(path, context);
-      this.columns.set(fieldName, this.addColumn(fieldName, path, field, field.initial(path, context)));
+      const condition = describeCondition(field.condition);
+      const describe: DefinitionContext["describe"] = (at, text) =>
+        context.describe(at, at === path && condition !== "" ? `${text}, ${condition}` : text);
+      this.maxBits += field.define(path, { ...context, describe });
+      this.columns.set(fieldName, this.partFor(field).add(fieldName, path, field, field.initial(path, context)));
     }
-    this.references = this.discrete.filter(({ field }) => field.holdsEntities);
-    this.fieldEnds = Int32Array.from(this.smooth, ({ at, field }) => at + field.axes.length);
-    this.scales = Float64Array.from(this.axes, (axis) => axis.scale);
-    this.wraps = Int32Array.from(this.axes, (axis) => axis.wrap);
-
-    const options = definition.kind === "entity" ? definition.options : {};
+    const options: EntityOptions = definition.kind === "entity" ? definition.options : {};
     this.place = definition.kind === "entity" ? this.choosePlace() : undefined;
-    if (this.place === undefined && options.cullDistance !== undefined) {
-      throw new RangeError(`${name}: cullDistance needs a t.position() or t.position2d() field`);
-    }
-    this.metresPerCode = new Float64Array(this.axes.length);
-    this.metresPerCode.set(this.place?.field.axes.map((axis) => 1 / axis.scale) ?? [], this.place?.at);
-    this.teleports = this.place && this.addColumn("_teleports", name, new TallyField(), 0);
-    this.cullDistance = this.place ? distance(`${name}: cullDistance`, options.cullDistance ?? 150) : Infinity;
-    this.teleportDistance = distance(`${name}: teleportDistance`, options.teleportDistance ?? 25);
+    this.facing = this.chooseFacing();
+    for (const part of this.parts) part.finish(this.place);
+    this.checkNeeds(options);
+    this.cullDistance = this.place ? checkedDistance(`${name}: cullDistance`, options.cullDistance ?? 150) : Infinity;
+    this.teleportDistance = checkedDistance(`${name}: teleportDistance`, options.teleportDistance ?? 25);
+    this.relevancy = checkedRelevancy(name, options.relevancy ?? "distance");
+    this.priority = checkedPriority(name, options.priority);
+    this.updatesPerSecond = checkedRate(name, options.updatesPerSecond);
+    this.slowerWithDistance = checkedSlowerRates(name, options.slowerWithDistance ?? []);
   }
 
   /** The column called `name`; throws if there is none. */
@@ -85,20 +73,25 @@ export class EntityType {
     return column;
   }
 
-  private addColumn(name: string, path: string, field: Field, initial: unknown): Column {
-    if (field instanceof SmoothField) {
-      const column = { name, path, field, at: this.axes.length, initial };
-      this.smooth.push(column);
-      this.axes.push(...field.axes);
-      return column;
+  /** The stored value of each column, in order, for a new entity. Throws if any does not fit. */
+  accept(given: unknown, scope: EntityScope): unknown[] {
+    checkMembers(given, this.definition.fields as object, this.name);
+    const values: unknown[] = [];
+    for (const { name, field, path, initial } of this.columns.values()) {
+      values.push(field.isGivenIn(given, name) ? field.accept(given[name], path, scope) : initial);
     }
-    const column = { name, path, field, at: this.discrete.length, initial };
-    this.discrete.push(column);
-    return column;
+    return values;
+  }
+
+  /** Fields with the same condition share a part, except that each rule is about one field. */
+  private partFor({ condition }: Field): Part {
+    const described = describeCondition(condition);
+    const shared = this.parts.find((part) => !condition.byRule && describeCondition(part.condition) === described);
+    return shared ?? this.parts[this.parts.push(new Part(this, this.parts.length, condition)) - 1];
   }
 
   private choosePlace(): Column<VectorField> | undefined {
-    const positions = this.smooth.filter(
+    const positions = [...this.columns.values()].filter(
       (column): column is Column<VectorField> => column.field instanceof VectorField && column.field.isPosition,
     );
     if (positions.length <= 1) return positions[0];
@@ -107,9 +100,30 @@ export class EntityType {
     const names = positions.map((column) => column.name).join(" and ");
     throw new RangeError(`${this.name}: ${names} are positions; call the one where the entity is "position"`);
   }
-}
 
-function distance(name: string, metres: number): number {
-  if (typeof metres !== "number" || !(metres > 0)) throw new RangeError(`${name} must be above 0, not ${show(metres)}`);
-  return metres;
+  private chooseFacing(): Column<SmoothField> | undefined {
+    return FACING_NAMES.map((name) => this.columns.get(name)).find(
+      (column): column is Column<SmoothField> =>
+        column?.field instanceof QuaternionField || column?.field instanceof ScalarField,
+    );
+  }
+
+  private checkNeeds(options: EntityOptions): void {
+    const needsPlace = (["cullDistance", "slowerWithDistance"] as const).find(
+      (option) => options[option] !== undefined,
+    );
+    if (this.place === undefined && needsPlace !== undefined) {
+      throw new RangeError(`${this.name}: ${needsPlace} needs a t.position() or t.position2d() field`);
+    }
+    for (const { path, field } of this.columns.values()) {
+      const { audience, withinMetres } = field.condition;
+      checkedDistance(`${path}: within()`, withinMetres);
+      if (this.place === undefined && withinMetres !== Infinity) {
+        throw new RangeError(`${path}: within() needs its entity to have a t.position() or t.position2d() field`);
+      }
+      if (this.definition.kind === "singleton" && !["all", "initial only", "server only"].includes(audience)) {
+        throw new RangeError(`${path}: a singleton has no owner or group, so it cannot be ${audience}`);
+      }
+    }
+  }
 }

@@ -1,4 +1,5 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { type Audience, type Condition, type Conditional, UNCONDITIONAL } from "./conditions.ts";
 
 /** Turns entities into ids and back, for one side of one game. */
 export interface EntityScope {
@@ -16,6 +17,13 @@ export interface DefinitionContext extends EntityScope {
   describe(path: string, description: string): void;
 }
 
+/** What a collection in a server's entity reports its changes to. */
+export interface ChangeSink {
+  readonly scope: EntityScope;
+  /** Notes a change, and returns the tick that will carry it. Throws if the entity has despawned. */
+  stamp(): number;
+}
+
 /** Marks a field that may be left out. */
 export interface Omittable {
   readonly omittable: true;
@@ -30,10 +38,59 @@ export abstract class Field<Value = unknown> {
   declare readonly value: Value;
   /** @internal */
   givenDefault: { readonly value: unknown } | undefined = undefined;
+  /** @internal */
+  condition: Condition = UNCONDITIONAL;
 
   /** The value this field starts with, and has when it is left out. */
   default(value: Value): this & Omittable {
-    return Object.assign(Object.create(Object.getPrototypeOf(this)), this, { givenDefault: { value } });
+    return this.copyWith({ givenDefault: { value } });
+  }
+
+  /** Clients get the value that the field has when the entity comes into view, and no changes. */
+  initialOnly(): this {
+    return this.onlyFor("initial only");
+  }
+
+  /** As `initialOnly`, but the owner gets changes too. */
+  initialOrOwner(): this {
+    return this.onlyFor("initial or owner");
+  }
+
+  ownerOnly(): this & Conditional {
+    return this.onlyFor("owner only");
+  }
+
+  skipOwner(): this & Conditional {
+    return this.onlyFor("skip owner");
+  }
+
+  /** Only the client that controls the entity gets the field. */
+  predictingOnly(): this & Conditional {
+    return this.onlyFor("predicting only");
+  }
+
+  /** Every client but the one that controls the entity gets the field. */
+  othersOnly(): this & Conditional {
+    return this.onlyFor("others only");
+  }
+
+  /** Only members of the entity's group get the field. */
+  groupOnly(): this & Conditional {
+    return this.onlyFor("group only");
+  }
+
+  serverOnly(): this & Conditional {
+    return this.onlyFor("server only");
+  }
+
+  /** Only clients whose view is within this many metres get the field, until it is 10% further away. */
+  within(metres: number): this & Conditional {
+    return this.copyWith({ condition: { ...this.condition, withinMetres: metres } });
+  }
+
+  /** Only clients that `server.setFieldRule` allows get the field; none do until that is called. */
+  byRule(): this & Conditional {
+    return this.copyWith({ condition: { ...this.condition, byRule: true } });
   }
 
   /** @internal Whether a struct, command or event may leave this field out. */
@@ -44,6 +101,34 @@ export abstract class Field<Value = unknown> {
   /** @internal Whether stored values can hold entity ids. */
   get holdsEntities(): boolean {
     return false;
+  }
+
+  /** @internal */
+  get holdsCollections(): boolean {
+    return false;
+  }
+
+  /** @internal A stored value as a server's entity keeps it: its collections can be written, and tell `parent`. */
+  enliven(stored: unknown, _path: string, _parent: ChangeSink, _tick: number): unknown {
+    return stored;
+  }
+
+  /** @internal Undoes `enliven`, with a copy. */
+  snapshot(live: unknown): unknown {
+    return live;
+  }
+
+  /** @internal The value has left its entity, so writes to its collections must throw instead of being lost. */
+  release(_live: unknown): void {}
+
+  /** @internal Writes a value that has changed, for a client that had it at tick `since`. */
+  writeChanges(writer: BitWriter, live: unknown, _since: number): void {
+    this.write(writer, live);
+  }
+
+  /** @internal */
+  readChanges(reader: BitReader, _previous: unknown): unknown {
+    return this.read(reader);
   }
 
   /** @internal Whether `values` gives this field, under `name`. What every object inherits does not count. */
@@ -77,4 +162,17 @@ export abstract class Field<Value = unknown> {
   abstract read(reader: BitReader): unknown;
   /** @internal */
   protected abstract zero(path: string, scope: EntityScope): unknown;
+
+  private onlyFor<Marked>(audience: Audience): this & Marked {
+    if (this.condition.audience !== "all") {
+      throw new TypeError(
+        `A field cannot be both ${this.condition.audience} and ${audience}; use byRule() to combine them`,
+      );
+    }
+    return this.copyWith({ condition: { ...this.condition, audience } });
+  }
+
+  private copyWith<Marked>(changes: object): this & Marked {
+    return Object.assign(Object.create(Object.getPrototypeOf(this)), this, changes);
+  }
 }

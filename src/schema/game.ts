@@ -10,7 +10,11 @@ import type {
 } from "./definitions.ts";
 import { EntityType } from "./entity-type.ts";
 import type { DefinitionContext } from "./field.ts";
+import { layOutLevel, type Placed, type Placement } from "./level.ts";
 import type { Manifest } from "./manifest.ts";
+import type { Part } from "./part.ts";
+import type { Table } from "./table.ts";
+import { defineTables } from "./table-manifest.ts";
 
 /** The most that one entity, command or event can take on the wire. */
 export const MAX_VALUE_BYTES = 256 * 1024;
@@ -21,6 +25,10 @@ export interface GameDefinitions {
   readonly singletons?: Readonly<Record<string, SingletonDefinition>>;
   readonly commands?: Readonly<Record<string, CommandDefinition>>;
   readonly events?: Readonly<Record<string, EventDefinition>>;
+  /** Tables that no field uses. Those that one does are checked in any case. */
+  readonly tables?: Readonly<Record<string, Table>>;
+  /** Entities that both sides start with: see `place`. */
+  readonly level?: readonly Placement[];
 }
 
 /** What code that serves any entity type, such as a renderer, can ask about one. */
@@ -50,6 +58,10 @@ const GROUPS = { entity: "entities", singleton: "singletons", command: "commands
 export class Game {
   /** @internal */
   readonly entityTypes: readonly EntityType[];
+  /** @internal The main parts of the types, then the others. */
+  readonly parts: readonly Part[];
+  /** @internal */
+  readonly level: readonly Placed[];
   /** @internal */
   readonly commands: readonly MessageType[];
   /** @internal */
@@ -65,6 +77,7 @@ export class Game {
     const names = nameDefinitions(parts);
     const manifest: [string, string][] = [];
     const context = definitionContext(names, manifest);
+    defineTables(parts, context);
     const layOut = <D extends Definition, Type extends EntityType | MessageType>(
       kinds: readonly D["kind"][],
       make: (name: string, index: number, definition: D) => Type,
@@ -87,6 +100,15 @@ export class Game {
       ["entity", "singleton"],
       (name, i, d: StateDefinition) => new EntityType(name, i, d, context),
     );
+    this.parts = this.entityTypes
+      .flatMap((type) => type.parts)
+      .sort((a, b) => Math.sign(a.position) - Math.sign(b.position));
+    for (const [index, part] of this.parts.entries()) part.index = index;
+    const placements = parts.flatMap((part) => part.level ?? []);
+    this.level = layOutLevel(
+      placements.map(({ definition, entities }) => [this.typeOf(definition, "entity"), entities]),
+      context,
+    );
     this.commands = layOut(["command"], (name, i, d: CommandDefinition) => messageType(name, i, d, context));
     this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
     this.manifest = manifest;
@@ -95,7 +117,8 @@ export class Game {
 
   /** Describes an entity type; throws if the game does not list it. */
   outline(definition: EntityDefinition): EntityOutline {
-    const { name, place, smooth } = this.typeOf(definition, "entity");
+    const { name, place, parts } = this.typeOf(definition, "entity");
+    const smooth = parts.flatMap((part) => part.smooth);
     const smoothFields = new Map(smooth.map((column) => [column.name, column.field.label]));
     return { name, position: place?.name, smoothFields };
   }
@@ -133,9 +156,10 @@ export function defineGame(...parts: readonly GameDefinitions[]): Game {
 function nameDefinitions(parts: readonly GameDefinitions[]): Map<Definition, string> {
   const names = new Map<Definition, string>();
   const taken = new Set<string>();
-  const groups: readonly string[] = Object.values(GROUPS);
+  const groups: readonly string[] = [...Object.values(GROUPS), "tables", "level"];
   for (const [group, definitions] of parts.flatMap((part) => Object.entries(part))) {
     if (!groups.includes(group)) throw new TypeError(`defineGame: ${show(group)} is not one of ${groups.join(", ")}`);
+    if (group === "tables" || group === "level") continue;
     for (const [name, definition] of Object.entries<Definition>(definitions ?? {})) {
       if (GROUPS[definition?.kind] !== group) throw new TypeError(`${name}: this does not belong in ${group}`);
       if (names.get(definition) === name) continue;

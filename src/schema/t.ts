@@ -1,5 +1,6 @@
 import type { Vec2, Vec3 } from "../core/vectors.ts";
 import { Axis } from "./axis.ts";
+import { ListField, MapField, SetField } from "./collection-fields.ts";
 import { OptionalField, RefField } from "./composite-fields.ts";
 import type { EntityDefinition } from "./definitions.ts";
 import { BoolField, BytesField, EnumField, Float64Field, IntField, StringField } from "./discrete-fields.ts";
@@ -18,6 +19,10 @@ export interface RangeOptions<Bound = number> {
 export interface FloatOptions<Bound = number> extends RangeOptions<Bound> {
   /** The step that clients see, such as 0.01. It needs `min` and `max`. Without it, clients get a 32-bit float. */
   readonly precision?: number;
+}
+
+export interface CollectionOptions {
+  readonly maxLength?: number;
 }
 
 /** Bounds may be one number for every axis, or one for each. */
@@ -94,6 +99,21 @@ export const t = {
 
   /** `field`, or `undefined`. */
   optional: <Inner extends Field>(field: Inner): OptionalField<Inner> => new OptionalField(field),
+
+  /** Up to `maxLength` values in order (default 256). Only the elements that change are sent. */
+  list: <Item extends Field>(item: Item, { maxLength = 256 }: CollectionOptions = {}): ListField<Item> =>
+    new ListField(item, maxLength),
+
+  /** Up to `maxLength` values by key (default 256). */
+  map: <Key extends Field, Value extends Field>(
+    key: Key,
+    value: Value,
+    { maxLength = 256 }: CollectionOptions = {},
+  ): MapField<Key, Value> => new MapField(key, value, maxLength),
+
+  /** Up to `maxLength` different values (default 256). */
+  set: <Key extends Field>(key: Key, { maxLength = 256 }: CollectionOptions = {}): SetField<Key> =>
+    new SetField(key, maxLength),
 
   /** A row of `table`, sent in as few bits as its number of rows needs. The first row is the default. */
   row: <R>(table: Table<R>): RowField<R> => new RowField(table),

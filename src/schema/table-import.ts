@@ -1,9 +1,10 @@
 // Turns what a file says into what a field accepts. What fits no rule here passes through, for the field to refuse.
 
 import { show } from "../core/errors.ts";
+import { ListField, SetField } from "./collection-fields.ts";
 import { OptionalField, StructField } from "./composite-fields.ts";
 import { EnumField, StringField } from "./discrete-fields.ts";
-import { Field } from "./field.ts";
+import type { Field } from "./field.ts";
 import { RowField } from "./row-field.ts";
 import { AXIS_NAMES, ScalarField, VectorField } from "./smooth-fields.ts";
 import { isRow, type TableColumns } from "./table-contents.ts";
@@ -82,10 +83,10 @@ export function unwrapped(field: Field): Field {
   return field instanceof OptionalField ? unwrapped(field.inner) : field;
 }
 
-/** The field of a collection's elements: the only one that it holds. */
+/** The field of a list's or a set's elements. */
 export function elementOf(field: Field): Field | undefined {
-  const held = new Set(Object.values(field).filter((value) => value instanceof Field));
-  return held.size === 1 ? [...held][0] : undefined;
+  if (field instanceof SetField) return field.keyField;
+  return field instanceof ListField ? field.valueField : undefined;
 }
 
 /** Sets `into[name]` to a file's value, unless the file leaves it to the field's default. */

@@ -35,8 +35,36 @@ export type ValueOf<F, S extends Side> = F extends { readonly target: infer Targ
     ? ValueOf<Inner, S> | undefined
     : F extends { readonly fields: infer Fields }
       ? Values<Fields, S>
-      : F extends { readonly value: infer Value }
-        ? Frozen<Value>
+      : F extends { readonly listOf: infer Item }
+        ? readonly ValueOf<Item, S>[]
+        : F extends { readonly mapOf: [infer Key, infer Item] }
+          ? ReadonlyMap<KeyOf<Key, S>, ValueOf<Item, S>>
+          : F extends { readonly setOf: infer Key }
+            ? ReadonlySet<KeyOf<Key, S>>
+            : F extends { readonly value: infer Value }
+              ? Frozen<Value>
+              : never;
+
+/** A map or set leaves out keys that are absent entities. */
+export type KeyOf<F, S extends Side> = F extends { readonly target: infer Target }
+  ? Referenced<Target, S>
+  : ValueOf<F, S>;
+
+/** The names of the fields that are lists, maps or sets. */
+export type CollectionName<Fields> = {
+  [Name in keyof Fields]: [ElementOf<Fields[Name], Side>] extends [never] ? never : Name;
+}[keyof Fields] &
+  string;
+
+/** The value of a collection's elements, and what they are found by. */
+export type ElementOf<F, S extends Side> = F extends { readonly inner: infer Inner }
+  ? ElementOf<Inner, S>
+  : F extends { readonly listOf: infer Item }
+    ? { value: ValueOf<Item, S>; at: number }
+    : F extends { readonly mapOf: [infer Key, infer Item] }
+      ? { value: ValueOf<Item, S>; at: KeyOf<Key, S> }
+      : F extends { readonly setOf: infer Key }
+        ? { value: KeyOf<Key, S>; at: KeyOf<Key, S> }
         : never;
 
 export type Values<Fields, S extends Side> = { readonly [Name in keyof Fields]: ValueOf<Fields[Name], S> };
@@ -46,7 +74,11 @@ export type InputOf<F, S extends Side> = F extends { readonly inner: infer Inner
   ? InputOf<Inner, S> | undefined
   : F extends { readonly fields: infer Fields }
     ? Inputs<Fields, S>
-    : ValueOf<F, S>;
+    : F extends { readonly listOf: infer Item } | { readonly setOf: infer Item }
+      ? Iterable<InputOf<Item, S>> & object
+      : F extends { readonly mapOf: [infer Key, infer Item] }
+        ? Iterable<readonly [InputOf<Key, S>, InputOf<Item, S>]>
+        : ValueOf<F, S>;
 
 export type Inputs<Fields, S extends Side> = {
   readonly [Name in keyof Fields as Fields[Name] extends Omittable ? never : Name]: InputOf<Fields[Name], S>;

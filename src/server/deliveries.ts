@@ -2,7 +2,7 @@ import { IntList } from "../core/arrays.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import type { Receipt } from "../link/in-flight.ts";
 import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
-import type { Transition } from "./presence.ts";
+import type { Transition } from "./transition.ts";
 
 /** If no tick this recent has wholly arrived, nothing counts as in step, and each packet that does arrive is used. */
 const OLDEST_USUAL_AGE = HISTORY_TICKS / 2;
@@ -14,7 +14,7 @@ export const SHARED_BASELINE_TICKS = 3;
 export class SentState implements Receipt {
   tick = 0;
   part = 0;
-  /** Whether it ends a tick that carried all that was in step. */
+  /** Whether it ends its tick. */
   isLast = false;
   readonly notices: Transition[] = [];
   /** A page and a mask for each run. */

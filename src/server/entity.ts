@@ -1,15 +1,31 @@
 // The types of the server's entities, inferred from their definitions.
 
 import type { CommandDefinition, EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { DefinedBy, InputOf, Side, ValueOf, Values } from "../schema/values.ts";
+import type { List } from "../schema/live-list.ts";
+import type { KeyedMap, KeyedSet } from "../schema/live-map.ts";
+import type { DefinedBy, InputOf, KeyOf, Side, ValueOf, Values } from "../schema/values.ts";
+import type { Net } from "./net.ts";
 import type { Peer } from "./peer.ts";
 
 export interface ServerSide extends Side {
   readonly entity: Entity<Extract<this["definition"], StateDefinition>>;
 }
 
-/** Smooth fields are live, so `entity.position.x += 1` replicates. Every other value is replaced whole. */
-type Writable<F> = F extends { readonly smooth: true; readonly value: infer Value } ? Value : ValueOf<F, ServerSide>;
+/** A value with the collections in it open to writes. */
+type Live<F> = F extends { readonly inner: infer Inner }
+  ? Live<Inner> | undefined
+  : F extends { readonly fields: infer Fields }
+    ? { readonly [Name in keyof Fields]: Live<Fields[Name]> }
+    : F extends { readonly listOf: infer Item }
+      ? List<Live<Item>, InputOf<Item, ServerSide>>
+      : F extends { readonly mapOf: [infer Key, infer Item] }
+        ? KeyedMap<KeyOf<Key, ServerSide>, Live<Item>, InputOf<Key, ServerSide>, InputOf<Item, ServerSide>>
+        : F extends { readonly setOf: infer Key }
+          ? KeyedSet<KeyOf<Key, ServerSide>, InputOf<Key, ServerSide>>
+          : ValueOf<F, ServerSide>;
+
+/** Smooth fields are live, so `entity.position.x += 1` replicates. A struct is replaced whole. */
+type Writable<F> = F extends { readonly smooth: true; readonly value: infer Value } ? Value : Live<F>;
 
 /** The fields of a singleton or an entity on the server. Assigning to one replicates it. */
 export type State<Definition extends StateDefinition> = {
@@ -23,6 +39,8 @@ export interface EntityBasics {
   readonly alive: boolean;
   /** A peer always sees what it owns, directly or through other entities. An entity despawns with its owner. */
   owner: Peer | Entity | undefined;
+  /** Its own settings for who gets it, and when. */
+  readonly net: Net;
   is<Definition extends EntityDefinition>(definition: Definition): this is Entity<Definition>;
   /** A copy of the id and the present values, with references as ids. */
   toJSON(): Record<string, unknown>;

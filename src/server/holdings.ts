@@ -1,227 +1,274 @@
-import { grown, IntList } from "../core/arrays.ts";
+import { grown, type IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { type Baselines, NO_BASELINES, newerAge, olderAge } from "../protocol/motion.ts";
-import type { Changes } from "../store/changes.ts";
-import type { Store } from "../store/store.ts";
-import type { Deliveries } from "./deliveries.ts";
+import { PAGE_ROWS, type Page } from "../store/page.ts";
+import type { Due } from "./due.ts";
+import { BLOCK, ENTRY_SIZE, IN_STEP, PAGE, PageEntries, STRAGGLING } from "./page-entries.ts";
 import { Stragglers } from "./stragglers.ts";
-
-// An entry's fields.
-const PAGE = 0;
-/** Masks of rows. */
-const IN_STEP = 1;
-const STRAGGLING = 2;
-/** Its block in `Stragglers`, while any row straggles. */
-const BLOCK = 3;
-const ENTRY_SIZE = 4;
-
-/** What one tick must send to one client. */
-export class Due {
-  /** A page and a mask of rows for each run, in page order. */
-  readonly runs = new IntList();
-  /** For each run with stragglers in it: where it is in `runs`, their mask, and their block. */
-  readonly mixed = new IntList();
-}
+import type { Viewer, World } from "./viewer.ts";
 
 /**
  * What one client holds of the entities that are awake; a sleeping one that it has is simply up to date.
  *
  * Most entities are in step: each tick carries all that they changed since the last tick known to have wholly arrived.
  * Any tick that arrives is then a baseline for all of them, so sends and acks leave nothing to record. The rest, such as
- * those that have just entered or woken, are stragglers, with baselines of their own until they have caught up.
+ * those that have just woken or been left out of a tick, are stragglers, with baselines of their own until they catch up.
  */
-export class Holdings {
+export class Holdings extends PageEntries {
   readonly stragglers = new Stragglers();
-  /** One entry for each page with any such entity, in page order. */
-  private entries = new Int32Array(0);
-  private length = 0;
+  /** False while the budget is short, when stragglers would only fall behind again. */
+  mayCatchUp = true;
+  /** By slot: the tick that the client has of a sleeping entity whose changes are held back from it. */
+  private readonly parked = new Map<number, number>();
   private stragglingEntries = 0;
-  private readonly store: Store;
-  private readonly changes: Changes;
-  private readonly deliveries: Deliveries;
+  /** The last tick that carried what was in step, and the one before. */
+  private collectedTick = 0;
+  private previousTick = 0;
+  private readonly world: World;
+  private readonly viewer: Viewer;
 
-  constructor(store: Store, changes: Changes, deliveries: Deliveries) {
-    this.store = store;
-    this.changes = changes;
-    this.deliveries = deliveries;
+  constructor(world: World, viewer: Viewer) {
+    super();
+    this.world = world;
+    this.viewer = viewer;
   }
 
-  /** Whether every change is known to have arrived. */
+  /** Whether every change that is to be sent is known to have arrived. */
   get isIdle(): boolean {
-    const tick = this.store.capturedTick;
     for (let at = 0; at < this.length; at += ENTRY_SIZE) {
-      const { changedAt } = this.store.pages[this.entries[at + PAGE]];
+      const page = this.world.store.pages[this.items[at + PAGE]];
       for (
-        let rest = this.entries[at + IN_STEP] | this.entries[at + STRAGGLING];
+        let rest = this.items[at + IN_STEP] | this.items[at + STRAGGLING];
         rest !== 0;
         rest = withoutLowestBit(rest)
       ) {
-        const row = lowestBit(rest);
-        const isInStep = (this.entries[at + IN_STEP] >>> row) & 1;
-        const straggler = Stragglers.at(this.entries[at + BLOCK], row);
-        if (changedAt[row] > (isInStep ? this.deliveries.newerTick : this.stragglers.heldTick(straggler, tick)))
-          return false;
+        if (this.lacks(page, lowestBit(rest))) return false;
       }
     }
     return true;
   }
 
-  /** An entity that the client has has just woken. */
-  wake(slot: number): void {
-    const at = this.entryFor(slot >>> 5);
-    const lastTick = this.store.capturedTick - 1;
-    const isKnown = ((this.entries[at + IN_STEP] | this.entries[at + STRAGGLING]) & (1 << slot)) !== 0;
-    if (!isKnown) this.straggle(at, 1 << slot, lastTick, lastTick);
+  /** Whether the client is not known to have a change that it is to be sent. */
+  lacks(page: Page, row: number): boolean {
+    const { store, pacing } = this.world;
+    const straggler = this.stragglerFor(page.index * PAGE_ROWS + row);
+    if (straggler < 0 && !this.isInStep(page.index * PAGE_ROWS + row)) return false;
+    const heldTick =
+      straggler < 0 ? this.viewer.deliveries.newerTick : this.stragglers.heldTick(straggler, store.capturedTick);
+    return heldTick < Math.min(page.changedAt[row], pacing.heldAfter(this.viewer, page, row));
+  }
+
+  /** Where the slot is in `stragglers`, or -1. */
+  stragglerFor(slot: number): number {
+    const at = this.search(slot >>> 5);
+    return at >= 0 && (this.items[at + STRAGGLING] & (1 << slot)) !== 0 ? this.items[at + BLOCK] + (slot & 31) : -1;
+  }
+
+  parkedAt(slot: number): number | undefined {
+    return this.parked.size > 0 ? this.parked.get(slot) : undefined;
+  }
+
+  /** An entity that the client has has woken, `quietTicks` after it last changed. */
+  wake(slot: number, quietTicks: number): void {
+    if (this.parkedAt(slot) !== undefined) this.reconsider(slot);
+    else if (this.stragglerFor(slot) < 0 && !this.isInStep(slot))
+      this.straggle(this.open(slot >>> 5), 1 << slot, 1, 1, quietTicks, 1);
   }
 
   /** The client is known to have got the whole entity as it was at `tick`. */
   adopt(slot: number, tick: number): void {
-    const isAwake = (this.changes.awake[slot >>> 5] & (1 << slot)) !== 0;
-    if (!isAwake && this.store.pages[slot >>> 5].lastChangedAt <= tick) return;
-    this.straggle(this.entryFor(slot >>> 5), 1 << slot, tick, tick);
+    const { store, changes } = this.world;
+    const page = store.pages[slot >>> 5];
+    const hasChanged = page.lastChangedAt > tick && page.changedAt[slot & 31] > tick;
+    const age = store.capturedTick - tick;
+    if (hasChanged || (changes.awake[page.index] & (1 << slot)) !== 0)
+      this.straggle(this.open(page.index), 1 << slot, age, age, age, age);
+  }
+
+  /** What holds an entity's changes back may have changed. */
+  reconsider(slot: number): void {
+    const { store } = this.world;
+    const parkedAt = this.parkedAt(slot);
+    if (parkedAt !== undefined) {
+      const age = store.capturedTick - parkedAt;
+      this.parked.delete(slot);
+      this.straggle(this.open(slot >>> 5), 1 << slot, age, age, age, age);
+    } else if ((store.pages[slot >>> 5].metered & (1 << slot)) !== 0) {
+      this.leaveOut(slot >>> 5, 1 << slot);
+    }
   }
 
   /** Stops sending changes of the entity. */
   drop(slot: number): void {
+    if (this.parked.size > 0) this.parked.delete(slot);
     const at = this.search(slot >>> 5);
     if (at < 0) return;
-    this.entries[at + IN_STEP] &= ~(1 << slot);
+    this.items[at + IN_STEP] &= ~(1 << slot);
     this.release(at, 1 << slot);
   }
 
-  /** Lists what this tick must send. `usual` is the baselines of the entities in step. */
+  /** Some rows may be left out of this tick, so they can no longer count as in step. Returns their block. */
+  leaveOut(page: number, rows: number): number {
+    const at = this.search(page);
+    if (at >= 0 && (this.items[at + IN_STEP] & rows) !== 0) this.fallOutOfStep(at, this.items[at + IN_STEP] & rows);
+    return at < 0 ? -1 : this.items[at + BLOCK];
+  }
+
+  /** Lists what this tick is to send. `usual` is the baselines of the entities in step. */
   collect(tick: number, usual: Baselines, due: Due): void {
-    if (usual === NO_BASELINES) this.fallOutOfStep();
-    const { entries, length } = this;
-    const { awake } = this.changes;
-    const changed = this.changes.changedWithin(usual === NO_BASELINES ? 1 : newerAge(usual));
+    const { items, length } = this;
+    const { changes } = this.world;
+    this.previousTick = this.collectedTick;
+    this.collectedTick = tick;
+    for (let at = 0; usual === NO_BASELINES && at < length; at += ENTRY_SIZE)
+      this.fallOutOfStep(at, items[at + IN_STEP]);
+    const changed = changes.changedWithin(usual === NO_BASELINES ? 1 : newerAge(usual));
     const runs = grown(due.runs.items, length / 2);
     let runsLength = 0;
     let anyAsleep = false;
     due.mixed.length = 0;
     for (let at = 0; at < length; at += ENTRY_SIZE) {
-      const page = entries[at + PAGE];
-      const straggling = entries[at + STRAGGLING] === 0 ? 0 : this.collectStragglers(at, tick, usual);
-      const rows = (entries[at + IN_STEP] & changed[page]) | straggling;
+      const page = items[at + PAGE];
+      const straggling = items[at + STRAGGLING] === 0 ? 0 : this.collectStragglers(at, tick, usual);
+      const rows = (items[at + IN_STEP] & changed[page]) | straggling;
       if (rows === 0) {
-        entries[at + IN_STEP] &= awake[page];
-        anyAsleep ||= (entries[at + IN_STEP] | entries[at + STRAGGLING]) === 0;
+        items[at + IN_STEP] &= changes.awake[page];
+        anyAsleep ||= (items[at + IN_STEP] | items[at + STRAGGLING]) === 0;
         continue;
       }
-      if (straggling !== 0) for (const value of [runsLength, straggling, entries[at + BLOCK]]) due.mixed.push(value);
+      if (straggling !== 0) due.addMixed(runsLength, straggling, items[at + BLOCK]);
       runs[runsLength] = page;
       runs[runsLength + 1] = rows;
       runsLength += 2;
     }
     due.runs.items = runs;
     due.runs.length = runsLength;
-    if (anyAsleep) this.removeEmptyEntries();
+    if (anyAsleep) this.removeEmpty();
   }
 
   /** A packet sent at `tick`, with these runs, has arrived. */
   acknowledge(tick: number, runs: IntList): void {
     if (this.stragglingEntries === 0) return;
-    const { entries, length } = this;
-    const { items } = runs;
+    const { items, length } = this;
     let at = 0;
     for (let run = 0; run < runs.length; run += 2) {
-      while (at < length && entries[at + PAGE] < items[run]) at += ENTRY_SIZE;
+      while (at < length && items[at + PAGE] < runs.items[run]) at += ENTRY_SIZE;
       if (at === length) return;
-      if (entries[at + PAGE] !== items[run]) continue;
-      for (let rest = entries[at + STRAGGLING] & items[run + 1]; rest !== 0; rest = withoutLowestBit(rest)) {
-        this.stragglers.markArrived(Stragglers.at(entries[at + BLOCK], lowestBit(rest)), tick);
+      if (items[at + PAGE] !== runs.items[run]) continue;
+      for (let rest = items[at + STRAGGLING] & runs.items[run + 1]; rest !== 0; rest = withoutLowestBit(rest)) {
+        this.stragglers.markArrived(items[at + BLOCK] + lowestBit(rest), tick);
       }
     }
   }
 
-  /** Returns an entry's stragglers that must be sent. Those that have caught up fall into step, or asleep. */
+  /** Returns an entry's stragglers that are to be sent. Those that have caught up fall into step, or asleep. */
   private collectStragglers(at: number, tick: number, usual: Baselines): number {
-    const { entries, stragglers } = this;
-    const page = entries[at + PAGE];
-    const { changedAt } = this.store.pages[page];
-    const ticksToKeepUp = usual === NO_BASELINES ? Infinity : olderAge(usual);
+    const { items, stragglers } = this;
+    const { store, changes } = this.world;
+    const page = store.pages[items[at + PAGE]];
+    const { metered, changedAt } = page;
+    const mayCatchUp = this.mayCatchUp && usual !== NO_BASELINES ? ~metered : 0;
+    let toSend = items[at + STRAGGLING] & changes.changed[page.index] & ~mayCatchUp;
     let caughtUp = 0;
     let upToDate = 0;
-    let toSend = 0;
-    for (let rest = entries[at + STRAGGLING]; rest !== 0; rest = withoutLowestBit(rest)) {
+    for (let rest = items[at + STRAGGLING] & ~toSend; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
-      const straggler = Stragglers.at(entries[at + BLOCK], row);
-      if (stragglers.hasKeptUp(straggler, tick, ticksToKeepUp)) {
+      const straggler = items[at + BLOCK] + row;
+      if ((mayCatchUp >>> row) & 1 && stragglers.hasKeptUp(straggler, tick, olderAge(usual))) {
         caughtUp |= 1 << row;
       } else if (changedAt[row] <= stragglers.heldTick(straggler, tick)) {
         stragglers.markUpToDate(straggler, tick);
         upToDate |= 1 << row;
-      } else {
-        // Unless it has changed again, it is only sent again once the last copy is known to be lost.
-        const sentTick = stragglers.sentTick(straggler, tick);
-        if (changedAt[row] > sentTick || sentTick <= this.deliveries.decidedTick) toSend |= 1 << row;
+      } else if (this.needsSending(straggler, changedAt[row], tick)) {
+        toSend |= 1 << row;
       }
     }
-    entries[at + IN_STEP] |= caughtUp;
-    this.release(at, caughtUp | (upToDate & ~this.changes.awake[page]));
-    return toSend;
+    items[at + IN_STEP] |= caughtUp;
+    this.retire(at, page, caughtUp | (upToDate & ~changes.awake[page.index]), tick);
+    return (toSend & metered) === 0 ? toSend : (toSend & ~metered) | this.meter(at, page, toSend & metered, tick);
   }
 
-  private fallOutOfStep(): void {
-    const { newerTick, olderTick } = this.deliveries;
-    for (let at = 0; at < this.length; at += ENTRY_SIZE) {
-      if (this.entries[at + IN_STEP] !== 0) this.straggle(at, this.entries[at + IN_STEP], newerTick, olderTick);
+  /** Unless it has changed again, a row is only sent again once the last copy is known to be lost. */
+  private needsSending(straggler: number, changedAt: number, tick: number): boolean {
+    const sentTick = tick - this.stragglers.sentAge(straggler, tick);
+    return changedAt > sentTick || sentTick <= this.viewer.deliveries.decidedTick;
+  }
+
+  /** Returns those of `rows` that their rate and dormancy let through. Those held back are parked once they are asleep. */
+  private meter(at: number, page: Page, rows: number, tick: number): number {
+    const { stragglers, viewer } = this;
+    const { pacing, changes } = this.world;
+    let allowed = 0;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      const straggler = this.items[at + BLOCK] + row;
+      const heldAfter = pacing.heldAfter(viewer, page, row);
+      if (heldAfter === Infinity) {
+        if (pacing.isTurn(viewer, page, row, tick - stragglers.sentAge(straggler, tick), tick)) allowed |= 1 << row;
+      } else if (stragglers.heldTick(straggler, tick) < heldAfter) {
+        if (this.needsSending(straggler, heldAfter, tick)) allowed |= 1 << row;
+      } else if (((changes.awake[page.index] >>> row) & 1) === 0) {
+        this.parked.set(page.index * PAGE_ROWS + row, stragglers.heldTick(straggler, tick));
+        this.release(at, 1 << row);
+      }
     }
+    return allowed;
   }
 
-  private straggle(at: number, rows: number, newerTick: number, olderTick: number): void {
-    const { entries, stragglers } = this;
-    if (entries[at + STRAGGLING] === 0) {
-      entries[at + BLOCK] = stragglers.open();
+  private isInStep(slot: number): boolean {
+    const at = this.search(slot >>> 5);
+    return at >= 0 && (this.items[at + IN_STEP] & (1 << slot)) !== 0;
+  }
+
+  private fallOutOfStep(at: number, rows: number): void {
+    const tick = this.world.store.capturedTick;
+    const { newerTick, olderTick } = this.viewer.deliveries;
+    const sentAge = tick - (this.collectedTick === tick ? this.previousTick : this.collectedTick);
+    if (rows !== 0) this.straggle(at, rows, tick - newerTick, tick - olderTick, sentAge, sentAge);
+  }
+
+  private straggle(
+    at: number,
+    rows: number,
+    newerAge: number,
+    olderAge: number,
+    sentAge: number,
+    coveredAge: number,
+  ): void {
+    const { items, stragglers } = this;
+    if (items[at + STRAGGLING] === 0) {
+      items[at + BLOCK] = stragglers.open();
       this.stragglingEntries++;
     }
-    entries[at + IN_STEP] &= ~rows;
-    entries[at + STRAGGLING] |= rows;
+    items[at + IN_STEP] &= ~rows;
+    items[at + STRAGGLING] |= rows;
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      stragglers.start(Stragglers.at(entries[at + BLOCK], lowestBit(rest)), newerTick, olderTick);
+      stragglers.start(
+        items[at + BLOCK] + lowestBit(rest),
+        this.world.store.capturedTick,
+        newerAge,
+        olderAge,
+        sentAge,
+        coveredAge,
+      );
     }
+  }
+
+  /** Ends the straggling of rows that are up to date, and logs those whose last change went late. */
+  private retire(at: number, page: Page, rows: number, tick: number): void {
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      const sentTick = tick - this.stragglers.sentAge(this.items[at + BLOCK] + row, tick);
+      if (sentTick > page.changedAt[row]) this.viewer.sendLog.add(page.index * PAGE_ROWS + row, sentTick);
+    }
+    this.release(at, rows);
   }
 
   private release(at: number, rows: number): void {
-    if ((this.entries[at + STRAGGLING] & rows) === 0) return;
-    this.entries[at + STRAGGLING] &= ~rows;
-    if (this.entries[at + STRAGGLING] !== 0) return;
-    this.stragglers.close(this.entries[at + BLOCK]);
+    if ((this.items[at + STRAGGLING] & rows) === 0) return;
+    this.items[at + STRAGGLING] &= ~rows;
+    if (this.items[at + STRAGGLING] !== 0) return;
+    this.stragglers.close(this.items[at + BLOCK]);
     this.stragglingEntries--;
-  }
-
-  private removeEmptyEntries(): void {
-    const { entries } = this;
-    let kept = 0;
-    for (let at = 0; at < this.length; at += ENTRY_SIZE) {
-      if ((entries[at + IN_STEP] | entries[at + STRAGGLING]) === 0) continue;
-      for (let field = 0; field < ENTRY_SIZE; field++) entries[kept + field] = entries[at + field];
-      kept += ENTRY_SIZE;
-    }
-    this.length = kept;
-  }
-
-  private entryFor(page: number): number {
-    const found = this.search(page);
-    if (found >= 0) return found;
-    const at = ~found;
-    this.entries = grown(this.entries, this.length + ENTRY_SIZE);
-    this.entries.copyWithin(at + ENTRY_SIZE, at, this.length).fill(0, at, at + ENTRY_SIZE);
-    this.entries[at + PAGE] = page;
-    this.length += ENTRY_SIZE;
-    return at;
-  }
-
-  /** Where the page's entry is, or the complement of where it would go. */
-  private search(page: number): number {
-    let low = 0;
-    for (let high = this.length / ENTRY_SIZE; low < high; ) {
-      const middle = (low + high) >>> 1;
-      const found = this.entries[middle * ENTRY_SIZE + PAGE];
-      if (found === page) return middle * ENTRY_SIZE;
-      if (found < page) low = middle + 1;
-      else high = middle;
-    }
-    return ~(low * ENTRY_SIZE);
   }
 }

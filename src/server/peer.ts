@@ -6,8 +6,10 @@ import type { Game } from "../schema/game.ts";
 import type { PayloadArgument } from "../schema/values.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Store } from "../store/store.ts";
+import { checkedBudget } from "./budget.ts";
 import type { Connection } from "./connection.ts";
 import type { Entity, ServerSide } from "./entity.ts";
+import type { Group } from "./group.ts";
 
 /** Who a client is, as decided before it joins. */
 export interface Identity {
@@ -25,6 +27,10 @@ export class Peer {
   target: Handle | undefined = undefined;
   /** @internal */
   point: Vec3 | undefined = undefined;
+  /** @internal */
+  readonly memberships = new Set<Group>();
+  private direction: Readonly<Vec3> | undefined = undefined;
+  private budget: number | undefined = undefined;
   private readonly game: Game;
   private readonly store: Store;
 
@@ -69,6 +75,31 @@ export class Peer {
   viewFrom(point: Readonly<Vec2 | Vec3>): void {
     this.point = toWorldPoint(point, "peer.viewFrom");
     this.target = undefined;
+  }
+
+  /** The way that the client looks, which decides priorities. By default, the way its view target faces. */
+  get viewDirection(): Readonly<Vec3> | undefined {
+    return this.direction;
+  }
+
+  set viewDirection(direction: Readonly<Vec2 | Vec3> | undefined) {
+    const { x, y, z } = toWorldPoint(direction ?? { x: 0, y: 0 }, "peer.viewDirection");
+    const length = Math.hypot(x, y, z) || 1;
+    this.direction = direction && Object.freeze({ x: x / length, y: y / length, z: z / length });
+  }
+
+  /** The most that this client is sent in a second, if not the server's `budgetBytesPerSecond`. */
+  get budgetBytesPerSecond(): number | undefined {
+    return this.budget;
+  }
+
+  set budgetBytesPerSecond(bytesPerSecond: number | undefined) {
+    this.budget = bytesPerSecond === undefined ? undefined : checkedBudget(bytesPerSecond);
+  }
+
+  /** The budget as it is now, which is lower while the link is congested. */
+  get availableBytesPerSecond(): number {
+    return this.connection.viewer?.bytesPerSecond ?? 0;
   }
 
   /** Sends an event to this client, after the state of this tick. Does nothing once it has left. */

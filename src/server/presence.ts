@@ -1,68 +1,46 @@
 import { retain } from "../core/arrays.ts";
 import type { BitWriter } from "../core/bit-stream.ts";
-import { TokenBucket } from "../core/token-bucket.ts";
 import { LANE_WINDOW_BYTES, type LaneSender } from "../link/reliable-lane.ts";
 import { beginMessage, LARGE_ENTITY } from "../protocol/messages.ts";
 import { ENTER, type NoticeKind, writeNotice } from "../protocol/state.ts";
-import type { Holdings } from "./holdings.ts";
+import { PAGE_ROWS } from "../store/page.ts";
+import type { Store } from "../store/store.ts";
+import type { Budget } from "./budget.ts";
+import { leaderOf, pushDependants } from "./relevancy.ts";
 import type { StatePackets } from "./state-packets.ts";
+import { Transition } from "./transition.ts";
+import type { Viewer } from "./viewer.ts";
 
 /** The rank of what a client cannot start without. Other entities rank by their squared distance. */
 export const ESSENTIAL = -1;
-/** The pace at which entities come into view. */
-const ENTER_BYTES_PER_SECOND = 128 * 1024;
-
-/** An entity's entering or leaving, until the client is known to have heard of it. */
-export class Transition {
-  readonly slot: number;
-  readonly kind: NoticeKind;
-  readonly rank: number;
-  /** False once it is confirmed or replaced. Lists drop it when they next meet it, and its acks are ignored. */
-  isCurrent = true;
-  /** Whether the client may have an entity in this slot. */
-  isAnnounced = false;
-  /** Whether it must be sent. */
-  isDue = true;
-  /** Too large for a packet, so it takes the bulk lane. */
-  isLarge = false;
-  sentAt = -1;
-  /** Nothing is said of the slot until the bulk lane has delivered this much, or the two could arrive out of order. */
-  blockedUntil = 0;
-
-  constructor(slot: number, kind: NoticeKind, rank: number) {
-    this.slot = slot;
-    this.kind = kind;
-    this.rank = rank;
-  }
-}
-
-/** The entities that `Presence` tells of. */
-export interface EntitySource {
-  writeWhole(writer: BitWriter, slot: number): void;
-  changedAt(slot: number): number;
-}
+const USUAL_NOTICE_BITS = 128;
 
 const isCurrent = (transition: Transition): boolean => transition.isCurrent;
-const nearestLast = (a: Transition, b: Transition): number => b.rank - a.rank;
+// Ties go by slot. The order in which things were found would tell a client about entities that it may not see.
+const nearestLast = (a: Transition, b: Transition): number => b.rank - a.rank || b.slot - a.slot;
+const leavesFirst = (a: Transition, b: Transition): number =>
+  Math.sign(b.kind) - Math.sign(a.kind) || -nearestLast(a, b);
+const bundle: Transition[] = [];
+const followers: number[] = [];
 
 /** Tells one client which entities enter and leave its view. Leaves go at once; enters are paced, nearest first. */
 export class Presence {
   private readonly transitions = new Map<number, Transition>();
-  /** Enters that have never been sent. */
+  /** Enters that have not had their turn. */
   private readonly waiting: Transition[] = [];
-  private isSorted = true;
   /** All the others. */
   private readonly active: Transition[] = [];
-  private readonly allowance: TokenBucket;
-  private readonly holdings: Holdings;
-  private readonly source: EntitySource;
+  private isWaitingSorted = true;
+  private isActiveSorted = true;
+  private usesBulk = false;
+  private readonly store: Store;
+  private readonly viewer: Viewer;
   private readonly bulk: LaneSender;
 
-  constructor(holdings: Holdings, source: EntitySource, bulk: LaneSender, tickRate: number) {
-    this.holdings = holdings;
-    this.source = source;
+  constructor(store: Store, viewer: Viewer, bulk: LaneSender) {
+    this.store = store;
+    this.viewer = viewer;
     this.bulk = bulk;
-    this.allowance = new TokenBucket(ENTER_BYTES_PER_SECOND, (2 * ENTER_BYTES_PER_SECOND) / tickRate);
   }
 
   get isIdle(): boolean {
@@ -74,8 +52,17 @@ export class Presence {
     return this.transitions.has(slot);
   }
 
+  transitionOf(slot: number): Transition | undefined {
+    return this.transitions.get(slot);
+  }
+
   essentialSlots(): number[] {
     return [...this.transitions.values()].filter(({ rank }) => rank === ESSENTIAL).map(({ slot }) => slot);
+  }
+
+  /** Roughly what `write` will take. */
+  expectedBits(enterBits: number): number {
+    return Math.min(enterBits, (this.viewer.isPaused ? this.active.length : this.transitions.size) * USUAL_NOTICE_BITS);
   }
 
   enter(slot: number, rank: number): void {
@@ -87,30 +74,43 @@ export class Presence {
     this.replace(new Transition(slot, ENTER, rank), true);
   }
 
-  leave(slot: number, kind: NoticeKind): void {
-    this.replace(new Transition(slot, kind, 0), true);
+  leave(slot: number, kind: NoticeKind, rank: number): void {
+    this.replace(new Transition(slot, kind, rank), true);
   }
 
-  write(packets: StatePackets, nowMs: number): void {
+  /** Writes every leave, and enters until the tick has taken `enterBits`. */
+  write(packets: StatePackets, enterBits: number): void {
     if (this.transitions.size === 0) return;
     const { active, waiting } = this;
+    if (!this.isActiveSorted && active.length > 1) active.sort(leavesFirst);
+    if (!this.isWaitingSorted && waiting.length > 1) waiting.sort(nearestLast);
+    this.isActiveSorted = true;
+    this.isWaitingSorted = true;
+    // Headers are not held against it, so that even the smallest budget lets something in.
+    const limit = enterBits > 0 ? packets.spentBits + enterBits : 0;
     let kept = 0;
     for (let i = 0; i < active.length; i++) {
       const transition = active[i];
-      if (transition.isCurrent) this.pursue(transition, packets);
+      if (transition.isCurrent) this.pursue(transition, packets, limit);
       if (transition.isCurrent) active[kept++] = transition;
     }
     while (active.length > kept) active.pop();
 
-    if (waiting.length === 0) return;
-    if (!this.isSorted && waiting.length > 1) waiting.sort(nearestLast);
-    this.isSorted = true;
-    while (waiting.length > 0 && packets.canContinue && this.allowance.available(nowMs) > 0) {
-      const transition = waiting.pop() as Transition;
+    while (waiting.length > 0 && packets.canContinue && packets.spentBits < limit) {
+      const transition = waiting[waiting.length - 1];
+      if (transition.isCurrent && this.viewer.isPaused && transition.rank !== ESSENTIAL) return;
+      waiting.pop();
       if (!transition.isCurrent) continue;
       active.push(transition);
-      this.pursue(transition, packets);
+      this.pursue(transition, packets, limit);
     }
+  }
+
+  /** Lets the bulk lane have what the tick has left over. */
+  paceBulk(budget: Budget): void {
+    if (!this.usesBulk) return;
+    this.usesBulk = this.bulk.unsentBytes > 0;
+    this.bulk.quotaBytes = budget.grantBulk(this.bulk.unsentBytes);
   }
 
   /** Learns the fate of the notices in a packet sent at `tick`, and empties the list. */
@@ -126,7 +126,7 @@ export class Presence {
     const previous = this.transitions.get(next.slot);
     if (previous === undefined) {
       next.isAnnounced = wasInView;
-      if (wasInView) this.holdings.drop(next.slot);
+      if (wasInView) this.viewer.holdings.drop(next.slot);
     } else {
       previous.isCurrent = false;
       next.isAnnounced = previous.isAnnounced;
@@ -144,44 +144,88 @@ export class Presence {
     }
     if (next.isAnnounced || next.isLarge) {
       this.active.push(next);
+      this.isActiveSorted = false;
     } else {
       this.waiting.push(next);
-      this.isSorted = false;
+      this.isWaitingSorted = false;
     }
   }
 
-  private pursue(transition: Transition, packets: StatePackets): void {
-    if (this.bulk.deliveredBytes < transition.blockedUntil) return;
-    if (transition.isLarge) {
-      if (transition.isDue) this.sendInBulk(transition, packets.sent.tick);
-      else this.confirm(transition, transition.sentAt);
-      return;
+  private pursue(transition: Transition, packets: StatePackets, limit: number): void {
+    const { slot, kind, isLarge, isDue, sentAt } = transition;
+    if (transition.blockedUntil > 0 && this.bulk.deliveredBytes < transition.blockedUntil) return;
+    if (isLarge && !isDue) {
+      this.confirm(transition, sentAt);
+    } else if (kind !== ENTER) {
+      if (isDue && packets.canContinue) this.sendNotice(transition, packets);
+    } else if (isDue || this.store.pages[slot >>> 5].changedAt[slot & 31] > sentAt) {
+      // An entity that keeps moving is sent whole again until one copy is confirmed, so that it does not freeze meanwhile.
+      if (this.awaitsLeader(transition)) return;
+      if (isLarge) this.sendInBulk(transition, packets.sent.tick);
+      else if (packets.canContinue && packets.spentBits < limit) this.sendNotice(transition, packets);
     }
-    // An entity that keeps moving is sent whole again until one copy is confirmed, so that it does not freeze meanwhile.
-    const isStale = transition.kind === ENTER && this.source.changedAt(transition.slot) > transition.sentAt;
-    if ((transition.isDue || isStale) && packets.canContinue) this.sendNotice(transition, packets);
+  }
+
+  /** What depends on another slot enters in the same packet as that does, or once that is known to have. */
+  private awaitsLeader({ slot, rank }: Transition): boolean {
+    const leader = leaderOf(this.store.pages[slot >>> 5], slot & 31);
+    const entering = leader < 0 ? undefined : this.transitions.get(leader);
+    return entering?.kind === ENTER && (rank !== ESSENTIAL || entering.rank === ESSENTIAL);
   }
 
   private sendNotice(transition: Transition, packets: StatePackets): void {
-    const start = packets.writer.length;
-    packets.writer.writeFlag(true);
-    this.writeNotice(packets.writer, transition);
-    if (!packets.isOverfull) {
-      if (transition.kind === ENTER) this.allowance.spend((packets.writer.length - start) / 8);
-      packets.sent.notices.push(transition);
-      markSent(transition, packets.sent.tick);
+    const { writer, largestBits } = packets;
+    const start = writer.length;
+    writer.writeFlag(true);
+    this.writeNotice(writer, transition);
+    if (writer.length - start > largestBits) {
+      writer.rewind(start);
+      // A new transition, so that the ack of an earlier, smaller copy cannot confirm it.
+      const large = new Transition(transition.slot, ENTER, transition.rank);
+      large.isLarge = true;
+      this.replace(large, true);
       return;
     }
-    const wasAlone = packets.isEmpty;
-    packets.retreat(start);
-    if (!wasAlone) {
+    bundle.push(transition);
+    if (transition.kind === ENTER) this.writeFollowers(writer, transition.slot, start + largestBits);
+    if (packets.isOverfull) {
+      bundle.length = 0;
+      packets.retreat(start);
       this.sendNotice(transition, packets);
       return;
     }
-    // A new transition, so that the ack of an earlier, smaller copy cannot confirm it.
-    const large = new Transition(transition.slot, ENTER, transition.rank);
-    large.isLarge = true;
-    this.replace(large, true);
+    for (let sent = bundle.pop(); sent !== undefined; sent = bundle.pop()) {
+      packets.sent.notices.push(sent);
+      sent.markSent(packets.sent.tick);
+    }
+  }
+
+  /** Adds to the bundle the enters that depend on a slot, as far as they fit below bit `limit`. */
+  private writeFollowers(writer: BitWriter, firstSlot: number, limit: number): void {
+    this.pushFollowers(firstSlot);
+    for (let slot = followers.pop(); slot !== undefined; slot = followers.pop()) {
+      const follower = this.transitions.get(slot);
+      if (follower?.kind !== ENTER || follower.isLarge || this.bulk.deliveredBytes < follower.blockedUntil) continue;
+      const start = writer.length;
+      writer.writeFlag(true);
+      this.writeNotice(writer, follower);
+      if (writer.length > limit) {
+        writer.rewind(start);
+      } else {
+        bundle.push(follower);
+        this.pushFollowers(slot);
+      }
+    }
+  }
+
+  private pushFollowers(slot: number): void {
+    const { pages } = this.store;
+    const page = pages[slot >>> 5];
+    if (page.main !== page) return;
+    const dependants: number[] | undefined = page.leading & (1 << slot) ? [] : undefined;
+    if (dependants) pushDependants(page, slot & 31, dependants);
+    for (const other of dependants ?? []) if (leaderOf(pages[other >>> 5], other & 31) === slot) followers.push(other);
+    for (let part = 1; part < page.parts.length; part++) followers.push(slot + part * PAGE_ROWS);
   }
 
   private sendInBulk(transition: Transition, tick: number): void {
@@ -190,23 +234,21 @@ export class Presence {
     writer.write(tick & 0xffff, 16);
     this.writeNotice(writer, transition);
     transition.blockedUntil = this.bulk.push(writer.view());
-    markSent(transition, tick);
+    transition.markSent(tick);
+    this.bulk.quotaBytes = 0;
+    this.usesBulk = true;
   }
 
   private writeNotice(writer: BitWriter, { slot, kind }: Transition): void {
     writeNotice(writer, slot, kind);
-    if (kind === ENTER) this.source.writeWhole(writer, slot);
+    if (kind === ENTER) this.viewer.writeWhole(writer, slot);
   }
 
   private confirm(transition: Transition, tick: number): void {
     transition.isCurrent = false;
     this.transitions.delete(transition.slot);
-    if (transition.kind === ENTER) this.holdings.adopt(transition.slot, tick);
+    if (transition.kind !== ENTER) return;
+    this.viewer.holdings.adopt(transition.slot, tick);
+    this.viewer.sendLog.add(transition.slot, transition.sentAt);
   }
-}
-
-function markSent(transition: Transition, tick: number): void {
-  transition.isAnnounced = true;
-  transition.isDue = false;
-  transition.sentAt = tick;
 }

@@ -131,17 +131,17 @@ export class Records {
 
   /** Writes a record for a client that has no baseline, but has the discrete values of tick `since`. */
   writeWithoutBaselines(writer: BitWriter, slot: number, since: number): void {
-    const { type, codes, values, valueChangedAt } = this.store.pages[slot >>> 5];
-    writeOutright(writer, type, codes, (slot & 31) * type.axes.length);
-    writeDiscreteChanges(writer, type, values, valueChangedAt, (slot & 31) * type.discrete.length, since);
+    const page = this.store.pages[slot >>> 5];
+    writeOutright(writer, page.part, page.codes, (slot & 31) * page.part.axes.length);
+    writeDiscrete(writer, page, slot & 31, page.revaluedSince(since), since);
   }
 
   /** Writes all of an entity, for a client that may have none of it. */
   writeWhole(writer: BitWriter, slot: number, role: number): void {
-    const { type, codes, values } = this.store.pages[slot >>> 5];
-    writeIdentity(writer, this.store.generations[slot], type, role);
-    writeOutright(writer, type, codes, (slot & 31) * type.axes.length);
-    writeEveryDiscrete(writer, type, values, (slot & 31) * type.discrete.length);
+    const { part, codes, values } = this.store.pages[slot >>> 5];
+    writeIdentity(writer, this.store.generations[slot - part.position * PAGE_ROWS], part, role);
+    writeOutright(writer, part, codes, (slot & 31) * part.axes.length);
+    writeEveryDiscrete(writer, part, values, (slot & 31) * part.discrete.length);
   }
 
   private encodeRuns(
@@ -178,7 +178,7 @@ export class Records {
   /** Notes where each record starts and ends in `sheet`. */
   private encode(writer: BitWriter, page: Page, rows: number, pair: Baselines, sheet: number): void {
     const { sheets } = this;
-    const { type, history, tracks } = page;
+    const { part, history, tracks } = page;
     const { stride } = history;
     const tick = this.store.capturedTick;
     const since = tick - newerAge(pair);
@@ -191,14 +191,18 @@ export class Records {
       const row = lowestBit(rest);
       const track = tracks[row] * stride;
       sheets[sheet + STARTS + row] = writer.length;
-      if (track >= 0) writeMotion(writer, type, history.codes, now + track, newer + track, older + track, reach);
-      else writeMotion(writer, type, page.codes, row * stride, row * stride, row * stride, reach);
-      if ((revalued >>> row) & 1) {
-        writeDiscreteChanges(writer, type, page.values, page.valueChangedAt, row * type.discrete.length, since);
-      } else if (type.discrete.length > 0) {
-        writer.writeFlag(false);
-      }
+      if (track >= 0) writeMotion(writer, part, history.codes, now + track, newer + track, older + track, reach);
+      else writeMotion(writer, part, page.codes, row * stride, row * stride, row * stride, reach);
+      writeDiscrete(writer, page, row, revalued, since);
       sheets[sheet + STARTS + row + 1] = writer.length;
     }
   }
+}
+
+/** Only rows of `revalued` can have changed a discrete value after `since`. */
+function writeDiscrete(writer: BitWriter, page: Page, row: number, revalued: number, since: number): void {
+  const { length } = page.part.discrete;
+  if ((revalued >>> row) & 1)
+    writeDiscreteChanges(writer, page.part, page.values, page.valueChangedAt, row * length, since);
+  else if (length > 0) writer.writeFlag(false);
 }

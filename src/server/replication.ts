@@ -1,12 +1,19 @@
 import { HISTORY_TICKS } from "../core/history.ts";
+import type { ErrorHandler } from "../core/hooks.ts";
 import type { Link } from "../link/link.ts";
+import type { Game } from "../schema/game.ts";
 import { Changes } from "../store/changes.ts";
 import type { Store } from "../store/store.ts";
-import { Due } from "./holdings.ts";
+import { Due } from "./due.ts";
+import { Pacing } from "./pacing.ts";
+import { Priorities } from "./priorities.ts";
 import { Records } from "./records.ts";
+import { Rules } from "./rules.ts";
 import { RunWriter } from "./run-writer.ts";
+import type { ServerSettings } from "./settings.ts";
 import { StatePackets } from "./state-packets.ts";
-import { Viewer, type Watcher, type World } from "./viewer.ts";
+import { Viewer, type World } from "./viewer.ts";
+import type { Watcher } from "./viewpoint.ts";
 import { Visibility } from "./visibility.ts";
 
 /** Any move, however short, is followed by a look at who sees what within this time. */
@@ -16,26 +23,34 @@ export const REVIEW_SECONDS = 0.5;
 export class Replication implements World {
   readonly store: Store;
   readonly changes: Changes;
+  readonly rules: Rules;
+  readonly visibility: Visibility;
+  readonly pacing: Pacing;
+  readonly priorities: Priorities;
   readonly records: Records;
   readonly due = new Due();
   readonly packets = new StatePackets();
   readonly runWriter: RunWriter;
-  readonly visibility: Visibility;
   readonly tickRate: number;
+  readonly budgetBytesPerSecond: number;
 
-  constructor(store: Store, tickRate: number) {
+  constructor(game: Game, store: Store, { tickRate, budgetBytesPerSecond }: ServerSettings, report: ErrorHandler) {
     // An entity must be reviewed before it can fall asleep.
     const reviewTicks = Math.min(Math.ceil(REVIEW_SECONDS * tickRate), HISTORY_TICKS - 1);
     this.store = store;
     this.tickRate = tickRate;
+    this.budgetBytesPerSecond = budgetBytesPerSecond;
     this.changes = new Changes(store, reviewTicks);
+    this.rules = new Rules(store, tickRate, report);
+    this.visibility = new Visibility(store, this.changes, this.rules, game.level);
+    this.pacing = new Pacing(this.visibility.relevancy, tickRate);
+    this.priorities = new Priorities(store, tickRate, report);
     this.records = new Records(store, this.changes);
     this.runWriter = new RunWriter(this.packets, this.records);
-    this.visibility = new Visibility(this, reviewTicks);
   }
 
   addViewer(peer: Watcher, link: Link): Viewer {
-    const viewer = new Viewer(this, peer, link);
+    const viewer = new Viewer(this, this.visibility.freeIndex, peer, link);
     this.visibility.add(viewer);
     return viewer;
   }

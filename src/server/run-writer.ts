@@ -1,16 +1,20 @@
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { NO_BASELINES, writeBaselines } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
-import type { Due } from "./holdings.ts";
-import type { Presence } from "./presence.ts";
+import type { Due } from "./due.ts";
 import type { Records } from "./records.ts";
 import type { StatePackets } from "./state-packets.ts";
-import { Stragglers } from "./stragglers.ts";
+import type { Viewer } from "./viewer.ts";
+
+/** By row: the baselines of the run being written. */
+const pairs = new Int32Array(PAGE_ROWS);
 
 /** Writes the changes that are due to a client into its packets. It serves one client at a time. */
 export class RunWriter {
-  private stragglers!: Stragglers;
-  private presence!: Presence;
+  hasWritten = false;
+  private viewer!: Viewer;
+  private stopBits = 0.5;
+  private leftOut = 0;
   private readonly packets: StatePackets;
   private readonly records: Records;
 
@@ -19,31 +23,42 @@ export class RunWriter {
     this.records = records;
   }
 
-  write(due: Due, stragglers: Stragglers, presence: Presence): void {
-    this.stragglers = stragglers;
-    this.presence = presence;
+  /** Stops once the tick has taken `stopBits`, and returns how many rows that left out. */
+  write(due: Due, viewer: Viewer, stopBits: number): number {
+    this.viewer = viewer;
+    this.stopBits = stopBits;
+    this.leftOut = 0;
+    this.hasWritten = false;
     const { runs, mixed } = due;
     let from = 0;
     for (let i = 0; i < mixed.length; i += 3) {
       const at = mixed.items[i];
-      this.writeInStep(due, from, at);
+      if (from < at) this.writeInStep(due, from, at);
       this.writeRun(runs.items[at], runs.items[at + 1], mixed.items[i + 1], mixed.items[i + 2]);
       from = at + 2;
     }
     this.writeInStep(due, from, runs.length);
+    return this.leftOut;
+  }
+
+  /** While there is any allowance one run goes, so that even the smallest budget makes progress. */
+  private get mustStop(): boolean {
+    const { packets, stopBits } = this;
+    return !packets.canContinue || (packets.spentBits >= stopBits && (this.hasWritten || stopBits <= 0));
   }
 
   /** Writes runs without stragglers. Most repeat the reference, and go many at a time. */
   private writeInStep({ runs }: Due, from: number, to: number): void {
     const { packets, records } = this;
     const { cursor } = packets;
-    for (let at = from; at < to && packets.canContinue; ) {
+    for (let at = from; at < to; ) {
       const { writer } = packets;
       const start = writer.length;
-      let end = cursor.endOfRepeats(runs, at, to);
+      const limit = Math.min(packets.limit, start + this.stopBits - packets.spentBits) | 0;
+      let end = this.mustStop ? at : cursor.endOfRepeats(runs, at, to);
       while (end > at) {
         cursor.writeRepeats(writer, (end - at) / 2);
-        const fitted = records.writeRuns(writer, runs, at, end, packets.usual, packets.limit);
+        const fitted = records.writeRuns(writer, runs, at, end, packets.usual, limit);
         if (fitted === end) break;
         writer.rewind(start);
         end = fitted;
@@ -51,6 +66,7 @@ export class RunWriter {
       if (end > at) {
         cursor.skip((end - at) / 2);
         packets.addRuns(runs, at, end);
+        this.hasWritten = true;
         at = end;
       } else {
         this.writeRun(runs.items[at], runs.items[at + 1], 0, 0);
@@ -60,52 +76,56 @@ export class RunWriter {
   }
 
   private writeRun(page: number, rows: number, straggling: number, block: number): void {
-    const { packets, stragglers } = this;
+    const { packets, records } = this;
     const { writer, sent, usual } = packets;
+    const { stragglers } = this.viewer.holdings;
     const start = writer.length;
-    if (!packets.canContinue) return;
+    if (this.mustStop) {
+      this.viewer.holdings.leaveOut(page, rows);
+      this.leftOut += countBits(rows);
+      return;
+    }
     let exceptions = 0;
     for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest)) {
-      const pair = stragglers.baselinesOf(Stragglers.at(block, lowestBit(rest)), sent.tick);
-      if (pair !== usual || pair === NO_BASELINES) exceptions |= rest & -rest;
+      const row = lowestBit(rest);
+      pairs[row] = stragglers.baselinesOf(block + row, sent.tick);
+      if (pairs[row] !== usual || usual === NO_BASELINES) exceptions |= 1 << row;
     }
+    // Naming the usual baselines for a few rows is shorter than a mask of all the others.
+    if (2 * countBits(exceptions) > countBits(rows) && straggling === rows) exceptions = rows;
     packets.cursor.write(writer, page, rows, exceptions);
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
-      if ((exceptions >>> row) & 1) this.writeException(page * PAGE_ROWS + row, Stragglers.at(block, row));
-      else this.records.writeChange(writer, page * PAGE_ROWS + row, usual);
+      const isException = ((exceptions >>> row) & 1) === 1;
+      const pair = isException ? pairs[row] : usual;
+      if (isException) writeBaselines(writer, pair);
+      if (pair !== NO_BASELINES) records.writeChange(writer, page * PAGE_ROWS + row, pair);
+      else records.writeWithoutBaselines(writer, page * PAGE_ROWS + row, stragglers.heldTick(block + row, sent.tick));
     }
-    if (packets.isOverfull) {
-      this.rewriteRun(start, page, rows, straggling, block);
+    if (writer.length - start > packets.largestBits) {
+      writer.rewind(start);
+      packets.cursor.undo();
+      this.split(page, rows, straggling, block);
+    } else if (packets.isOverfull) {
+      packets.retreat(start);
+      this.writeRun(page, rows, straggling, block);
+    } else {
+      sent.runs.push(page);
+      sent.runs.push(rows);
+      this.hasWritten = true;
+      for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest))
+        stragglers.markSent(block + lowestBit(rest), sent.tick);
+    }
+  }
+
+  /** A run that is too large is halved, down to one entity that goes in bulk. */
+  private split(page: number, rows: number, straggling: number, block: number): void {
+    if (withoutLowestBit(rows) === 0) {
+      this.viewer.presence.resend(page * PAGE_ROWS + lowestBit(rows), 0);
       return;
     }
-    sent.runs.push(page);
-    sent.runs.push(rows);
-    for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest)) {
-      stragglers.markSent(Stragglers.at(block, lowestBit(rest)), sent.tick);
-    }
-  }
-
-  private writeException(slot: number, straggler: number): void {
-    const { writer, sent } = this.packets;
-    const pair = this.stragglers.baselinesOf(straggler, sent.tick);
-    writeBaselines(writer, pair);
-    if (pair !== NO_BASELINES) this.records.writeChange(writer, slot, pair);
-    else this.records.writeWithoutBaselines(writer, slot, this.stragglers.heldTick(straggler, sent.tick));
-  }
-
-  /** A run did not fit. It gets a packet of its own; failing that it is halved, down to one entity that goes in bulk. */
-  private rewriteRun(start: number, page: number, rows: number, straggling: number, block: number): void {
-    const wasAlone = this.packets.isEmpty;
-    this.packets.retreat(start);
-    if (!wasAlone) {
-      this.writeRun(page, rows, straggling, block);
-    } else if (withoutLowestBit(rows) === 0) {
-      this.presence.resend(page * PAGE_ROWS + lowestBit(rows), 0);
-    } else {
-      let upper = rows;
-      for (let left = countBits(rows) >>> 1; left > 0; left--) upper = withoutLowestBit(upper);
-      for (const half of [rows & ~upper, upper]) this.writeRun(page, half, straggling & half, block);
-    }
+    let upper = rows;
+    for (let left = countBits(rows) >>> 1; left > 0; left--) upper = withoutLowestBit(upper);
+    for (const half of [rows & ~upper, upper]) this.writeRun(page, half, straggling & half, block);
   }
 }

@@ -9,24 +9,35 @@ import type {
   EntityDefinition,
   EventDefinition,
   SingletonDefinition,
+  StateDefinition,
 } from "../schema/definitions.ts";
+import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
-import type { PayloadArgument, Values } from "../schema/values.ts";
+import type { CollectionName, ElementOf, PayloadArgument, ValueOf, Values } from "../schema/values.ts";
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { Store } from "../store/store.ts";
+import { ChangeCallbacks } from "./change-callbacks.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
-import type { Identity, Peer } from "./peer.ts";
+import { type Explanation, explain } from "./explain.ts";
+import { Group } from "./group.ts";
+import { applyNetOptions, Net, type NetOptions } from "./net.ts";
+import { type Identity, Peer } from "./peer.ts";
 import { Peers } from "./peers.ts";
+import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
+import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
 import { TickSchedule } from "./tick-schedule.ts";
 import { Timers } from "./timers.ts";
 
-export interface SpawnOptions {
+export interface SpawnOptions extends NetOptions {
   readonly owner?: Peer | Entity;
 }
+
+/** An entity of the type, or the singleton. */
+type Watched<D extends StateDefinition> = D extends EntityDefinition ? Entity<D> : State<D>;
 
 /** A ball in a 3D world, or a disc in a 2D one. */
 export interface Area {
@@ -48,6 +59,7 @@ export class Server {
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
   private readonly replication: Replication;
+  private readonly changeCallbacks: ChangeCallbacks;
   private readonly clients: Peers;
   private readonly timers: Timers;
   private readonly schedule: TickSchedule;
@@ -58,13 +70,15 @@ export class Server {
     this.settings = serverSettings(options);
     const { tickRate, startTick } = this.settings;
     this.currentTick = startTick;
-    this.store = new Store(game, startTick);
-    this.replication = new Replication(this.store, tickRate);
+    this.store = new Store(game, startTick, (entity) => new Net(entity));
+    this.replication = new Replication(game, this.store, this.settings, this.errors.report);
+    this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
     this.timers = new Timers(tickRate, this.errors.report);
     this.schedule = new TickSchedule(1000 / tickRate);
     for (const type of game.entityTypes) {
-      if (type.definition.kind === "singleton") this.singletons.set(type, this.store.spawn(type, {}, undefined));
+      if (type.definition.kind === "singleton")
+        this.singletons.set(type, this.store.spawn(type, type.accept({}, this.store), undefined));
     }
   }
 
@@ -98,7 +112,15 @@ export class Server {
   }
 
   spawn<D extends EntityDefinition>(definition: D, values: SpawnValues<D> = {}, options: SpawnOptions = {}): Entity<D> {
-    return this.store.spawn(this.game.typeOf(definition, "entity"), values, options.owner) as never;
+    const type = this.game.typeOf(definition, "entity");
+    const entity = this.store.spawn(type, type.accept(values, this.store), options.owner);
+    try {
+      applyNetOptions(entity, options);
+    } catch (error) {
+      this.store.despawn(entity);
+      throw error;
+    }
+    return entity as never;
   }
 
   /** Removes an entity and all that it owns. Does nothing if it has already despawned. */
@@ -144,6 +166,58 @@ export class Server {
     return this.singletons.get(this.game.typeOf(definition, "singleton")) as never;
   }
 
+  /** A new, empty group of peers, such as a party or a team. */
+  createGroup(): Group {
+    return new Group(this.replication);
+  }
+
+  /** Gives the last word on who sees entities of a type. `undefined` removes the rule. */
+  setRelevancyRule<D extends EntityDefinition>(
+    definition: D,
+    rule: ((peer: Peer, entity: Entity<D>, byDefault: boolean) => boolean) | undefined,
+    options: RelevancyRuleOptions = {},
+  ): void {
+    const { parts, name } = this.game.typeOf(definition, "entity");
+    this.replication.rules.set(parts[0], `setRelevancyRule(${name})`, rule, options);
+  }
+
+  /** Says who gets a `byRule()` field, among the clients that pass its other conditions. */
+  setFieldRule<D extends StateDefinition>(
+    definition: D,
+    field: keyof D["fields"] & string,
+    rule: ((peer: Peer, entity: Watched<D>) => boolean) | undefined,
+    options: RuleOptions = {},
+  ): void {
+    const { part, path } = this.game.typeOf(definition).column(field);
+    if (!part.condition.byRule)
+      throw new TypeError(`${path}: to have a rule, the field must be defined with .byRule()`);
+    this.replication.rules.set(part, `setFieldRule(${path})`, rule, options);
+  }
+
+  /** Has the rules asked again in this tick: about one entity, for one peer, or all of them. */
+  invalidate(subject?: Entity | Peer): void {
+    this.store.checkUnlocked("Invalidating");
+    if (subject === undefined || subject instanceof Peer) {
+      for (const peer of subject ? [subject] : this.peers) this.replication.visibility.doubt(peer);
+    } else if (this.store.handleOf(subject, "invalidate").alive) {
+      this.store.reconfigured.add(subject as never);
+    }
+  }
+
+  /** Replaces the product of the factors as the priority of a change when a budget is short. */
+  setPriorityRule(rule: ((peer: Peer, entity: Entity, factors: PriorityFactors) => number) | undefined): void {
+    this.replication.priorities.rule = rule;
+  }
+
+  /** Why a peer does or does not get an entity, how urgent it is, and when it was last sent. */
+  explain(peer: Peer, entity: Entity): Explanation {
+    const handle = this.store.handleOf(entity, "explain");
+    const viewer = this.replication.visibility.viewerOf(peer);
+    if (viewer === undefined || !handle.alive)
+      throw new Error("explain needs a peer that has joined and a living entity");
+    return explain(this.replication, viewer, handle);
+  }
+
   /** Sends an event to every peer. */
   broadcast<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
     const type = this.game.typeOf(event, "event");
@@ -166,6 +240,32 @@ export class Server {
     handler: (peer: Peer, payload: Values<Fields, ServerSide>) => unknown,
   ): Unsubscribe {
     return this.clients.commandHooks[this.game.typeOf(command, "command").index].add(handler);
+  }
+
+  /** Called at the end of a tick in which a field got a different value, as on a client. */
+  onChange<D extends StateDefinition, Name extends keyof D["fields"] & string>(
+    definition: D,
+    field: Name,
+    handler: (
+      entity: Watched<D>,
+      value: ValueOf<D["fields"][Name], ServerSide>,
+      previous: ValueOf<D["fields"][Name], ServerSide>,
+    ) => unknown,
+  ): Unsubscribe {
+    return this.changeCallbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
+  }
+
+  /** Called at the end of a tick for each element of a list, map or set that was added, changed or removed, as on a client. */
+  onElements<D extends StateDefinition, Name extends CollectionName<D["fields"]>>(
+    definition: D,
+    field: Name,
+    handlers: ElementHandlers<
+      Watched<D>,
+      ElementOf<D["fields"][Name], ServerSide>["value"],
+      ElementOf<D["fields"][Name], ServerSide>["at"]
+    >,
+  ): Unsubscribe {
+    return this.changeCallbacks.onElements(this.game.typeOf(definition).column(field), handlers as never);
   }
 
   /** Runs every tick, after commands and timers. It is given the tick's length in seconds, which never varies. */
@@ -215,9 +315,12 @@ export class Server {
       this.clients.handleArrivals(nowMs);
       this.timers.run(tick);
       this.tickHooks.call(1 / this.settings.tickRate);
+      this.changeCallbacks.fire();
+      this.store.isLocked = true;
       this.replication.prepare(tick);
       this.clients.flush(tick, nowMs);
     } finally {
+      this.store.isLocked = false;
       this.isTicking = false;
     }
     if (this.closeReason !== undefined) this.finish(this.closeReason);

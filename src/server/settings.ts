@@ -1,4 +1,5 @@
 import { setting, show } from "../core/errors.ts";
+import { checkedBudget } from "./budget.ts";
 
 const SECOND_LOGINS = ["replace", "refuse", "allow"] as const;
 /** Ticks are sent as 16 bits, so a client that missed more than this many could not tell which is meant. */
@@ -9,6 +10,8 @@ export interface ServerOptions {
   readonly tickRate?: number;
   /** Clients beyond this many, counting those still in the handshake, are refused (default 256). */
   readonly maxClients?: number;
+  /** The most that each client is sent in a second (default 256,000). Beyond it, priority decides what waits. */
+  readonly budgetBytesPerSecond?: number;
   /** A client that acknowledges nothing for this long has lost its connection (default 15). */
   readonly timeoutSeconds?: number;
   /** How long a peer that has lost its connection is kept, so that its client can resume (default 60). */
@@ -33,6 +36,7 @@ export function serverSettings(options: ServerOptions): ServerSettings {
   }
   return {
     tickRate,
+    budgetBytesPerSecond: checkedBudget(options.budgetBytesPerSecond),
     maxClients: setting("maxClients", options.maxClients, 256, 1, 65_536),
     timeoutSeconds,
     resumeSeconds: setting(

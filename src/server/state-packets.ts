@@ -8,6 +8,10 @@ import type { Deliveries, SentState } from "./deliveries.ts";
 
 /** The bits that end the notices and the runs. */
 const CLOSING_BITS = 3;
+/** Covers the headers of a packet and of its state. */
+const HEADER_BITS = 200;
+/** An entity of up to this size goes in one piece, however small the budget. */
+const ORDINARY_BITS = 8 * 1100;
 
 /** Cuts a client's state for one tick into packets. It serves one client at a time, from `begin` to `end`. */
 export class StatePackets {
@@ -17,9 +21,12 @@ export class StatePackets {
   usual: Baselines = NO_BASELINES;
   /** The most bits that the writer may hold. */
   limit = 0;
+  /** The most that one notice or run may take. An entity that needs more goes in bulk, and holds nothing up. */
+  largestBits = 0;
   readonly cursor = new RunCursor();
   private isInNotices = true;
-  private nowMs = 0;
+  private nowMs = 0.5;
+  private sentBits = 0;
   private link!: Link;
   private deliveries!: Deliveries;
 
@@ -31,17 +38,24 @@ export class StatePackets {
     return this.writer.length > this.limit;
   }
 
+  /** What this tick has taken so far. */
+  get spentBits(): number {
+    return this.sentBits + this.writer.length;
+  }
+
   /** Whether this tick may take another packet. */
   get canContinue(): boolean {
     return this.sent.part < MAX_PARTS - 1;
   }
 
-  begin(link: Link, deliveries: Deliveries, tick: number, usual: Baselines, nowMs: number): void {
+  begin(link: Link, deliveries: Deliveries, tick: number, usual: Baselines, nowMs: number, shareBits: number): void {
     this.link = link;
     this.deliveries = deliveries;
     this.usual = usual;
     this.nowMs = nowMs;
     this.limit = link.maxBodyEnd - CLOSING_BITS;
+    this.largestBits = Math.min(this.limit - HEADER_BITS, Math.max(ORDINARY_BITS, shareBits / 2)) | 0;
+    this.sentBits = 0;
     this.isInNotices = true;
     this.open(tick, 0);
   }
@@ -61,21 +75,18 @@ export class StatePackets {
     runs.length += to - from;
   }
 
-  /** Forgets what was written from bit `length` on, and carries on in another packet unless this one is then empty. */
+  /** Forgets what was written from bit `length` on, and carries on in another packet. */
   retreat(length: number): void {
     this.writer.rewind(length);
     const { tick, part } = this.sent;
-    if (this.isEmpty) {
-      this.startRuns(part);
-      return;
-    }
-    this.send(false, false);
+    this.sentBits += length;
+    this.send(false);
     this.open(tick, part + 1);
   }
 
   /** Sends the last packet. An empty one only goes as a heartbeat, or to finish a tick. */
   end(): void {
-    if (!this.isEmpty || this.sent.part > 0 || this.link.needsProbe(this.nowMs)) this.send(true, this.canContinue);
+    if (!this.isEmpty || this.sent.part > 0 || this.link.needsProbe(this.nowMs)) this.send(true);
     else this.deliveries.discard(this.sent);
   }
 
@@ -83,18 +94,14 @@ export class StatePackets {
     this.sent = this.deliveries.open(tick, part);
     this.writer = this.link.beginBody(this.nowMs);
     writeStateHeader(this.writer, tick, part, this.usual);
-    this.startRuns(part);
+    this.cursor.start(this.usual === NO_BASELINES ? undefined : this.deliveries.referenceFor(part));
     if (!this.isInNotices) this.writer.writeFlag(false);
   }
 
-  private startRuns(part: number): void {
-    this.cursor.start(this.usual === NO_BASELINES ? undefined : this.deliveries.referenceFor(part));
-  }
-
-  private send(isLast: boolean, isComplete: boolean): void {
+  private send(isLast: boolean): void {
     if (this.isInNotices) this.writer.writeFlag(false);
     this.cursor.writeEnd(this.writer);
-    this.sent.isLast = isComplete;
+    this.sent.isLast = isLast;
     this.link.endBody(this.sent, isLast, this.nowMs);
   }
 }

@@ -3,70 +3,93 @@ import { HISTORY_TICKS } from "../core/history.ts";
 import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 
-// A row's fields. Each is the low 32 bits of a tick.
+// A block's fields, each with the low 32 bits of a tick for every row.
 /** The two newest ticks at which the client is known to have the row. */
 const NEWER = 0;
-const OLDER = 1;
-const SENT = 2;
-/** At every tick from this one to the last, the row was sent or the client already had it. */
-const KEPT_UP_SINCE = 3;
-const ROW_SIZE = 4;
-const BLOCK_SIZE = PAGE_ROWS * ROW_SIZE;
+const OLDER = PAGE_ROWS;
+const SENT = 2 * PAGE_ROWS;
+/** The last tick in which the row was sent or needed no sending, and the first of the unbroken series that ends there. */
+const COVERED = 3 * PAGE_ROWS;
+const COVERED_SINCE = 4 * PAGE_ROWS;
+/** Not a tick: its base priority times its view factor, as a float. */
+const WEIGHT = 5 * PAGE_ROWS;
+const BLOCK_SIZE = 6 * PAGE_ROWS;
+/** Anything older counts as for ever ago. */
+const OLDEST_AGE = 2 ** 30;
 
-/** What a client has of the entities that are out of step with it, one by one. A block holds the rows of one page. */
+/**
+ * What a client has of the entities that are out of step with it, one by one. A block holds the rows of one page, and a
+ * straggler is known by its block plus its row.
+ */
 export class Stragglers {
   private ticks = new Int32Array(0);
-  private blocks = 0;
+  private weights = new Float32Array(0);
+  private end = 0;
   private readonly unused = new IntList();
 
   open(): number {
     if (this.unused.length > 0) return this.unused.items[--this.unused.length];
-    this.ticks = grown(this.ticks, (this.blocks + 1) * BLOCK_SIZE);
-    return this.blocks++;
+    this.end += BLOCK_SIZE;
+    if (this.end > this.ticks.length) this.useMemory(grown(this.ticks, this.end));
+    return this.end - BLOCK_SIZE;
   }
 
   close(block: number): void {
     this.unused.push(block);
-    if (this.unused.length < this.blocks) return;
+    if (this.unused.length * BLOCK_SIZE < this.end) return;
     // Joining makes every page straggle at once; a client in step should not keep that memory.
-    if (this.blocks > 8) this.ticks = new Int32Array(0);
+    if (this.unused.length > 8) this.useMemory(new Int32Array(0));
     this.unused.length = 0;
-    this.blocks = 0;
+    this.end = 0;
   }
 
-  /** Where a row's fields are. The other methods take this. */
-  static at(block: number, row: number): number {
-    return block * BLOCK_SIZE + row * ROW_SIZE;
-  }
-
-  start(at: number, newerTick: number, olderTick: number): void {
-    this.ticks[at + NEWER] = newerTick;
-    this.ticks[at + OLDER] = olderTick;
-    this.ticks[at + SENT] = newerTick;
-    this.ticks[at + KEPT_UP_SINCE] = newerTick;
+  /** Ages count back from `tick`. The row has been waiting since just after `coveredAge`. */
+  start(at: number, tick: number, newerAge: number, olderAge: number, sentAge: number, coveredAge: number): void {
+    const { ticks } = this;
+    ticks[at + NEWER] = tick - Math.min(newerAge, OLDEST_AGE);
+    ticks[at + OLDER] = tick - Math.min(olderAge, OLDEST_AGE);
+    ticks[at + SENT] = tick - Math.min(sentAge, OLDEST_AGE);
+    ticks[at + COVERED] = tick - Math.min(coveredAge, OLDEST_AGE);
+    ticks[at + COVERED_SINCE] = ticks[at + NEWER];
+    this.weights[at + WEIGHT] = 0;
   }
 
   heldTick(at: number, tick: number): number {
-    return tick - this.age(at + NEWER, tick);
+    const age = this.age(at + NEWER, tick);
+    return age >= 0 && age < OLDEST_AGE ? tick - age : -Infinity;
   }
 
-  sentTick(at: number, tick: number): number {
-    return tick - this.age(at + SENT, tick);
+  sentAge(at: number, tick: number): number {
+    return this.age(at + SENT, tick);
+  }
+
+  /** How many ticks its oldest unsent change has been waiting. */
+  waitedTicks(at: number, tick: number): number {
+    return this.age(at + COVERED, tick) - 1;
+  }
+
+  /** 0 until it has been worked out. */
+  weight(at: number): number {
+    return this.weights[at + WEIGHT];
+  }
+
+  setWeight(at: number, weight: number): void {
+    this.weights[at + WEIGHT] = weight;
   }
 
   /** Whether the row has been sent, or has needed no sending, in each of the last `ticks` ticks. */
   hasKeptUp(at: number, tick: number, ticks: number): boolean {
-    return this.age(at + SENT, tick) === 1 && this.age(at + KEPT_UP_SINCE, tick) >= ticks;
+    return this.age(at + COVERED, tick) === 1 && this.age(at + COVERED_SINCE, tick) >= ticks;
   }
 
   markSent(at: number, tick: number): void {
-    if (this.age(at + SENT, tick) > 1) this.ticks[at + KEPT_UP_SINCE] = tick;
+    this.cover(at, tick);
     this.ticks[at + SENT] = tick;
   }
 
   /** The client has the row's last change, so it has the row at this tick and the one before. */
   markUpToDate(at: number, tick: number): void {
-    this.markSent(at, tick);
+    this.cover(at, tick);
     this.ticks[at + NEWER] = tick;
     this.ticks[at + OLDER] = tick - 1;
   }
@@ -81,11 +104,21 @@ export class Stragglers {
   baselinesOf(at: number, tick: number): Baselines {
     const newer = this.age(at + NEWER, tick);
     const older = this.age(at + OLDER, tick);
-    if (newer >= HISTORY_TICKS) return NO_BASELINES;
-    return baselines(newer, older < HISTORY_TICKS && older <= 3 * newer + 2 ? older : newer);
+    if (newer >>> 0 >= HISTORY_TICKS) return NO_BASELINES;
+    return baselines(newer, older >>> 0 < HISTORY_TICKS && older <= 3 * newer + 2 ? older : newer);
+  }
+
+  private cover(at: number, tick: number): void {
+    if (this.age(at + COVERED, tick) > 1) this.ticks[at + COVERED_SINCE] = tick;
+    this.ticks[at + COVERED] = tick;
   }
 
   private age(field: number, tick: number): number {
     return (tick - this.ticks[field]) | 0;
+  }
+
+  private useMemory(ticks: Int32Array<ArrayBuffer>): void {
+    this.ticks = ticks;
+    this.weights = new Float32Array(ticks.buffer);
   }
 }

@@ -1,10 +1,19 @@
-import type { Grid } from "../core/grid.ts";
-import type { Viewer } from "./viewer.ts";
+import type { Vec3 } from "../core/vectors.ts";
+import { turnWith } from "../store/attachments.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Membership } from "../store/overrides.ts";
+
+/** A peer, as far as replication cares: what the game has set on it. */
+export interface Watcher {
+  target: Handle | undefined;
+  readonly point: Vec3 | undefined;
+  readonly viewDirection: Readonly<Vec3> | undefined;
+  readonly budgetBytesPerSecond: number | undefined;
+  readonly memberships: Set<Membership & { delete(peer: never): unknown }>;
+}
 
 /** Where one viewer looks from, and how far that has moved since it last looked at each layer. */
 export class Viewpoint {
-  readonly viewer: Viewer;
-  readonly index: number;
   /** False until it has had a place to look from. Once it has, it stays where it last was. */
   isPlaced = false;
   // Fractions, so that the engine stores these as doubles from the start.
@@ -16,22 +25,13 @@ export class Viewpoint {
   /** By layer, in metres. A layer that is not listed has never been looked at. */
   readonly travelled: number[] = [];
 
-  constructor(viewer: Viewer, index: number) {
-    this.viewer = viewer;
-    this.index = index;
-  }
-
-  /** Moves to where the viewer now looks from, also in `grid`. */
-  follow(grid: Grid): void {
-    const { target, peer } = this.viewer;
+  /** Moves to where the peer now looks from. Returns whether that is anywhere new. */
+  follow({ target, point }: Watcher): boolean {
     this.previousX = this.x;
     this.previousZ = this.z;
-    if (target?._page.layer !== undefined) {
-      const { _page: page, _row: row } = target;
-      this.moveTo(page.x(row), page.y(row), page.z(row), grid);
-    } else if (peer.point !== undefined) {
-      this.moveTo(peer.point.x, peer.point.y, peer.point.z, grid);
-    }
+    if (target?._page.layer === undefined) return point !== undefined && this.moveTo(point.x, point.y, point.z);
+    const { _page: page, _row: row } = target;
+    return this.moveTo(page.x(row), page.y(row), page.z(row));
   }
 
   /** Infinite until it is placed. */
@@ -39,15 +39,20 @@ export class Viewpoint {
     return this.isPlaced ? (x - this.x) ** 2 + (y - this.y) ** 2 + (z - this.z) ** 2 : Infinity;
   }
 
-  private moveTo(x: number, y: number, z: number, grid: Grid): void {
+  private moveTo(x: number, y: number, z: number): boolean {
     const metres = Math.sqrt(this.distanceSquared(x, y, z));
-    if (metres === 0) return;
     for (let layer = 0; layer < this.travelled.length; layer++) this.travelled[layer] += metres;
     this.x = x;
     this.y = y;
     this.z = z;
-    if (this.isPlaced) grid.move(this.index, x, y, z);
-    else grid.add(this.index, x, y, z, 0);
     this.isPlaced = true;
+    return metres > 0;
   }
+}
+
+/** The unit vector that a peer looks along, or zero if nothing says. As in three.js, an entity that is not turned faces -Z. */
+export function viewDirectionOf({ target, viewDirection }: Watcher): Readonly<Vec3> {
+  if (viewDirection !== undefined) return viewDirection;
+  const isKnown = target?.alive && target._type.facing !== undefined && target._type.place?.field.axes.length === 3;
+  return isKnown ? turnWith(target, { x: 0, y: 0, z: -1 }) : { x: 0, y: 0, z: 0 };
 }

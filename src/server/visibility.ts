@@ -1,247 +1,243 @@
 import { IntList } from "../core/arrays.ts";
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE } from "../core/grid.ts";
 import { DESTROYED, OUT_OF_RANGE } from "../protocol/state.ts";
+import type { Placed } from "../schema/level.ts";
+import type { Changes } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { PAGE_ROWS } from "../store/page.ts";
-import { type Layer, SLACK_SHARE } from "../store/space.ts";
+import type { Store } from "../store/store.ts";
 import { ESSENTIAL } from "./presence.ts";
-import { Sightings } from "./sightings.ts";
-import type { Viewer, World } from "./viewer.ts";
-import { Viewpoint } from "./viewpoint.ts";
+import { Proximity, type ProximityListener } from "./proximity.ts";
+import { pushDependants, Relevancy } from "./relevancy.ts";
+import type { Rules } from "./rules.ts";
+import { SEEN, Sightings } from "./sightings.ts";
+import type { Viewer } from "./viewer.ts";
 
-/** An entity enters within its cull distance and leaves beyond this multiple of it, so the edge does not flicker. */
-const LEAVE_FACTOR = 1.1;
-const MIDDLE_FACTOR = (1 + LEAVE_FACTOR) / 2;
-/** Covers the rounding of distances, so that nothing slips between two scans. */
-const MARGIN_METRES = 0.001;
-const VIEWER_CELL_METRES = 256;
+const UNKNOWN_DISTANCE = -1;
+const indexes = new IntList();
 
-const viewers = new IntList();
-const cells: Cell[] = [];
-
-/**
- * Decides who sees what. A pair of viewer and entity is looked at again only when one of them has moved some way, or a
- * while after any move, so a tick's cost follows the motion and not the size of the world.
- */
-export class Visibility {
-  private readonly viewpoints: (Viewpoint | undefined)[] = [];
-  private readonly byPeer = new Map<object | undefined, Viewpoint>();
-  private readonly viewerGrid = new Grid(VIEWER_CELL_METRES);
+/** Turns all that happened in a tick into enters and leaves. A pair is only decided again when something it depends on changes. */
+export class Visibility implements ProximityListener {
+  readonly relevancy: Relevancy;
+  /** By index, with gaps. */
+  private readonly viewers: (Viewer | undefined)[] = [];
+  private readonly byPeer = new Map<object | undefined, Viewer>();
+  private readonly newcomers = new Set<Viewer>();
+  /** By peer: entities to decide again, where `undefined` stands for all those that a rule has been asked about. */
+  private readonly doubts = new Map<object, Set<Handle | undefined>>();
   private readonly sightings = new Sightings();
-  /** The slots of entities that everyone sees. */
+  private readonly proximity: Proximity;
+  /** The slots of the entities that a new viewer may see from anywhere. */
   private readonly everywhere = new Set<number>();
-  private near = new Int32Array(0);
-  private far = new Int32Array(0);
-  private readonly world: World;
-  private readonly reviewTicks: number;
+  private readonly toRefresh: number[] = [];
+  private readonly store: Store;
+  private readonly changes: Changes;
+  private readonly rules: Rules;
+  private readonly level: readonly Placed[];
 
-  constructor(world: World, reviewTicks: number) {
-    this.world = world;
-    this.reviewTicks = reviewTicks;
+  constructor(store: Store, changes: Changes, rules: Rules, level: readonly Placed[]) {
+    this.store = store;
+    this.changes = changes;
+    this.rules = rules;
+    this.level = level;
+    this.relevancy = new Relevancy(store, this.sightings, rules);
+    this.proximity = new Proximity(store, this.sightings, this.viewers, this);
+    for (const { slot } of level) this.everywhere.add(slot);
+  }
+
+  get freeIndex(): number {
+    const free = this.viewers.indexOf(undefined);
+    return free < 0 ? this.viewers.length : free;
+  }
+
+  viewerOf(peer: object): Viewer | undefined {
+    return this.byPeer.get(peer);
   }
 
   add(viewer: Viewer): void {
-    const free = this.viewpoints.indexOf(undefined);
-    const viewpoint = new Viewpoint(viewer, free < 0 ? this.viewpoints.length : free);
-    this.viewpoints[viewpoint.index] = viewpoint;
-    this.byPeer.set(viewer.peer, viewpoint);
-    this.near = new Int32Array(Math.ceil(this.viewpoints.length / 32));
-    this.far = new Int32Array(this.near.length);
+    this.viewers[viewer.index] = viewer;
+    this.byPeer.set(viewer.peer, viewer);
+    this.newcomers.add(viewer);
     this.reserve();
-    for (const slot of this.everywhere)
-      if (this.world.store.handleAt(slot)) this.show(viewpoint, slot, this.rankOf(slot));
+    // A client starts with the whole level.
+    for (const { slot } of this.level) {
+      if (this.store.handleAt(slot) === undefined) viewer.presence.leave(slot, DESTROYED, ESSENTIAL);
+      else this.sightings.flip(SEEN, viewer.index, slot);
+    }
   }
 
   remove(viewer: Viewer): void {
-    const viewpoint = this.byPeer.get(viewer.peer) as Viewpoint;
     this.byPeer.delete(viewer.peer);
-    this.viewpoints[viewpoint.index] = undefined;
-    this.sightings.forget(viewpoint.index);
-    if (viewpoint.isPlaced) this.viewerGrid.remove(viewpoint.index);
+    this.newcomers.delete(viewer);
+    this.viewers[viewer.index] = undefined;
+    this.sightings.forgetViewer(viewer.index);
+    this.proximity.remove(viewer);
+    if (viewer.target?.alive) this.markViewed(viewer.target);
+    for (const group of viewer.peer.memberships) group.delete(viewer.peer as never);
   }
 
-  /** Whether the peer may see an entity, as last decided. What it owns counts from the moment it does. */
+  /** Whether a slot is relevant to a viewer, as last decided. */
+  hasSlot(viewer: Viewer, slot: number): boolean {
+    return this.sightings.has(SEEN, viewer.index, slot);
+  }
+
+  /** Whether the peer may see an entity. What it owns counts from the moment it does. */
   sees(peer: object, entity: Handle): boolean {
-    const viewpoint = this.byPeer.get(peer);
-    if (viewpoint === undefined) return false;
-    return this.sightings.has(viewpoint.index, entity._slot) || this.world.store.ownership.peerOf(entity) === peer;
+    const viewer = this.byPeer.get(peer);
+    if (viewer === undefined) return false;
+    const isNewlyOwned = this.store.ownership.transferred.has(entity) && viewer.owns(entity._page, entity._row);
+    return isNewlyOwned || this.hasSlot(viewer, entity._slot);
+  }
+
+  /** Decides again in this tick whether a peer sees an entity, or, with none given, all that a rule has a say in. */
+  doubt(peer: object, entity?: Handle): void {
+    this.doubts.set(peer, (this.doubts.get(peer) ?? new Set()).add(entity));
   }
 
   /** Applies a captured tick. */
   update(tick: number): void {
-    const { store, changes } = this.world;
+    const { store, changes, proximity } = this;
     this.reserve();
     for (let i = 0; i < store.despawned.length; i++) this.destroy(store.despawned.items[i]);
-    for (let i = 0; i < changes.woken.length; i++) this.wake(changes.woken.items[i]);
-    for (const viewpoint of this.viewpoints) if (viewpoint) this.aim(viewpoint);
+    for (const viewer of this.newcomers) this.adoptLevel(viewer);
+    for (let i = 0; i < changes.woken.length; i += 2) this.wake(changes.woken.items[i], changes.woken.items[i + 1]);
+    const retargeted = this.aim();
+    proximity.followViewers();
+    for (let i = 0; i < changes.toReview.length; i++) proximity.review(changes.toReview.items[i]);
+    for (const viewer of this.viewers) {
+      if (viewer?.viewpoint.isPlaced) proximity.lookAround(viewer, (tick + viewer.index) % changes.reviewTicks === 0);
+    }
+    for (const [viewer, entity] of retargeted ?? []) this.changeRole(viewer, entity);
     for (const [entity, before] of store.ownership.transferred) this.transfer(entity, before);
-    if (store.ownership.transferred.size > 0) store.ownership.transferred.clear();
-    // Entities go first: a viewer's look around assumes that each anchor has been reviewed.
-    for (let i = 0; i < changes.toReview.length; i++) this.review(changes.toReview.items[i]);
-    for (const viewpoint of this.viewpoints) if (viewpoint?.isPlaced) this.lookAround(viewpoint, tick);
+    for (let i = 0; i < changes.spawned.length; i++) this.reconsiderIfSpecial(changes.spawned.items[i]);
+    for (const entity of store.reconfigured) this.reconsider(entity._slot);
+    for (const slot of this.rules.takeDue(tick) ?? []) if (store.handleAt(slot)) this.reconsider(slot);
+    for (const viewer of this.newcomers)
+      for (const slot of this.everywhere) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
+    for (const [peer, entities] of this.doubts) this.resolveDoubts(this.byPeer.get(peer), entities);
+    for (const done of [store.ownership.transferred, store.reconfigured, this.newcomers, this.doubts])
+      if (done.size > 0) done.clear();
+  }
+
+  crossed(viewer: number, slot: number, distanceSquared: number): void {
+    this.refresh(this.viewers[viewer] as Viewer, slot, distanceSquared);
   }
 
   private reserve(): void {
-    this.sightings.reserve(this.viewpoints.length, this.world.store.pages.length * PAGE_ROWS);
+    this.sightings.reserve(this.viewers.length, this.store.pages.length * PAGE_ROWS);
   }
 
   private destroy(slot: number): void {
     this.everywhere.delete(slot);
-    this.sightings.viewersOf(slot, viewers);
-    for (let i = 0; i < viewers.length; i++) {
-      this.sightings.flip(viewers.items[i], slot);
-      this.viewpointAt(viewers.items[i]).viewer.presence.leave(slot, DESTROYED);
+    this.rules.asked.delete(slot);
+    this.sightings.viewersOf(slot, indexes);
+    for (let i = 0; i < indexes.length; i++) this.viewers[indexes.items[i]]?.presence.leave(slot, DESTROYED, 0);
+    this.sightings.forgetSlot(slot);
+  }
+
+  private adoptLevel(viewer: Viewer): void {
+    for (const { slot } of this.level)
+      if (this.hasSlot(viewer, slot)) viewer.holdings.adopt(slot, this.store.startTick);
+  }
+
+  private wake(slot: number, quietTicks: number): void {
+    this.sightings.viewersOf(slot, indexes);
+    for (let i = 0; i < indexes.length; i++) {
+      const { presence, holdings } = this.viewers[indexes.items[i]] as Viewer;
+      if (!presence.isUnsettled(slot)) holdings.wake(slot, quietTicks);
     }
   }
 
-  private wake(slot: number): void {
-    this.sightings.viewersOf(slot, viewers);
-    for (let i = 0; i < viewers.length; i++) {
-      const { presence, holdings } = this.viewpointAt(viewers.items[i]).viewer;
-      if (!presence.isUnsettled(slot)) holdings.wake(slot);
+  /** Takes on each peer's view target, and lists the entities that have become one, or ceased to be. */
+  private aim(): [Viewer, Handle][] | undefined {
+    let retargeted: [Viewer, Handle][] | undefined;
+    for (const viewer of this.viewers) {
+      if (viewer === undefined) continue;
+      const { peer, target: previous } = viewer;
+      if (peer.target?.alive === false) peer.target = undefined;
+      if (peer.target === previous) continue;
+      viewer.target = peer.target;
+      viewer.targetSlot = peer.target?._slot ?? -1;
+      retargeted ??= [];
+      for (const entity of [previous, peer.target]) if (entity?.alive) retargeted.push([viewer, entity]);
     }
+    for (const [, entity] of retargeted ?? []) this.markViewed(entity);
+    return retargeted;
   }
 
-  private aim(viewpoint: Viewpoint): void {
-    const { peer, target: previous } = viewpoint.viewer;
-    if (peer.target?.alive === false) peer.target = undefined;
-    const { target } = peer;
-    viewpoint.viewer.target = target;
-    viewpoint.follow(this.viewerGrid);
-    if (target === previous) return;
-    if (previous?.alive) this.changeRole(viewpoint, previous._slot);
-    if (target !== undefined) this.changeRole(viewpoint, target._slot);
+  private markViewed(entity: Handle): void {
+    const isViewed = this.viewers.some((viewer) => viewer?.target === entity);
+    entity._page.viewed = (entity._page.viewed & ~(1 << entity._row)) | (Number(isViewed) << entity._row);
   }
 
   private transfer(entity: Handle, before: object | undefined): void {
-    const after = this.world.store.ownership.peerOf(entity);
-    if (after === before) return;
-    for (const peer of [before, after]) {
-      const viewpoint = this.byPeer.get(peer);
-      if (viewpoint !== undefined) this.changeRole(viewpoint, entity._slot);
+    const after = this.store.ownership.peerOf(entity);
+    for (const peer of after === before ? [] : [before, after]) {
+      const viewer = this.byPeer.get(peer);
+      if (viewer !== undefined) this.changeRole(viewer, entity);
     }
+    this.reconsiderIfSpecial(entity._slot);
   }
 
   /** The entity has become, or ceased to be, the viewer's own or its view target. */
-  private changeRole(viewpoint: Viewpoint, slot: number): void {
-    const { viewer } = viewpoint;
-    if (!this.sightings.has(viewpoint.index, slot)) {
-      if (viewer.roleOf(slot) !== 0) this.show(viewpoint, slot, ESSENTIAL);
-      return;
-    }
-    const { anchors, type } = this.world.store.pages[slot >>> 5];
-    const at = 3 * (slot & 31);
-    const squared = viewpoint.distanceSquared(anchors[at], anchors[at + 1], anchors[at + 2]);
-    if (type.cullDistance !== Infinity && squared > (LEAVE_FACTOR * type.cullDistance) ** 2) this.hide(viewpoint, slot);
-    if (this.sightings.has(viewpoint.index, slot)) viewer.presence.resend(slot, ESSENTIAL);
+  private changeRole(viewer: Viewer, entity: Handle): void {
+    this.refresh(viewer, entity._slot, UNKNOWN_DISTANCE);
+    if (this.hasSlot(viewer, entity._slot)) viewer.presence.resend(entity._slot, ESSENTIAL);
+    for (const { _slot: slot } of entity._page.overridesOf(entity._row)?.instigated ?? [])
+      this.refresh(viewer, slot, UNKNOWN_DISTANCE);
   }
 
-  private review(slot: number): void {
-    const { anchors, type } = this.world.store.pages[slot >>> 5];
-    const cull = type.cullDistance;
-    if (cull === Infinity) {
-      this.showEverywhere(slot);
-      return;
-    }
-    const x = anchors[3 * (slot & 31)];
-    const y = anchors[3 * (slot & 31) + 1];
-    const z = anchors[3 * (slot & 31) + 2];
-    // Viewers that are near, as masks, so that only those whose answer changes are looked up.
-    const { near, far } = this;
-    near.fill(0);
-    far.fill(-1);
-    this.viewerGrid.cellsAround(x, z, 0, LEAVE_FACTOR * cull, cells);
-    const enterSquared = cull * cull;
-    const leaveSquared = (LEAVE_FACTOR * cull) ** 2;
-    for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
-      for (let at = 0; at < cell.length; at += ITEM_SIZE) {
-        const squared = distanceSquared(cell, at, x, y, z);
-        if (squared > leaveSquared) continue;
-        const viewer = cell[at + ITEM_ID] | 0;
-        far[viewer >>> 5] &= ~(1 << viewer);
-        if (squared <= enterSquared) near[viewer >>> 5] |= 1 << viewer;
-      }
-    }
-    for (let group = 0; group < near.length; group++) {
-      const seeing = this.sightings.maskOf(group, slot);
-      for (let rest = (near[group] & ~seeing) | (far[group] & seeing); rest !== 0; rest = withoutLowestBit(rest)) {
-        const viewpoint = this.viewpointAt(32 * group + lowestBit(rest));
-        if (seeing & rest & -rest) this.hide(viewpoint, slot);
-        else this.show(viewpoint, slot, viewpoint.distanceSquared(x, y, z));
+  private reconsiderIfSpecial(slot: number): void {
+    const page = this.store.pages[slot >>> 5];
+    const isPlain = page.type.relevancy === "distance" && (page.overridden & (1 << slot)) === 0;
+    if (!isPlain || this.relevancy.reachesEveryone(page, slot & 31)) this.reconsider(slot);
+  }
+
+  /** Decides a slot again for every viewer. */
+  private reconsider(slot: number): void {
+    const page = this.store.pages[slot >>> 5];
+    if (page.main === page && this.relevancy.reachesEveryone(page, slot & 31)) this.everywhere.add(slot);
+    else this.everywhere.delete(slot);
+    for (const viewer of this.viewers) if (viewer !== undefined) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
+  }
+
+  private resolveDoubts(viewer: Viewer | undefined, entities: Set<Handle | undefined>): void {
+    if (viewer === undefined) return;
+    for (const entity of entities) {
+      for (const slot of entity === undefined ? [...this.rules.asked] : entity.alive ? [entity._slot] : []) {
+        this.refresh(viewer, slot, UNKNOWN_DISTANCE);
       }
     }
   }
 
-  private showEverywhere(slot: number): void {
-    if (this.everywhere.has(slot)) return;
-    this.everywhere.add(slot);
-    for (const viewpoint of this.byPeer.values()) {
-      if (!this.sightings.has(viewpoint.index, slot)) this.show(viewpoint, slot, this.rankOf(slot));
-    }
-  }
-
-  private lookAround(viewpoint: Viewpoint, tick: number): void {
-    const { culledLayers } = this.world.store.space;
-    const isTurn = (tick + viewpoint.index) % this.reviewTicks === 0;
-    for (let i = 0; i < culledLayers.length; i++) {
-      const layer = culledLayers[i];
-      const travelled = i < viewpoint.travelled.length ? viewpoint.travelled[i] : Infinity;
-      if (travelled <= (isTurn ? 0 : SLACK_SHARE * layer.shortestCull) && travelled !== Infinity) continue;
-      viewpoint.travelled[i] = 0;
-      this.scan(viewpoint, layer, travelled);
-    }
-  }
-
-  /** Only anchors within `travelled` of the edge of the view can have crossed it. */
-  private scan(viewpoint: Viewpoint, layer: Layer, travelled: number): void {
-    const { x, y, z } = viewpoint;
-    const band = travelled + MARGIN_METRES;
-    if (travelled < layer.longestCull / 2) {
-      const inside = Math.max(0, layer.shortestCull - band);
-      const height = Math.max(y - layer.lowestY, layer.highestY - y);
-      const inner = Math.sqrt(Math.max(0, inside * inside - height * height));
-      layer.grid.cellsAround(x, z, inner, LEAVE_FACTOR * layer.longestCull + band, cells);
-    } else {
-      const behind = (LEAVE_FACTOR + SLACK_SHARE) * layer.longestCull + MARGIN_METRES;
-      if (travelled !== Infinity) layer.grid.cellsAround(viewpoint.previousX, viewpoint.previousZ, 0, behind, cells);
-      layer.grid.cellsAround(x, z, 0, layer.longestCull, cells);
-    }
-
-    for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
-      for (let at = 0; at < cell.length; at += ITEM_SIZE) {
-        const metres = Math.sqrt(distanceSquared(cell, at, x, y, z));
-        const cull = cell[at + ITEM_REACH];
-        // How far it is from the band of hysteresis, on either side.
-        const outside = Math.abs(metres - MIDDLE_FACTOR * cull) - (MIDDLE_FACTOR - 1) * cull;
-        if (outside > band || outside < -MARGIN_METRES) continue;
-        const slot = cell[at + ITEM_ID] | 0;
-        if (!this.sightings.has(viewpoint.index, slot)) {
-          if (metres <= cull) this.show(viewpoint, slot, metres * metres);
-        } else if (metres > LEAVE_FACTOR * cull) {
-          this.hide(viewpoint, slot);
-        }
+  /** Decides one pair again, and then all that depends on the answer. */
+  private refresh(viewer: Viewer, firstSlot: number, distanceSquared: number): void {
+    const { toRefresh } = this;
+    for (let slot: number | undefined = firstSlot; slot !== undefined; slot = toRefresh.pop()) {
+      const page = this.store.pages[slot >>> 5];
+      const isRelevant = this.relevancy.decide(viewer, slot);
+      if (isRelevant !== this.hasSlot(viewer, slot)) {
+        this.sightings.flip(SEEN, viewer.index, slot);
+        if (isRelevant)
+          viewer.presence.enter(
+            slot,
+            this.rankOf(viewer, slot, slot === firstSlot ? distanceSquared : UNKNOWN_DISTANCE),
+          );
+        else viewer.presence.leave(slot, OUT_OF_RANGE, this.newcomers.has(viewer) ? ESSENTIAL : 0);
+        pushDependants(page, slot & 31, toRefresh);
+      } else if (isRelevant) {
+        viewer.holdings.reconsider(slot);
       }
+      if (page.main === page)
+        for (let part = 1; part < page.parts.length; part++) toRefresh.push(slot + part * PAGE_ROWS);
     }
   }
 
-  private show(viewpoint: Viewpoint, slot: number, rank: number): void {
-    this.sightings.flip(viewpoint.index, slot);
-    viewpoint.viewer.presence.enter(slot, rank);
-  }
-
-  /** Distance never hides what a viewer owns or looks from. */
-  private hide(viewpoint: Viewpoint, slot: number): void {
-    if (viewpoint.viewer.roleOf(slot) !== 0) return;
-    this.sightings.flip(viewpoint.index, slot);
-    viewpoint.viewer.presence.leave(slot, OUT_OF_RANGE);
-  }
-
-  private rankOf(slot: number): number {
-    return this.world.store.pages[slot >>> 5].type.definition.kind === "singleton" ? ESSENTIAL : 0;
-  }
-
-  private viewpointAt(index: number): Viewpoint {
-    return this.viewpoints[index] as Viewpoint;
+  private rankOf(viewer: Viewer, slot: number, distanceSquared: number): number {
+    const { main, type } = this.store.pages[slot >>> 5];
+    const row = slot & 31;
+    if (viewer.roleOf(main, row) !== 0 || type.definition.kind === "singleton") return ESSENTIAL;
+    if (distanceSquared !== UNKNOWN_DISTANCE) return distanceSquared;
+    const { isPlaced, x, y, z } = viewer.viewpoint;
+    return isPlaced && type.place !== undefined ? main.distanceSquared(row, x, y, z) : 0;
   }
 }

@@ -2,16 +2,26 @@ import { grown, IntList } from "../core/arrays.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { quantise } from "../schema/axis.ts";
-import type { Column } from "../schema/entity-type.ts";
-import type { Handle } from "./handle.ts";
+import type { Column } from "../schema/part.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
 import type { Store } from "./store.ts";
 
-/** Counts a teleport, so that clients snap to the entity's next position. */
-export function markTeleport(page: Page, row: number): void {
-  const { at, path } = page.type.teleports as Column;
-  const count = page.values[row * page.type.discrete.length + at] as number;
-  page.setValue(row, at, (count + 1) % 2 ** 30, path);
+/** Counts a teleport, so that clients snap to the next position of an entity and of all that is attached to it. */
+export function markTeleport(anyPart: Page, row: number): void {
+  const moved = [anyPart.handles[row]];
+  for (const entity of moved) {
+    if (entity?._type.place === undefined) continue;
+    const page = entity._page.parts[entity._type.place.part.position];
+    countTeleport(page, entity._row);
+    moved.push(...(page.overridesOf(entity._row)?.attached ?? []));
+  }
+}
+
+function countTeleport(page: Page, row: number): void {
+  const { at, path } = page.part.teleports as Column;
+  const cell = row * page.part.discrete.length + at;
+  page.stamp(row, at, path);
+  page.values[cell] = ((page.values[cell] as number) + 1) % 2 ** 30;
 }
 
 /**
@@ -23,16 +33,17 @@ export class Changes {
   changed = new Int32Array(0);
   awake = new Int32Array(0);
   changedCount = 0;
-  /** Slots that woke in the captured tick. */
+  /** A slot, and the ticks since its change before this one, for each that woke in the captured tick. */
   readonly woken = new IntList();
-  /** Slots that have spawned, or moved enough that who sees them must be decided again. */
+  /** The main slots of the entities that spawned, and the slots whose anchors moved. */
+  readonly spawned = new IntList();
   readonly toReview = new IntList();
   private readonly awakePages = new IntList();
   private readonly changedByAge = Array.from({ length: HISTORY_TICKS }, () => new Int32Array(0));
   /** Bit n is set once `changedByAge[n]` has been worked out for this tick. */
   private knownAges = 0;
   private readonly store: Store;
-  private readonly reviewTicks: number;
+  readonly reviewTicks: number;
 
   /** Any move, however short, is reviewed within `reviewTicks`. */
   constructor(store: Store, reviewTicks: number) {
@@ -42,7 +53,7 @@ export class Changes {
 
   /** Whether nothing changed in the captured tick. */
   get isIdle(): boolean {
-    return this.toReview.length === 0 && this.changed.every((rows) => rows === 0);
+    return this.toReview.length + this.spawned.length === 0 && this.changed.every((rows) => rows === 0);
   }
 
   capture(tick: number): void {
@@ -55,7 +66,8 @@ export class Changes {
     this.changedByAge[1] = this.changed;
     this.woken.length = 0;
     this.toReview.length = 0;
-    for (const shelf of store.shelves) shelf.history.advance(tick);
+    this.spawned.length = 0;
+    for (const history of store.histories) history.advance(tick);
     for (let i = 0; i < store.despawned.length; i++)
       this.awake[store.despawned.items[i] >>> 5] &= ~(1 << store.despawned.items[i]);
     this.ageAwakePages(tick);
@@ -93,7 +105,9 @@ export class Changes {
     for (let i = 0; i < awakePages.length; i++) {
       const page = this.store.pages[awakePages.items[i]];
       this.changed[page.index] = 0;
-      if (page.adrift !== 0 && page.index % this.reviewTicks === reviewTurn) this.store.space.anchor(page, page.adrift);
+      if (page.index % this.reviewTicks === reviewTurn) {
+        for (const part of page.parts) if (part.adrift !== 0) this.store.space.anchor(part, part.adrift);
+      }
       if (((tick - page.index) & (HISTORY_TICKS - 1)) === 0) {
         awake[page.index] &= page.recent;
         page.recent = 0;
@@ -118,17 +132,20 @@ export class Changes {
   private capturePage(page: Page, tick: number): void {
     const { dirty, fresh } = page;
     if (dirty === 0) return;
-    if (fresh !== 0) this.captureFresh(page, fresh);
+    page.captureFresh(fresh, tick);
+    if (page.main === page) pushSlots(page, fresh, this.spawned);
     const moved = captureMotion(page, dirty & ~fresh, tick);
     const changed = (moved | page.revalued) & ~fresh;
     if (changed !== 0) page.lastRevalued = page.revalued;
     page.dirty = 0;
     page.revalued = 0;
-    page.fresh = 0;
     if (changed === 0) return;
 
+    for (let rest = changed & ~this.awake[page.index]; rest !== 0; rest = withoutLowestBit(rest)) {
+      this.woken.push(page.index * PAGE_ROWS + lowestBit(rest));
+      this.woken.push(Math.min(tick - page.changedAt[lowestBit(rest)], 2 ** 30));
+    }
     for (let rest = changed; rest !== 0; rest = withoutLowestBit(rest)) page.changedAt[lowestBit(rest)] = tick;
-    pushSlots(page, changed & ~this.awake[page.index], this.woken);
     if (this.awake[page.index] === 0) this.awakePages.push(page.index);
     this.awake[page.index] |= changed;
     this.changed[page.index] = changed;
@@ -136,21 +153,12 @@ export class Changes {
     page.recent |= changed;
     page.lastChangedAt = tick;
   }
-
-  private captureFresh(page: Page, rows: number): void {
-    const { type, codes, exact } = page;
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      const first = lowestBit(rest) * type.axes.length;
-      for (const [i, axis] of type.axes.entries()) codes[first + i] = axis.quantise(exact[first + i]);
-    }
-    if (page.layer === undefined) pushSlots(page, rows, this.toReview);
-  }
 }
 
 /** Brings the codes and the history of some rows up to date, and returns the rows in which any code changed. */
 function captureMotion(page: Page, rows: number, tick: number): number {
-  const { type, codes, exact, history, tracks } = page;
-  const { scales, wraps, metresPerCode } = type;
+  const { type, part, codes, exact, history, tracks } = page;
+  const { scales, wraps, metresPerCode } = part;
   const stride = scales.length;
   const teleportSquared = type.teleportDistance ** 2;
   let moved = 0;
@@ -160,7 +168,7 @@ function captureMotion(page: Page, rows: number, tick: number): number {
     const first = row * stride;
     if (tracks[row] < 0) {
       if (isAsCaptured(page, first)) continue;
-      history.open(page.handles[row] as Handle, codes, first);
+      page.openTrack(row);
     }
     const frames = history.codes;
     const now = history.at(tracks[row], tick);
@@ -179,15 +187,15 @@ function captureMotion(page: Page, rows: number, tick: number): number {
     moved |= 1 << row;
     history.markWritten(tracks[row]);
     if (metresSquared > 0) adrift |= 1 << row;
-    if (metresSquared > teleportSquared) markTeleport(page, row);
+    if (metresSquared > teleportSquared) countTeleport(page, row);
   }
-  page.adrift |= adrift;
+  for (const indexed of page.parts) if (indexed.layer !== undefined) indexed.adrift |= adrift;
   return moved;
 }
 
-function isAsCaptured({ type, codes, exact }: Page, first: number): boolean {
-  for (let i = 0; i < type.axes.length; i++)
-    if (type.axes[i].quantise(exact[first + i]) !== codes[first + i]) return false;
+function isAsCaptured({ part, codes, exact }: Page, first: number): boolean {
+  for (let i = 0; i < part.axes.length; i++)
+    if (part.axes[i].quantise(exact[first + i]) !== codes[first + i]) return false;
   return true;
 }
 

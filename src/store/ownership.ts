@@ -27,6 +27,10 @@ export class Ownership {
     return owner;
   }
 
+  directlyOwnedBy(owner: object): Iterable<Handle> {
+    return this.owned.get(owner) ?? [];
+  }
+
   /** Everything that `owner` owns, directly or through other entities. Owners come before what they own. */
   allOwnedBy(owner: object): Handle[] {
     const all = [...(this.owned.get(owner) ?? [])];
@@ -46,11 +50,8 @@ export class Ownership {
     if (entity._type.definition.kind === "singleton") throw new TypeError(`${path}: a singleton has no owner`);
     this.check(owner, path);
     if (owner === this.owners.get(entity)) return;
-    // Only something that owns others can be its new owner's owner, so a fresh entity skips the walk.
-    const mayLoop = owner === entity || this.owned.has(entity);
-    for (let link = owner; mayLoop && link instanceof Handle; link = this.owners.get(link)) {
-      if (link === entity) throw new RangeError(`${path}: an entity cannot own itself, even through others`);
-    }
+    if (owner instanceof Handle)
+      this.addLeader(entity, owner, `${path}: an entity cannot own itself, even through others`);
     const before = this.peerOf(entity);
     for (const moved of [entity, ...this.allOwnedBy(entity)]) {
       if (!this.transferred.has(moved)) this.transferred.set(moved, before);
@@ -60,6 +61,18 @@ export class Ownership {
     entity._page.owned |= 1 << entity._row;
     this.owners.set(entity, owner);
     this.owned.set(owner, (this.owned.get(owner) ?? new Set()).add(entity));
+  }
+
+  /** Notes that `entity` is about to be owned or carried by `leader`; throws `problem` if that would close a loop. */
+  addLeader(entity: Handle, leader: Handle, problem: string): void {
+    // Only something that leads others can be its leader's leader, so a fresh entity skips the walk.
+    const mayLoop = leader === entity || (entity._page.leading >>> entity._row) & 1;
+    const above = new Set<unknown>(mayLoop ? [leader] : []);
+    for (const link of above) {
+      if (link === entity) throw new RangeError(problem);
+      if (link instanceof Handle) above.add(this.owners.get(link)).add(link._page.overridesOf(link._row)?.parent);
+    }
+    leader._page.leading |= 1 << leader._row;
   }
 
   /** Leaves the entity without an owner, and tells nobody. */

@@ -1,6 +1,7 @@
 import { IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { Grid, GridIndex } from "../core/grid.ts";
+import type { Part } from "../schema/part.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
 
 /** An entity's anchor, or a viewer's last look around, may be out of date by this share of the cull distance. */
@@ -36,9 +37,22 @@ export class Space {
   /** Slots whose anchors have moved, so that who sees them must be decided again. */
   readonly reanchored = new IntList();
   private readonly layers = new Map<number, Layer>();
+  /** The layers that each part has had entities in. */
+  private readonly layersByPart = new Map<Part, Set<Layer>>();
   private readonly index = new GridIndex();
 
-  layerFor(cullDistance: number): Layer {
+  /** Where a part's rows are indexed by default, if distance matters to it. */
+  layerOf(part: Part): Layer | undefined {
+    const { type, position, condition } = part;
+    if (position > 0) return condition.withinMetres === Infinity ? undefined : this.layerFor(condition.withinMetres);
+    return type.place && this.layerFor(type.cullDistance);
+  }
+
+  private layerOfRow(page: Page, row: number): Layer {
+    return (page.overridden >>> row) & 1 ? this.layerFor(page.reachOf(row)) : (page.layer as Layer);
+  }
+
+  private layerFor(cullDistance: number): Layer {
     const reach = 2 ** Math.ceil(Math.log2(cullDistance));
     let layer = this.layers.get(reach);
     if (layer === undefined) {
@@ -52,10 +66,10 @@ export class Space {
   /** Moves the anchors of those of `rows` that are new or have strayed too far. */
   follow(page: Page, rows: number): void {
     const { anchors } = page;
-    const slackSquared = (page.layer as Layer).slack ** 2;
     let strayed = rows & ~page.anchored;
     for (let rest = rows & page.anchored; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
+      const slackSquared = this.layerOfRow(page, row).slack ** 2;
       if (page.distanceSquared(row, anchors[3 * row], anchors[3 * row + 1], anchors[3 * row + 2]) > slackSquared)
         strayed |= 1 << row;
     }
@@ -64,10 +78,10 @@ export class Space {
 
   anchor(page: Page, rows: number): void {
     const { anchors } = page;
-    const layer = page.layer as Layer;
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
       const slot = page.index * PAGE_ROWS + row;
+      const layer = this.layerOfRow(page, row);
       const x = Math.fround(page.x(row));
       const y = Math.fround(page.y(row));
       const z = Math.fround(page.z(row));
@@ -77,7 +91,7 @@ export class Space {
       layer.lowestY = Math.min(layer.lowestY, y);
       layer.highestY = Math.max(layer.highestY, y);
       if ((page.anchored >>> row) & 1) layer.grid.move(slot, x, y, z);
-      else this.add(layer, slot, x, y, z, page.type.cullDistance);
+      else this.add(page.part, layer, slot, x, y, z, page.reachOf(row));
       // An entity that is queried many times in a tick is still listed once.
       if (((page.listed >>> row) & 1) === 0) this.reanchored.push(slot);
     }
@@ -87,17 +101,20 @@ export class Space {
   }
 
   remove(page: Page, row: number): void {
-    if ((page.anchored >>> row) & 1) page.layer?.grid.remove(page.index * PAGE_ROWS + row);
+    if ((page.anchored >>> row) & 1) this.layerOfRow(page, row).grid.remove(page.index * PAGE_ROWS + row);
+    page.anchored &= ~(1 << row);
   }
 
-  /** Appends the slots of a layer whose entities may be within `radius` of a point. */
-  collectNear(layer: Layer, x: number, y: number, z: number, radius: number, into: IntList): void {
+  /** Appends the slots of a part that may be within `radius` of a point, and some of other parts. */
+  collectNear(part: Part, x: number, y: number, z: number, radius: number, into: IntList): void {
     // Anchors are 32-bit floats.
     const rounding = (Math.abs(x) + Math.abs(y) + Math.abs(z) + radius) * 2 ** -22;
-    layer.grid.collect(x, y, z, radius + layer.slack + rounding, into);
+    for (const { grid, slack } of this.layersByPart.get(part) ?? [])
+      grid.collect(x, y, z, radius + slack + rounding, into);
   }
 
-  private add(layer: Layer, slot: number, x: number, y: number, z: number, cullDistance: number): void {
+  private add(part: Part, layer: Layer, slot: number, x: number, y: number, z: number, cullDistance: number): void {
+    this.layersByPart.set(part, (this.layersByPart.get(part) ?? new Set()).add(layer));
     layer.shortestCull = Math.min(layer.shortestCull, cullDistance);
     layer.longestCull = Math.max(layer.longestCull, cullDistance);
     layer.grid.add(slot, x, y, z, cullDistance);

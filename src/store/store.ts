@@ -4,23 +4,30 @@ import { show } from "../core/errors.ts";
 import { History } from "../core/history.ts";
 import { idOf, MAX_GENERATION, MAX_SLOTS, NO_ENTITY, slotOf } from "../core/ids.ts";
 import type { Vec3 } from "../core/vectors.ts";
-import { checkMembers } from "../schema/composite-fields.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
-import type { Column, EntityType } from "../schema/entity-type.ts";
+import type { EntityType } from "../schema/entity-type.ts";
 import type { EntityScope } from "../schema/field.ts";
 import type { Game } from "../schema/game.ts";
-import { Handle, handleClassOf, writeExact } from "./handle.ts";
+import type { Column } from "../schema/part.ts";
+import { SmoothField } from "../schema/smooth-fields.ts";
+import { liveValue, writeExact } from "./accessors.ts";
+import { carry } from "./attachments.ts";
+import { Handle, handleClassOf } from "./handle.ts";
 import { Ownership } from "./ownership.ts";
 import { PAGE_ROWS, Page } from "./page.ts";
-import { type Layer, Space } from "./space.ts";
+import { Space } from "./space.ts";
 
-/** The pages of one entity type. */
+/** Something that follows writes on its own schedule, beside replication. */
+export interface WriteReader {
+  written(page: Page, rows: number): void;
+  despawned(entity: Handle): void;
+}
+
+/** The pages of one entity type's main part. */
 interface Shelf {
   readonly pages: Page[];
   /** Those with a free row. */
   readonly open: Page[];
-  readonly history: History;
-  readonly layer: Layer | undefined;
   count: number;
 }
 
@@ -30,45 +37,67 @@ const found = new IntList();
 export class Store implements EntityScope {
   readonly pages: Page[] = [];
   readonly shelves: readonly Shelf[];
+  /** By part. */
+  readonly histories: readonly History[];
+  readonly readers: WriteReader[] = [];
+  /** Entities whose overrides have changed since clients were last told. */
+  readonly reconfigured = new Set<Handle>();
+  /** Set while the game's rules are being asked who sees what, which they may not change. */
+  isLocked = false;
+  /** Makes an entity's `net`. */
+  readonly controlsFor: (entity: Handle) => object;
   readonly space = new Space();
   readonly ownership: Ownership = new Ownership(this);
   /** The pages whose `written` mask is set, and those whose `dirty` mask is. */
   readonly writtenPages = new IntList();
   readonly dirtyPages = new IntList();
-  /** Slots whose entities have despawned. They are not reused until clients have been told. */
+  /** The slots of all the parts of entities that have despawned. They are not reused until clients have been told. */
   readonly despawned = new IntList();
+  readonly startTick: number;
   capturedTick: number;
   /** By slot: that of its entity, or of its last one. */
   generations = new Int32Array(0);
   private readonly game: Game;
 
-  constructor(game: Game, tick: number) {
+  constructor(game: Game, tick: number, controlsFor: (entity: Handle) => object) {
     this.game = game;
+    this.startTick = tick;
     this.capturedTick = tick;
-    this.shelves = game.entityTypes.map((type) => ({
-      pages: [],
-      open: [],
-      history: new History(type.axes.length),
-      layer: type.place && this.space.layerFor(type.cullDistance),
-      count: 0,
-    }));
+    this.controlsFor = controlsFor;
+    this.histories = game.parts.map((part) => new History(part.axes.length));
+    this.shelves = game.entityTypes.map(() => ({ pages: [], open: [], count: 0 }));
+    for (const { type, values } of game.level) {
+      const { _page: page, _row: row } = this.spawn(type, values, undefined);
+      page.placed |= 1 << row;
+      for (const part of page.parts) part.captureFresh(1 << row, tick);
+    }
   }
 
-  spawn(type: EntityType, given: unknown, owner: object | undefined): Handle {
-    // Everything is checked first, so that a mistake leaves nothing behind.
-    checkMembers(given, type.definition.fields as object, type.name);
-    const accept = ({ name, field, path, initial }: Column): unknown =>
-      field.isGivenIn(given, name) ? field.accept(given[name], path, this) : initial;
-    const smooth = type.smooth.map(accept);
-    const discrete = type.discrete.map(accept);
+  /** `values` are from `type.accept`. */
+  spawn(type: EntityType, values: readonly unknown[], owner: object | undefined): Handle {
+    this.checkUnlocked(`${type.name}: spawning`);
     this.ownership.check(owner, `${type.name}.owner`);
-
     const handle = this.allocate(type);
-    const { _page: page, _row: row } = handle;
-    for (const [i, column] of type.smooth.entries()) writeExact(page, row, column, column.field.axes.length, smooth[i]);
-    for (const [at, stored] of discrete.entries()) page.values[row * discrete.length + at] = stored;
-    page.touch(row, type.name);
-    page.fresh |= 1 << row;
+    const { _page: main, _row: row } = handle;
+    let next = 0;
+    for (const column of type.columns.values()) {
+      const page = main.parts[column.part.position];
+      const stored = values[next++];
+      if (column.field instanceof SmoothField) writeExact(page, row, column as Column<SmoothField>, stored);
+      else
+        page.values[row * column.part.discrete.length + column.at] = liveValue(
+          handle,
+          column,
+          stored,
+          this.capturedTick,
+        );
+    }
+    for (const page of main.parts) {
+      const { teleports, discrete } = page.part;
+      if (teleports !== undefined) page.values[row * discrete.length + teleports.at] = 0;
+      page.touch(row, type.name);
+      page.fresh |= 1 << row;
+    }
     if (owner !== undefined) this.ownership.assign(handle, owner);
     return handle;
   }
@@ -76,23 +105,42 @@ export class Store implements EntityScope {
   /** Despawns an entity and all that it owns. */
   despawn(entity: Handle): void {
     if (!entity.alive) return;
+    this.checkUnlocked(`${entity._type.name}: despawning`);
     for (const handle of [entity, ...this.ownership.allOwnedBy(entity)]) {
+      const { _page: main, _row: row } = handle;
       this.ownership.release(handle);
       this.ownership.transferred.delete(handle);
-      this.space.remove(handle._page, handle._row);
+      for (const other of main.overridesOf(row)?.unlink(handle) ?? []) this.reconfigured.add(other);
+      this.reconfigured.delete(handle);
       this.shelves[handle._type.index].count--;
-      this.despawned.push(handle._slot);
+      for (const page of main.parts) {
+        this.space.remove(page, row);
+        this.despawned.push(page.index * PAGE_ROWS + row);
+      }
       handle._detach();
+      for (const reader of this.readers) reader.despawned(handle);
     }
+  }
+
+  /** Throws unless the game may now change who sees `entity`. */
+  checkEditable(entity: Handle, property: string): void {
+    const path = `${entity._type.name}.${property}`;
+    if (!entity.alive) entity._page.touch(0, path);
+    this.checkUnlocked(`${path}: changing this`);
+  }
+
+  checkUnlocked(action: string): void {
+    if (this.isLocked) throw new Error(`${action} is not possible from inside a rule, which may only read`);
   }
 
   /** Lets the slots of despawned entities be used again. */
   releaseDespawned(): void {
     for (let i = 0; i < this.despawned.length; i++) {
       const slot = this.despawned.items[i];
-      // A slot that has used up its generations stays taken, so that no id ever comes twice.
-      if (this.generations[slot] === MAX_GENERATION) continue;
       const page = this.pages[slot >>> 5];
+      // A slot that has used up its generations stays taken, so that no id ever comes twice. So does one of the level's.
+      if (page.main !== page || this.generations[slot] === MAX_GENERATION || (page.placed & (1 << slot)) !== 0)
+        continue;
       if (page.taken === -1) this.shelves[page.type.index].open.push(page);
       page.taken &= ~(1 << slot);
     }
@@ -104,11 +152,15 @@ export class Store implements EntityScope {
     const { writtenPages } = this;
     for (let i = 0; i < writtenPages.length; i++) {
       const page = this.pages[writtenPages.items[i]];
-      if (page.written === 0) continue;
+      const { written, main } = page;
+      if (written === 0) continue;
       if (page.dirty === 0) this.dirtyPages.push(page.index);
-      if (page.layer !== undefined) this.space.follow(page, page.written);
-      page.dirty |= page.written;
+      page.dirty |= written;
       page.written = 0;
+      if (page.part.teleports !== undefined)
+        for (const part of page.parts) if (part.layer) this.space.follow(part, written);
+      if ((written & main.leading & main.overridden) !== 0) carry(main, written & main.leading & main.overridden);
+      for (const reader of this.readers) reader.written(page, written);
     }
     writtenPages.length = 0;
   }
@@ -126,16 +178,15 @@ export class Store implements EntityScope {
   }
 
   within(type: EntityType, { x, y, z }: Vec3, radius: number): Handle[] {
-    const { layer } = this.shelves[type.index];
-    if (layer === undefined) throw new TypeError(`${type.name}: a query by radius needs a t.position() field`);
+    if (type.place === undefined) throw new TypeError(`${type.name}: a query by radius needs a t.position() field`);
     this.settle();
     found.length = 0;
-    this.space.collectNear(layer, x, y, z, radius, found);
+    this.space.collectNear(type.parts[0], x, y, z, radius, found);
     const near: Handle[] = [];
     for (let i = 0; i < found.length; i++) {
       const page = this.pages[found.items[i] >>> 5];
       const row = found.items[i] & 31;
-      if (page.type === type && page.distanceSquared(row, x, y, z) <= radius ** 2)
+      if (page.part === type.parts[0] && page.distanceSquared(row, x, y, z) <= radius ** 2)
         near.push(page.handles[row] as Handle);
     }
     return near;
@@ -161,10 +212,10 @@ export class Store implements EntityScope {
   private allocate(type: EntityType): Handle {
     const shelf = this.shelves[type.index];
     if (shelf.open.length === 0) {
-      if (this.pages.length * PAGE_ROWS === MAX_SLOTS)
+      if ((this.pages.length + type.parts.length) * PAGE_ROWS > MAX_SLOTS)
         throw new RangeError(`A server holds at most ${MAX_SLOTS} entities`);
-      const page = new Page(this, type, shelf.history, shelf.layer, this.pages.length);
-      this.pages.push(page);
+      const [page] = Page.create(this, type, this.pages.length);
+      this.pages.push(...page.parts);
       shelf.pages.push(page);
       shelf.open.push(page);
       this.generations = grown(this.generations, this.pages.length * PAGE_ROWS);

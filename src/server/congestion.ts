@@ -1,0 +1,67 @@
+import type { Link } from "../link/link.ts";
+
+/** The rate is judged this often, or once a round trip if that is longer. */
+const INTERVAL_MS = 250;
+/** A round trip this much above the quickest of late means that a queue is building up. */
+const QUEUE_MS = 50;
+/** The quickest round trip is forgotten after one to two of these, so that a longer route is not taken for a queue. */
+const BASE_WINDOW_MS = 10_000;
+/** Radio links lose some packets at any rate, so only heavy loss counts, and only of enough bytes to tell. */
+const HEAVY_LOSS = 0.4;
+const LEAST_JUDGED_BYTES = 4000;
+const LOWEST_BYTES_PER_SECOND = 4000;
+const BACK_OFF = 0.85;
+const RECOVERY = 1.1;
+
+/** Finds the rate that a client's link can carry, from the delay and loss that its acks show. */
+export class Congestion {
+  /** Infinite while there has been no sign of congestion. */
+  private ceiling = Infinity;
+  private startedAtMs = -Infinity;
+  private quickestMs = Infinity;
+  private baseMs = Infinity;
+  private earlierBaseMs = Infinity;
+  private baseStartedAtMs = -Infinity;
+  /** The link's totals at the start of the interval, and the bytes that had arrived at the last update. */
+  private deliveredBytes = 0;
+  private lostBytes = 0;
+  private sampledBytes = 0;
+
+  /** The bytes a second that may be sent now. */
+  rateWithin(limit: number): number {
+    return Math.min(limit, this.ceiling);
+  }
+
+  update(link: Link, limit: number, nowMs: number): number {
+    const { deliveredBytes, roundTrip } = link.feedback;
+    if (deliveredBytes !== this.sampledBytes) this.quickestMs = Math.min(this.quickestMs, roundTrip.latestMs);
+    this.sampledBytes = deliveredBytes;
+    const elapsedMs = nowMs - this.startedAtMs;
+    if (elapsedMs >= INTERVAL_MS && elapsedMs >= link.roundTripMs && this.quickestMs !== Infinity)
+      this.judge(link, limit, nowMs);
+    return this.rateWithin(limit);
+  }
+
+  private judge({ feedback }: Link, limit: number, nowMs: number): void {
+    if (nowMs - this.baseStartedAtMs >= BASE_WINDOW_MS) {
+      this.earlierBaseMs = this.baseMs;
+      this.baseMs = Infinity;
+      this.baseStartedAtMs = nowMs;
+    }
+    this.baseMs = Math.min(this.baseMs, this.quickestMs);
+    const delivered = feedback.deliveredBytes - this.deliveredBytes;
+    const lost = feedback.lostBytes - this.lostBytes;
+    const deliveredPerSecond = (1000 * delivered) / (nowMs - this.startedAtMs);
+    const rate = this.rateWithin(limit);
+    const isQueuing = this.quickestMs - Math.min(this.baseMs, this.earlierBaseMs) > QUEUE_MS;
+    const isLosing = lost >= LEAST_JUDGED_BYTES && lost > HEAVY_LOSS * (lost + delivered);
+    // Halving at most keeps one slow moment on a quiet link from taking the whole budget away.
+    if (isQueuing || isLosing)
+      this.ceiling = Math.max(LOWEST_BYTES_PER_SECOND, rate / 2, BACK_OFF * Math.min(rate, deliveredPerSecond));
+    else this.ceiling = this.ceiling * RECOVERY >= limit ? Infinity : this.ceiling * RECOVERY;
+    this.startedAtMs = nowMs;
+    this.quickestMs = Infinity;
+    this.deliveredBytes = feedback.deliveredBytes;
+    this.lostBytes = feedback.lostBytes;
+  }
+}

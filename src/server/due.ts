@@ -1,0 +1,22 @@
+import { IntList } from "../core/arrays.ts";
+import { countBits } from "../core/bits.ts";
+
+/** What one tick is to send to one client. */
+export class Due {
+  /** A page and a mask of rows for each run, in page order. */
+  readonly runs = new IntList();
+  /** For each run with stragglers in it: where it is in `runs`, their mask, and their block. */
+  readonly mixed = new IntList();
+
+  addMixed(run: number, straggling: number, block: number): void {
+    this.mixed.push(run);
+    this.mixed.push(straggling);
+    this.mixed.push(block);
+  }
+
+  countRows(): number {
+    let count = 0;
+    for (let at = 1; at < this.runs.length; at += 2) count += countBits(this.runs.items[at]);
+    return count;
+  }
+}

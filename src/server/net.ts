@@ -1,0 +1,253 @@
+import { show } from "../core/errors.ts";
+import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
+import {
+  checkedChoice,
+  checkedDistance,
+  checkedPriority,
+  checkedRate,
+  checkedRelevancy,
+  type Relevancy,
+  type ReplicationOptions,
+} from "../schema/replication-options.ts";
+import { followParent } from "../store/attachments.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Dormancy, Overrides } from "../store/overrides.ts";
+import type { Store } from "../store/store.ts";
+import type { Entity } from "./entity.ts";
+import { Group } from "./group.ts";
+import type { Peer } from "./peer.ts";
+
+/** What `spawn` can set in an entity's `net`. */
+export interface NetOptions extends ReplicationOptions {
+  readonly hidden?: boolean;
+  readonly instigator?: Entity;
+  readonly controller?: Peer;
+  readonly group?: Group;
+  readonly dormancy?: Dormancy;
+}
+
+/** One entity's own say in who gets it, and when. Changes take effect in the same tick. */
+export class Net {
+  private readonly entity: Handle;
+  private readonly store: Store;
+
+  /** @internal */
+  constructor(entity: Handle) {
+    this.entity = entity;
+    this.store = entity._page.store;
+  }
+
+  /** A hidden entity is not seen by distance. */
+  get hidden(): boolean {
+    return this.present?.hidden ?? false;
+  }
+
+  set hidden(hidden: boolean) {
+    if (typeof hidden !== "boolean")
+      throw new TypeError(`${this.path("hidden")}: ${show(hidden)} is not true or false`);
+    if (hidden !== this.hidden) this.edit("hidden").hidden = hidden;
+  }
+
+  get relevancy(): Relevancy {
+    return this.present?.relevancy ?? this.entity._type.relevancy;
+  }
+
+  set relevancy(relevancy: Relevancy) {
+    this.edit("relevancy").relevancy = checkedRelevancy(this.entity._type.name, relevancy);
+  }
+
+  get cullDistance(): number {
+    return this.present?.cullDistance ?? this.entity._type.cullDistance;
+  }
+
+  set cullDistance(metres: number) {
+    const { _page: page, _row: row, _type: type } = this.entity;
+    if (type.place === undefined) throw new TypeError(`${this.path("cullDistance")}: this needs a t.position() field`);
+    if (checkedDistance(this.path("cullDistance"), metres) === this.cullDistance) return;
+    const overrides = this.edit("cullDistance");
+    this.store.space.remove(page, row);
+    overrides.cullDistance = metres;
+    page.parts[type.place.part.position].touch(row, type.place.path);
+  }
+
+  /** The base priority; `undefined` stands for the default. */
+  get priority(): number | undefined {
+    return this.present?.priority ?? this.entity._type.priority;
+  }
+
+  set priority(priority: number | undefined) {
+    this.edit("priority").priority = checkedPriority(this.entity._type.name, priority);
+  }
+
+  get updatesPerSecond(): number {
+    return this.present?.updatesPerSecond ?? this.entity._type.updatesPerSecond;
+  }
+
+  set updatesPerSecond(rate: number) {
+    this.edit("updatesPerSecond").updatesPerSecond = checkedRate(this.entity._type.name, rate);
+    this.updateRestraint();
+  }
+
+  /** The entity that caused this one, such as an arrow's archer. A peer always sees what its character instigated. */
+  get instigator(): Entity | undefined {
+    return this.present?.instigator as never;
+  }
+
+  set instigator(entity: Entity | undefined) {
+    const instigator = entity && this.store.handleOf(entity, this.path("instigator"));
+    const overrides = this.edit("instigator");
+    overrides.instigator?._overrides.instigated.delete(this.entity);
+    overrides.instigator = instigator?.alive ? instigator : undefined;
+    overrides.instigator?._overrides.instigated.add(this.entity);
+  }
+
+  /** The peer that gets its `predictingOnly` fields. By default, that is its owner while it is that peer's view target. */
+  get controller(): Peer | undefined {
+    return this.present?.controller as never;
+  }
+
+  set controller(peer: Peer | undefined) {
+    this.edit("controller").controller = peer && this.checkedPeer(peer, "controller");
+  }
+
+  /** The group that its `"group"` or `"group-only"` relevancy and its `groupOnly` fields refer to. */
+  get group(): Group | undefined {
+    return this.present?.group as never;
+  }
+
+  set group(group: Group | undefined) {
+    if (group !== undefined && !(group instanceof Group && group.replication.store === this.store)) {
+      throw new TypeError(
+        `${this.path("group")}: ${show(group)} is not a group of this server; use server.createGroup()`,
+      );
+    }
+    const overrides = this.edit("group");
+    overrides.group?._entities.delete(this.entity);
+    overrides.group = group;
+    group?._entities.add(this.entity);
+  }
+
+  /** The entity that this one is attached to. */
+  get parent(): Entity | undefined {
+    return this.present?.parent as never;
+  }
+
+  /** Makes it follow `parent`, at an offset that turns with the parent, and be seen by whoever sees that. */
+  attachTo(parent: Entity, offset: Readonly<Vec2 | Vec3> = { x: 0, y: 0, z: 0 }): void {
+    const path = this.path("attachTo");
+    const leader = this.store.handleOf(parent, path);
+    const checkedOffset = toWorldPoint(offset, path);
+    this.store.checkEditable(leader, "net.attachTo");
+    const overrides = this.edit("attachTo");
+    this.store.ownership.addLeader(this.entity, leader, `${path}: an entity cannot follow itself, even through others`);
+    this.detach();
+    overrides.parent = leader;
+    Object.assign(overrides.offset, checkedOffset);
+    leader._overrides.attached.add(this.entity);
+    followParent(this.entity);
+  }
+
+  /** Leaves it where it is. This also happens when its parent despawns. */
+  detach(): void {
+    this.store.settle();
+    const overrides = this.edit("detach");
+    overrides.parent?._overrides.attached.delete(this.entity);
+    overrides.parent = undefined;
+  }
+
+  /** `"dormant"` holds its changes back until a `flush`. What was written up to this tick is still sent. */
+  get dormancy(): Dormancy {
+    return this.present?.dormancy ?? ((this.entity._page.placed >>> this.entity._row) & 1 ? "initial" : "awake");
+  }
+
+  set dormancy(dormancy: Dormancy) {
+    if (dormancy === this.dormancy) return;
+    const chosen = checkedChoice(this.path("dormancy"), dormancy, ["never", "awake", "dormant"] as const);
+    if (chosen === "dormant") this.checkMaySleep();
+    const overrides = this.edit("dormancy");
+    overrides.dormancy = chosen;
+    overrides.dormantFor.clear();
+    if (chosen === "dormant") overrides.flushedAt = this.store.capturedTick + 1;
+    this.updateRestraint();
+  }
+
+  /** Holds its changes back from one peer, or stops doing so. Meanwhile `dormancy` reads `"partial"`. */
+  setDormantFor(peer: Peer, isDormant: boolean): void {
+    this.checkedPeer(peer, "setDormantFor");
+    if (isDormant) this.checkMaySleep();
+    if (this.dormancy === "dormant")
+      throw new Error(`${this.path("setDormantFor")}: it is dormant for all; wake it first`);
+    const { dormantFor } = this.edit("setDormantFor");
+    for (const other of dormantFor.keys()) if (!this.store.ownership.peers.has(other)) dormantFor.delete(other);
+    if (!isDormant) dormantFor.delete(peer);
+    else if (!dormantFor.has(peer)) dormantFor.set(peer, this.store.capturedTick + 1);
+    if (dormantFor.size > 0 || this.dormancy === "partial")
+      this.entity._overrides.dormancy = dormantFor.size > 0 ? "partial" : "awake";
+    this.updateRestraint();
+  }
+
+  /** Sends, once, all that has been written by the end of this tick. An entity of the level then becomes dormant. */
+  flush(): void {
+    if (this.dormancy === "initial") this.dormancy = "dormant";
+    this.forceUpdate();
+  }
+
+  /** Sends its changes in this tick, whatever its rate and its dormancy. */
+  forceUpdate(): void {
+    this.edit("forceUpdate").flushedAt = this.store.capturedTick + 1;
+  }
+
+  private get present(): Overrides | undefined {
+    return this.entity._page.overridesOf(this.entity._row);
+  }
+
+  private edit(property: string): Overrides {
+    this.store.checkEditable(this.entity, `net.${property}`);
+    if (this.entity._type.definition.kind === "singleton")
+      throw new TypeError(`${this.path(property)}: a singleton has no settings`);
+    this.store.reconfigured.add(this.entity);
+    return this.entity._overrides;
+  }
+
+  private updateRestraint(): void {
+    const { _page: page, _row: row } = this.entity;
+    const isRestrained =
+      this.dormancy === "dormant" || this.dormancy === "partial" || this.updatesPerSecond !== Infinity;
+    page.restrained = (page.restrained & ~(1 << row)) | (Number(isRestrained) << row);
+  }
+
+  private checkMaySleep(): void {
+    if (this.dormancy === "never") throw new Error(`${this.path("dormancy")}: it is "never"; set it to "awake" first`);
+  }
+
+  private checkedPeer(peer: Peer, property: string): Peer {
+    if (this.store.ownership.peers.has(peer)) return peer;
+    throw new TypeError(`${this.path(property)}: ${show(peer)} is not a peer of this server`);
+  }
+
+  private path(property: string): string {
+    return `${this.entity._type.name}.net.${property}`;
+  }
+}
+
+const OPTION_NAMES: readonly string[] = [
+  "hidden",
+  "relevancy",
+  "cullDistance",
+  "priority",
+  "updatesPerSecond",
+  "instigator",
+  "controller",
+  "group",
+  "dormancy",
+] satisfies (keyof NetOptions)[];
+
+/** Applies the options of a spawn, apart from its owner. */
+export function applyNetOptions(entity: Handle, options: NetOptions): void {
+  for (const name in options) {
+    if (name === "owner") continue;
+    checkedChoice(`${entity._type.name}: an option of spawn`, name, ["owner", ...OPTION_NAMES]);
+    const value: unknown = Reflect.get(options, name);
+    if (value !== undefined) Reflect.set(new Net(entity), name, value);
+  }
+}

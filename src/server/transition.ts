@@ -1,0 +1,31 @@
+import type { NoticeKind } from "../protocol/state.ts";
+
+/** A slot's entering or leaving, until the client is known to have heard of it. */
+export class Transition {
+  readonly slot: number;
+  readonly kind: NoticeKind;
+  readonly rank: number;
+  /** False once it is confirmed or replaced. Lists drop it when they next meet it, and its acks are ignored. */
+  isCurrent = true;
+  /** Whether the client may have an entity in this slot. */
+  isAnnounced = false;
+  /** Whether it must be sent. */
+  isDue = true;
+  /** Too large for a packet or a tick, so it takes the bulk lane. */
+  isLarge = false;
+  sentAt = -1;
+  /** Nothing is said of the slot until the bulk lane has delivered this much, or the two could arrive out of order. */
+  blockedUntil = 0;
+
+  constructor(slot: number, kind: NoticeKind, rank: number) {
+    this.slot = slot;
+    this.kind = kind;
+    this.rank = rank;
+  }
+
+  markSent(tick: number): void {
+    this.isAnnounced = true;
+    this.isDue = false;
+    this.sentAt = tick;
+  }
+}

@@ -1,0 +1,43 @@
+import type { Vec3 } from "../core/vectors.ts";
+import { Priority } from "../schema/replication-options.ts";
+import type { Page } from "../store/page.ts";
+import { patronOf } from "./relevancy.ts";
+import type { Viewer } from "./viewer.ts";
+
+const CLOSE_METRES = 5;
+const NEAR_METRES = 20;
+const MIDDLE_METRES = 31.62;
+const FAR_METRES = 80;
+
+/** The entity whose priority a row has: its own, or that of the owner whose relevancy it uses. */
+export function priorityHolder(page: Page, row: number): [main: Page, row: number] {
+  const patron = patronOf(page, row);
+  let holder = patron;
+  for (let next = patron; next !== undefined; next = patronOf(next._page, next._row)) holder = next;
+  return holder === undefined ? [page.main, row] : [holder._page, holder._row];
+}
+
+export function basePriority(main: Page, row: number): number {
+  const chosen = main.overridesOf(row)?.priority ?? main.type.priority;
+  if (chosen !== undefined) return chosen;
+  if (main.layer === undefined) return Priority.controller;
+  return (main.viewed >>> row) & 1 ? Priority.character : Priority.other;
+}
+
+/** How much an entity matters to a viewer that looks along `direction`. */
+export function viewFactor(viewer: Viewer, direction: Readonly<Vec3>, main: Page, row: number): number {
+  const overrides = main.overridesOf(row);
+  const { viewpoint, target } = viewer;
+  if (main.index * 32 + row === viewer.targetSlot || (target !== undefined && overrides?.instigator === target))
+    return 4;
+  if (overrides?.hidden || main.layer === undefined || !viewpoint.isPlaced) return 1;
+  const x = main.x(row) - viewpoint.x;
+  const y = main.y(row) - viewpoint.y;
+  const z = main.z(row) - viewpoint.z;
+  const squared = x * x + y * y + z * z;
+  const ahead = x * direction.x + y * direction.y + z * direction.z;
+  if (ahead < 0) return squared > NEAR_METRES ** 2 ? 0.2 : squared > CLOSE_METRES ** 2 ? 0.4 : 1;
+  // The cosine of 45°, squared, is a half.
+  if (squared < FAR_METRES ** 2 && 2 * ahead * ahead > squared) return 2;
+  return squared > MIDDLE_METRES ** 2 ? 0.4 : 1;
+}
