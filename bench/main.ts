@@ -1,9 +1,10 @@
 import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
+import { budget } from "./budget.ts";
 import { replication } from "./replication/index.ts";
 import { wire } from "./wire.ts";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
   if (atLeast === undefined && atMost === undefined) return "";

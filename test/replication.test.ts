@@ -214,7 +214,9 @@ describe.each(LINKS)("on %s", (_, link) => {
 
 test("a tick that takes more datagrams than one ack covers still gives baselines", () => {
   const Spark = entity({ noise: t.float(), glow: t.float() });
-  const net = simulate(createServer(defineGame({ entities: { Spark } }), { tickRate: 10 }), { roundTripMs: 20 });
+  const net = simulate(createServer(defineGame({ entities: { Spark } }), { tickRate: 10, budgetBytesPerSecond: 2e6 }), {
+    roundTripMs: 20,
+  });
   const client = net.join();
   const sparks = Array.from({ length: 14_000 }, () => net.server.spawn(Spark));
   net.settle();

@@ -18,6 +18,7 @@ export interface Scene {
   readonly mixed: boolean;
   /** Datagrams with round trips of 50 to 150 ms and 5% loss, instead of an ordered link. */
   readonly lossy: boolean;
+  readonly budgetBytesPerSecond?: number;
   readonly warmUpTicks: number;
   readonly timedTicks: number;
 }
@@ -80,8 +81,9 @@ export class Population {
     for (let i = 0; i < movers; i++) {
       if (random.chance(1 / TICK_RATE)) turn[i] = random.between(-MOST_TURN, MOST_TURN);
       yaw[i] += turn[i] / TICK_RATE;
-      const nextX = x[i] + (Math.sin(yaw[i]) * speed) / TICK_RATE;
-      const nextZ = z[i] + (Math.cos(yaw[i]) * speed) / TICK_RATE;
+      // As in three.js, a yaw of 0 faces -Z.
+      const nextX = x[i] - (Math.sin(yaw[i]) * speed) / TICK_RATE;
+      const nextZ = z[i] - (Math.cos(yaw[i]) * speed) / TICK_RATE;
       if (Math.max(Math.abs(nextX), Math.abs(nextZ)) > areaMetres / 2) {
         yaw[i] += Math.PI;
       } else {

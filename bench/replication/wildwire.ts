@@ -13,8 +13,8 @@ const game = defineGame({ entities: { Thing } });
 
 export class WildwireContender implements Contender {
   bytesSent = 0;
-  readonly restingTicks = 45;
-  private readonly server: Server;
+  readonly restingTicks = 60;
+  readonly server: Server;
   private readonly things: Entity<typeof Thing>[];
   private readonly remotes: Remote[];
   private readonly outbox = new Outbox();
@@ -26,7 +26,10 @@ export class WildwireContender implements Contender {
     const { x, y, z, yaw, health, kind } = population;
     this.population = population;
     this.movers = scene.movers;
-    this.server = createServer(game, { maxClients: Math.max(256, scene.clients) });
+    this.server = createServer(game, {
+      maxClients: Math.max(256, scene.clients),
+      budgetBytesPerSecond: scene.budgetBytesPerSecond,
+    });
     this.things = new Array(population.count);
     for (const i of population.spawnOrder) {
       const values = { position: { x: x[i], y: y[i], z: z[i] }, yaw: yaw[i], health: health[i], kind: kind[i] };

@@ -89,10 +89,16 @@ export class Replica extends EntityObject implements Tracked {
     this._samples = (isRecent ? this._samples << gap : 0) | 1 | (1 << baselineAge);
     this._cuts = isRecent ? this._cuts << gap : 0;
     this._sampledAt = tick;
-    if (isInStep && this._interval === 1) return;
+    if (isInStep && this._interval === 1 && this._gap === 1) return;
+    // One long gap is more likely a lost packet than a slow rate.
+    const isSlow =
+      this._gap > 1 ||
+      this._interval > 1 ||
+      this._type.updatesPerSecond !== Infinity ||
+      this._type.slowerWithDistance.length > 0;
     // A baseline that is younger than the last update shows that it was at rest, not waiting its turn.
     this._gap = isInStep ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2));
-    this._interval = Math.max(this._gap, Math.floor(this._interval * INTERVAL_DECAY));
+    this._interval = Math.max(isSlow ? this._gap : 1, Math.floor(this._interval * INTERVAL_DECAY));
   }
 }
 

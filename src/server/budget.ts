@@ -4,8 +4,8 @@ import { Congestion } from "./congestion.ts";
 
 /** How much of one tick's share may be carried into the next. More would let a second exceed its budget. */
 const MOST_SAVED = 0.25;
-/** Events and acks cannot wait, and are paid for afterwards; but state keeps at least the rest of each tick. */
-const MOST_FOR_OTHERS = 0.75;
+/** Events, acks and repeats cannot wait, and are paid for afterwards; but state keeps at least the rest of each tick. */
+const MOST_FOR_OTHERS = 0.5;
 /** A tick that state has filled still gives this share to what is on the bulk lane. */
 const LEAST_FOR_BULK = 0.25;
 
@@ -48,7 +48,15 @@ export class Budget {
 
   /** How much of what waits on the bulk lane may go in this tick. */
   grantBulk(waitingBytes: number): number {
-    const granted = Math.floor(Math.min(waitingBytes, Math.max(this.balance, LEAST_FOR_BULK * this.shareBytes)));
+    const granted = Math.floor(
+      Math.min(
+        waitingBytes,
+        Math.max(
+          this.balance - Math.max(0, this.owed),
+          this.owed > this.shareBytes ? 0 : LEAST_FOR_BULK * this.shareBytes,
+        ),
+      ),
+    );
     this.spend(granted);
     return granted;
   }

@@ -2,6 +2,8 @@ import type { Link } from "../link/link.ts";
 
 /** The rate is judged this often, or once a round trip if that is longer. */
 const INTERVAL_MS = 250;
+/** A queue delays every packet, and jitter only some, so the quickest of this many round trips is what counts. */
+const LEAST_SAMPLES = 4;
 /** A round trip this much above the quickest of late means that a queue is building up. */
 const QUEUE_MS = 50;
 /** The quickest round trip is forgotten after one to two of these, so that a longer route is not taken for a queue. */
@@ -19,6 +21,7 @@ export class Congestion {
   private ceiling = Infinity;
   private startedAtMs = -Infinity;
   private quickestMs = Infinity;
+  private samples = 0;
   private baseMs = Infinity;
   private earlierBaseMs = Infinity;
   private baseStartedAtMs = -Infinity;
@@ -34,10 +37,13 @@ export class Congestion {
 
   update(link: Link, limit: number, nowMs: number): number {
     const { deliveredBytes, roundTrip } = link.feedback;
-    if (deliveredBytes !== this.sampledBytes) this.quickestMs = Math.min(this.quickestMs, roundTrip.latestMs);
+    if (deliveredBytes !== this.sampledBytes) {
+      this.quickestMs = Math.min(this.quickestMs, roundTrip.latestMs);
+      this.samples++;
+    }
     this.sampledBytes = deliveredBytes;
     const elapsedMs = nowMs - this.startedAtMs;
-    if (elapsedMs >= INTERVAL_MS && elapsedMs >= link.roundTripMs && this.quickestMs !== Infinity)
+    if (elapsedMs >= INTERVAL_MS && elapsedMs >= link.roundTripMs && this.samples >= LEAST_SAMPLES)
       this.judge(link, limit, nowMs);
     return this.rateWithin(limit);
   }
@@ -56,11 +62,12 @@ export class Congestion {
     const isQueuing = this.quickestMs - Math.min(this.baseMs, this.earlierBaseMs) > QUEUE_MS;
     const isLosing = lost >= LEAST_JUDGED_BYTES && lost > HEAVY_LOSS * (lost + delivered);
     // Halving at most keeps one slow moment on a quiet link from taking the whole budget away.
-    if (isQueuing || isLosing)
+    if ((isQueuing && deliveredPerSecond > LOWEST_BYTES_PER_SECOND / 2) || isLosing)
       this.ceiling = Math.max(LOWEST_BYTES_PER_SECOND, rate / 2, BACK_OFF * Math.min(rate, deliveredPerSecond));
     else this.ceiling = this.ceiling * RECOVERY >= limit ? Infinity : this.ceiling * RECOVERY;
     this.startedAtMs = nowMs;
     this.quickestMs = Infinity;
+    this.samples = 0;
     this.deliveredBytes = feedback.deliveredBytes;
     this.lostBytes = feedback.lostBytes;
   }

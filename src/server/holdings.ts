@@ -188,10 +188,11 @@ export class Holdings extends PageEntries {
     return (toSend & metered) === 0 ? toSend : (toSend & ~metered) | this.meter(at, page, toSend & metered, tick);
   }
 
-  /** Unless it has changed again, a row is only sent again once the last copy is known to be lost. */
+  /** Unless it has changed again, a row is only sent again once the last copy is lost, or its ack is overdue. */
   private needsSending(straggler: number, changedAt: number, tick: number): boolean {
     const sentTick = tick - this.stragglers.sentAge(straggler, tick);
-    return changedAt > sentTick || sentTick <= this.viewer.deliveries.decidedTick;
+    if (changedAt > sentTick || sentTick <= this.viewer.deliveries.decidedTick) return true;
+    return this.mayCatchUp && tick - sentTick > this.viewer.patienceTicks;
   }
 
   /** Returns those of `rows` that their rate and dormancy let through. Those held back are parked once they are asleep. */

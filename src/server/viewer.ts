@@ -78,6 +78,11 @@ export class Viewer implements DeliveryListener {
     return this.budget.congestion.rateWithin(this.budgetBytesPerSecond);
   }
 
+  /** How long an ack can take before its packet is probably lost. */
+  get patienceTicks(): number {
+    return 1 + (1.25 * this.link.roundTripMs * this.world.tickRate) / 1000;
+  }
+
   private get budgetBytesPerSecond(): number {
     return this.peer.budgetBytesPerSecond ?? this.world.budgetBytesPerSecond;
   }
