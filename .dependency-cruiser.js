@@ -25,7 +25,7 @@ const layerRules = ROWS.flatMap((row, depth) =>
       {
         path: "^src/",
         pathNot: [inside([folder, ...ROWS.slice(0, depth).flat()]), ...(depth > ENTRY_ROW ? [ENTRY] : [])],
-        // "#websocket" is how the runtime gets its platform's socket without naming a platform.
+        // "#websocket" and "#webrtc" are how the runtime gets its platform's sockets without naming a platform.
         ...(folder === "runtime" && { dependencyTypesNot: ["aliased-subpath-import"] }),
       },
     ),
@@ -67,10 +67,10 @@ export default {
       { dependencyTypes: ["core"] },
     ),
     rule(
-      "ws-only-in-node",
+      "sockets-only-in-node",
       "Everything outside src/node also runs in browsers.",
       { path: "^src/", pathNot: inside(["node"]) },
-      { path: "node_modules/ws/" },
+      { path: "node_modules/(ws|node-datachannel)/" },
     ),
     rule(
       "three-only-in-three",

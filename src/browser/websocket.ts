@@ -1,4 +1,4 @@
-import { connectionLost, Socket, unreachable } from "../runtime/socket.ts";
+import { Socket, socketClosed, unreachable } from "../runtime/socket.ts";
 
 /** A browser keeps the cause from the page. */
 const LIKELY_CAUSES = "the server is not running there, or it refused this page's origin (its log says so)";
@@ -13,7 +13,7 @@ class BrowserSocket extends Socket {
     webSocket.binaryType = "arraybuffer";
     webSocket.onclose = () => this.end(unreachable(url, LIKELY_CAUSES));
     webSocket.onopen = () => {
-      webSocket.onclose = ({ code }) => this.end(connectionLost(code));
+      webSocket.onclose = ({ code }) => this.end(socketClosed(code));
       webSocket.send(greeting);
     };
     webSocket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) =>
@@ -27,6 +27,10 @@ class BrowserSocket extends Socket {
   send(packet: Uint8Array<ArrayBuffer>): void {
     // The platform copies the bytes before `send` returns.
     if (this.webSocket.readyState === WebSocket.OPEN) this.webSocket.send(packet);
+  }
+
+  sendText(text: string): void {
+    if (this.webSocket.readyState === WebSocket.OPEN) this.webSocket.send(text);
   }
 
   protected hangUp(): void {

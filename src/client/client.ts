@@ -1,8 +1,8 @@
 import { setting } from "../core/errors.ts";
-import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { MAX_QUEUED_BYTES } from "../link/link.ts";
-import type { Endpoint, Transport } from "../link/transport.ts";
+import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
 import { encodePayload, FIRST_COMMAND } from "../protocol/messages.ts";
 import type {
   CommandDefinition,
@@ -20,22 +20,13 @@ import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
 import { interpolate } from "./interpolation.ts";
+import { type ClientHost, type Comeback, Lifecycle, type LifecycleOptions } from "./lifecycle.ts";
 import { Mirror } from "./mirror.ts";
-import { Session } from "./session.ts";
+import { Session, type SessionSettings } from "./session.ts";
 
-export interface ClientOptions {
+export interface ClientOptions extends LifecycleOptions {
   /** How far behind the newest state `interpolate` shows the world (default 0.1, or 2.5 ticks if that is longer). */
   readonly interpolationDelaySeconds?: number;
-  /** The connection closes if the server acknowledges nothing for this long (default 15). */
-  readonly timeoutSeconds?: number;
-}
-
-/** What a client needs from the program around it. */
-export interface ClientHost {
-  /** Milliseconds on a clock that never goes back. */
-  now(): number;
-  /** The client has something to send: call its `update` soon, but not from inside this call. */
-  wake(): void;
 }
 
 /** What `onChange` watches in: an entity of the type, or the singleton. */
@@ -51,40 +42,50 @@ const DEFAULT_DELAY_TICKS = 2.5;
 /** One connection to a server, and a read-only mirror of what it may see. `connect` makes one and drives it. */
 export class Client implements Endpoint {
   readonly game: Game;
-  private announced: "connecting" | "connected" | "closed" = "connecting";
+  /** @internal */
+  readonly lifecycle: Lifecycle;
+  /** What `state` gives between joining afresh and the new singletons' arrival, so that drawing can go on. */
+  private readonly formerStates = new Map<object, unknown>();
+  private hasCleared = false;
   /** The tick that `interpolate` shows, once `frame` has been called. */
   private frameTick: number | undefined = undefined;
   private readonly delayMs: number | undefined;
   private readonly errors = new ErrorReports();
-  private readonly connectHooks = new Hooks<[]>("onConnect", this.errors.report);
-  private readonly disconnectHooks = new Hooks<[CloseReason]>("onDisconnect", this.errors.report);
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
   private readonly callbacks: Callbacks;
   private readonly mirror: Mirror;
   private readonly inbox: EventInbox;
-  private readonly session: Session;
   private readonly host: ClientHost;
 
   /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
   constructor(game: Game, transport: Transport, host: ClientHost, options: ClientOptions = {}) {
     const delay = options.interpolationDelaySeconds;
-    const timeoutSeconds = setting("timeoutSeconds", options.timeoutSeconds, 15, 1, 120);
     this.game = game;
     this.host = host;
     this.delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
     this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
     this.mirror = new Mirror(game, this.callbacks);
     this.inbox = new EventInbox(game.events, this.mirror, this.errors.report);
-    this.session = new Session(game, transport, this.mirror, this.inbox, timeoutSeconds);
+    this.lifecycle = new Lifecycle(transport, this.openSession.bind(this), host, options, this.errors.report);
   }
 
   /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
   get connected(): boolean {
-    return this.session.clock !== undefined && this.closeReason === undefined;
+    return this.lifecycle.isConnected;
   }
 
   get closeReason(): CloseReason | undefined {
-    return this.session.link.closeReason;
+    return this.lifecycle.closeReason;
+  }
+
+  /** True while it has lost its connection and is trying to get it back. It is still `connected`. */
+  get away(): boolean {
+    return this.lifecycle.isAway;
+  }
+
+  /** What its packets go over at the moment. */
+  get transport(): TransportKind {
+    return this.session.link.transportKind;
   }
 
   /** The server's `peer.id` for this client. */
@@ -119,7 +120,7 @@ export class Client implements Endpoint {
 
   /** @internal Whether all that it has sent has arrived. */
   get isIdle(): boolean {
-    return this.closeReason !== undefined || (this.connected && this.session.link.isIdle);
+    return this.closeReason !== undefined || (this.connected && !this.away && this.session.link.isIdle);
   }
 
   /** The entities of a type that are in view. The array is the caller's own. */
@@ -143,7 +144,7 @@ export class Client implements Endpoint {
 
   state<D extends SingletonDefinition>(definition: D): ClientState<D> {
     const type = this.game.typeOf(definition, "singleton");
-    const [state] = this.mirror.entities[type.index];
+    const [state = this.formerStates.get(type)] = this.mirror.entities[type.index];
     if (state === undefined) throw new Error(`${type.name}: it has not arrived, as the client has not connected yet`);
     return state as never;
   }
@@ -152,11 +153,16 @@ export class Client implements Endpoint {
   send<Fields>(command: CommandDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ClientSide>): void {
     const type = this.game.typeOf(command, "command");
     const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
-    if (this.closeReason !== undefined) return;
+    if (this.session.link.closeReason !== undefined) return;
     if (!this.session.link.send(message, type.reliable)) {
       throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
     }
     this.host.wake();
+  }
+
+  /** Says that the level has loaded, after connecting with `ready: false`. */
+  ready(): void {
+    this.lifecycle.markReady();
   }
 
   /** Called for each entity of the type that comes into view, starting with those that already are. */
@@ -205,15 +211,21 @@ export class Client implements Endpoint {
 
   /** Called once `connected` is true; at once if it already is. */
   onConnect(handler: () => unknown): Unsubscribe {
-    if (this.announced === "connected") guarded(this.errors.report, "onConnect", handler);
-    return this.connectHooks.add(handler);
+    return this.lifecycle.onConnect(handler);
   }
 
-  /** Called once the connection has closed, for any reason; at once if it already has. The mirror keeps its last state. */
+  /** Called when it has lost its connection and starts trying to get it back. `onBack` or `onDisconnect` follows. */
+  onAway(handler: (reason: CloseReason) => unknown): Unsubscribe {
+    return this.lifecycle.awayHooks.add(handler);
+  }
+
+  onBack(handler: (how: Comeback) => unknown): Unsubscribe {
+    return this.lifecycle.backHooks.add(handler);
+  }
+
+  /** Called once the client has closed for good; at once if it already has. The mirror keeps its last state. */
   onDisconnect(handler: (reason: CloseReason) => unknown): Unsubscribe {
-    if (this.announced === "closed")
-      guarded(this.errors.report, "onDisconnect", handler, this.closeReason as CloseReason);
-    return this.disconnectHooks.add(handler);
+    return this.lifecycle.onDisconnect(handler);
   }
 
   /** Told of what any other handler throws. Without one, errors go to the console. */
@@ -256,23 +268,31 @@ export class Client implements Endpoint {
   }
 
   disconnect(reason: CloseReason): void {
-    this.session.link.close(reason);
-    this.announce();
+    this.lifecycle.disconnect(reason);
   }
 
   receive(packet: Uint8Array, nowMs: number): void {
+    this.announceClearing();
     this.session.link.receive(packet, nowMs);
-    this.mirror.references.resolve();
-    this.callbacks.fire();
-    this.inbox.fire();
     this.announce();
     this.host.wake();
   }
 
+  /** @internal Give what arrives on `transport` to the result. */
+  addDatagrams(transport: Transport): Endpoint {
+    const { link } = this.session;
+    return link.addDatagrams(transport, (datagram, nowMs) => {
+      link.receiveDatagram(datagram, nowMs);
+      this.announce();
+      this.host.wake();
+    });
+  }
+
   /** Sends commands, acks and heartbeats, and notices a server that has gone quiet. */
   update(): void {
+    this.announceClearing();
     if (this.closeReason === undefined) this.session.flush(this.host.now());
-    this.announce();
+    this.lifecycle.announce();
   }
 
   private shownTick(): number {
@@ -285,14 +305,31 @@ export class Client implements Endpoint {
     return clock.tickAt(this.host.now()) - delayTicks;
   }
 
+  private get session(): Session {
+    return this.lifecycle.session;
+  }
+
+  private openSession(transport: Transport, settings: SessionSettings): Session {
+    for (const type of this.game.entityTypes) {
+      if (type.definition.kind !== "singleton") continue;
+      for (const state of this.mirror.entities[type.index]) this.formerStates.set(type, state);
+    }
+    this.mirror.clear();
+    this.hasCleared = true;
+    return new Session(this.game, transport, this.mirror, this.inbox, settings);
+  }
+
+  /** The old world's entities leave before any of the new one's enter, since their ids can be the same. */
+  private announceClearing(): void {
+    if (!this.hasCleared) return;
+    this.hasCleared = false;
+    this.announce();
+  }
+
   private announce(): void {
-    if (this.announced === "connecting" && this.connected) {
-      this.announced = "connected";
-      this.connectHooks.call();
-    }
-    if (this.announced !== "closed" && this.closeReason !== undefined) {
-      this.announced = "closed";
-      this.disconnectHooks.call(this.closeReason);
-    }
+    this.mirror.references.resolve();
+    this.callbacks.fire();
+    this.inbox.fire();
+    this.lifecycle.announce();
   }
 }

@@ -23,6 +23,12 @@ import type { Mirror } from "./mirror.ts";
 import { ServerClock } from "./server-clock.ts";
 import { StateReader } from "./state-reader.ts";
 
+export interface SessionSettings {
+  readonly timeoutMs: number;
+  readonly isResumable: boolean;
+  isLoading: boolean;
+}
+
 /** Half the packets that a server allows. Beyond it, commands and acks share packets. */
 const SENDS_PER_SECOND = 500;
 
@@ -42,21 +48,14 @@ export class Session implements LinkOwner {
   private readonly inbox: EventInbox;
   private readonly state: StateReader;
 
-  constructor(
-    game: Game,
-    transport: Transport,
-    mirror: Mirror,
-    inbox: EventInbox,
-    timeoutSeconds: number,
-    isLoading = false,
-    isResumable = false,
-  ) {
+  constructor(game: Game, transport: Transport, mirror: Mirror, inbox: EventInbox, settings: SessionSettings) {
+    const { timeoutMs, isResumable, isLoading } = settings;
     this.game = game;
     this.mirror = mirror;
     this.inbox = inbox;
     this.state = new StateReader(mirror);
     this.link = new Link(transport, this, {
-      timeoutMs: 1000 * timeoutSeconds,
+      timeoutMs,
       messageBytesPerSecond: CLIENT_BYTES_PER_SECOND,
       maxMessageBytes: MAX_SERVER_MESSAGE_BYTES,
       isResumable,

@@ -23,6 +23,15 @@ export interface Endpoint {
   disconnect(reason: CloseReason): void;
 }
 
+/** Puts a transport to use, and returns where its packets go. */
+export type Attach = (transport: Transport) => Endpoint;
+
+/** Comes between a client and each of its transports. */
+export interface Detour {
+  /** Calls `attach` at once with a stand-in for `transport`. Returns where the real one's packets go. */
+  insert(transport: Transport, attach: Attach): Endpoint;
+}
+
 /** The largest packet on a datagram transport, which fits any path on the internet. */
 export const MAX_DATAGRAM_BYTES = 1200;
 /** The largest packet on an ordered transport. */

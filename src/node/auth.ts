@@ -1,6 +1,6 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { show } from "../core/errors.ts";
-import type { Identity } from "../server/peer.ts";
+import type { Identity, WithData } from "../server/identity.ts";
 
 /** What is known of a client before it is let in. All but `address` is the client's own word. */
 export interface AuthRequest {
@@ -11,13 +11,15 @@ export interface AuthRequest {
   readonly room: string | undefined;
   /** Whether it asks for a new private room. */
   readonly create: boolean;
-  /** The IP address at the other end of the socket, which behind a proxy is the proxy's. */
+  /** The client's IP address. Behind a proxy that is not among `trustedProxies`, it is the proxy's. */
   readonly address: string;
   readonly headers: IncomingHttpHeaders;
 }
 
 /** Says who a client is, or returns `undefined` to refuse it. */
-export type AuthHook = (request: AuthRequest) => Identity | undefined | Promise<Identity | undefined>;
+export type AuthHook<Data = unknown> = (request: AuthRequest) => Verdict<Data> | Promise<Verdict<Data>>;
+
+type Verdict<Data> = (Identity<Data> & WithData<Data>) | undefined;
 
 export function authHook(auth: "guests" | AuthHook | undefined): AuthHook {
   if (auth === "guests") return ({ name }) => ({ name });
@@ -32,6 +34,11 @@ export function authHook(auth: "guests" | AuthHook | undefined): AuthHook {
 export async function identify(hook: AuthHook, request: AuthRequest): Promise<Identity | undefined> {
   const identity = await hook(request);
   if (!identity) return undefined;
-  if (typeof identity.name === "string") return identity;
-  throw new TypeError(`auth: it returned ${show(identity)} with no name; return { name } or undefined`);
+  if (typeof identity.name !== "string") {
+    throw new TypeError(`auth: it returned ${show(identity)} with no name; return { name } or undefined`);
+  }
+  if (identity.account !== undefined && typeof identity.account !== "string") {
+    throw new TypeError(`auth: the account ${show(identity.account)} is not a string`);
+  }
+  return identity;
 }

@@ -3,10 +3,10 @@ import type { IncomingMessage } from "node:http";
 import type { Server as NetServer, Socket as NetSocket } from "node:net";
 import { type WebSocket, WebSocketServer } from "ws";
 import { TokenBucket } from "../core/token-bucket.ts";
-import { CloseReason } from "../link/goodbye.ts";
+import type { CloseReason } from "../link/goodbye.ts";
 import { MAX_PACKET_BYTES } from "../link/transport.ts";
-import type { Rooms } from "../runtime/rooms.ts";
-import type { Server } from "../server/server.ts";
+import { AddressLimits } from "./address-limits.ts";
+import type { Admissions } from "./admissions.ts";
 import { Handshake } from "./handshake.ts";
 import { originRefusal } from "./origins.ts";
 import { ServerSocket } from "./server-socket.ts";
@@ -32,43 +32,51 @@ export class Gateway {
     maxBufferedChunks: MAX_FRAME_PIECES,
   });
   private readonly httpServer: NetServer;
-  private readonly target: Server | Rooms;
+  private readonly admissions: Admissions;
+  private readonly limits: AddressLimits;
   private readonly settings: ListenSettings;
 
-  constructor(httpServer: NetServer, target: Server | Rooms, settings: ListenSettings) {
+  constructor(httpServer: NetServer, admissions: Admissions, settings: ListenSettings) {
     this.httpServer = httpServer;
-    this.target = target;
+    this.admissions = admissions;
+    this.limits = new AddressLimits(settings.maxPerAddress, settings.handshakesPerSecond);
     this.settings = settings;
   }
 
   /** Refuses the sockets in the handshake. Resolves once the rest have closed too. */
-  async close(message: string): Promise<void> {
-    for (const handshake of this.handshakes) handshake.disconnect(new CloseReason("shutdown", message));
+  async close(reason: CloseReason): Promise<void> {
+    for (const handshake of this.handshakes) handshake.disconnect(reason);
     this.webSockets.close();
     await once(this.webSockets, "close");
   }
 
   upgrade(request: IncomingMessage, stream: NetSocket, head: Buffer): void {
-    const { origins, maxHandshakes, report } = this.settings;
+    const { origins, maxHandshakes, proxies, report } = this.settings;
+    const address = proxies.clientAddressOf(request);
+    const excess = this.limits.refusalOf(address, stream, performance.now());
     const refusal = originRefusal(request.headers, this.httpServer, origins);
-    if (refusal !== undefined) {
+    if (excess !== undefined) {
+      refuseUpgrade(stream, 429, excess);
+    } else if (refusal !== undefined) {
       refuseUpgrade(stream, 403, refusal);
       if (this.originReports.trySpend(1, performance.now())) report(new Error(refusal), "the origin check");
     } else if (this.handshakes.size >= maxHandshakes) {
       refuseUpgrade(stream, 503, "Too many clients are connecting; try again shortly");
     } else {
       // This also turns Nagle's algorithm off.
-      this.webSockets.handleUpgrade(request, stream, head, (webSocket) => this.greet(webSocket, request, stream));
+      this.webSockets.handleUpgrade(request, stream, head, (webSocket) =>
+        this.greet(webSocket, request, stream, address),
+      );
     }
   }
 
-  private greet(webSocket: WebSocket, request: IncomingMessage, stream: NetSocket): void {
-    const socket = new ServerSocket(webSocket, stream, this.settings.report);
+  private greet(webSocket: WebSocket, request: IncomingMessage, stream: NetSocket, address: string): void {
+    const socket = new ServerSocket(webSocket, stream, address, this.settings.report);
     const forget = (): void => {
       this.handshakes.delete(handshake);
       webSocket.off("close", forget);
     };
-    const handshake = new Handshake(socket, request, this.target, this.settings, forget);
+    const handshake = new Handshake(socket, request, this.admissions, this.settings, forget);
     this.handshakes.add(handshake);
     webSocket.on("close", forget);
   }

@@ -1,12 +1,11 @@
 import type { IncomingMessage } from "node:http";
 import { CloseReason, encodeGoodbye } from "../link/goodbye.ts";
 import type { Endpoint } from "../link/transport.ts";
-import { destinationOf } from "../runtime/destination.ts";
 import { encodeAnswer, type Greeting, readGreeting } from "../runtime/greeting.ts";
 import { guestName } from "../runtime/guest-name.ts";
 import { Rooms } from "../runtime/rooms.ts";
-import type { Identity } from "../server/peer.ts";
-import type { Server } from "../server/server.ts";
+import type { Identity } from "../server/identity.ts";
+import type { Admissions } from "./admissions.ts";
 import { type AuthRequest, identify } from "./auth.ts";
 import type { ServerSocket } from "./server-socket.ts";
 import type { ListenSettings } from "./settings.ts";
@@ -17,20 +16,20 @@ export class Handshake implements Endpoint {
   private deadline: ReturnType<typeof setTimeout> | undefined = undefined;
   private readonly socket: ServerSocket;
   private readonly request: IncomingMessage;
-  private readonly target: Server | Rooms;
+  private readonly admissions: Admissions;
   private readonly settings: ListenSettings;
   private readonly onAdmitted: () => void;
 
   constructor(
     socket: ServerSocket,
     request: IncomingMessage,
-    target: Server | Rooms,
+    admissions: Admissions,
     settings: ListenSettings,
     onAdmitted: () => void,
   ) {
     this.socket = socket;
     this.request = request;
-    this.target = target;
+    this.admissions = admissions;
     this.settings = settings;
     this.onAdmitted = onAdmitted;
     socket.endpoint = this;
@@ -50,49 +49,55 @@ export class Handshake implements Endpoint {
   }
 
   private async answer(greeting: Greeting): Promise<void> {
-    this.allow(this.settings.authSeconds, "Authorising the client");
-    let identity: Identity | undefined;
+    const { admissions, socket } = this;
     try {
-      identity = await identify(this.settings.auth, this.authRequest(greeting));
-    } catch (error) {
-      this.socket.fail(error, "auth");
-    }
-    if (this.isOver) return;
-    try {
-      if (identity === undefined) throw new CloseReason("unauthorised", "The server did not let this client in");
-      if (greeting.list) this.sendList();
-      else this.admit(greeting, identity);
+      // The resume token stands for the auth that its client passed, so a login that has expired since is no obstacle.
+      if (greeting.resume === undefined || !admissions.resume(socket, greeting.resume)) {
+        const identity = await this.authorise(greeting);
+        if (this.isOver) return;
+        if (identity === undefined) throw new CloseReason("unauthorised", "The server did not let this client in");
+        if (greeting.list) {
+          this.sendList();
+          return;
+        }
+        admissions.admit(socket, greeting, identity);
+      }
+      this.finish();
+      this.onAdmitted();
     } catch (error) {
       if (error instanceof CloseReason) this.disconnect(error);
-      else this.socket.fail(error, "admitting a client");
+      else socket.fail(error, "admitting a client");
+    }
+  }
+
+  private async authorise(greeting: Greeting): Promise<Identity | undefined> {
+    this.allow(this.settings.authSeconds, "Authorising the client");
+    try {
+      return await identify(this.settings.auth, this.authRequest(greeting));
+    } catch (error) {
+      this.socket.fail(error, "auth");
+      return undefined;
     }
   }
 
   private authRequest({ token, name, room, create = false, list }: Greeting): AuthRequest {
-    const { target, request } = this;
+    const { target } = this.admissions;
     return {
       token,
       name: guestName(name),
       // As it will be looked up, so that another spelling cannot slip past the hook.
       room: target instanceof Rooms && !create && !list ? target.nameOf(room) : undefined,
       create: create && !list,
-      address: request.socket.remoteAddress ?? "",
-      headers: request.headers,
+      address: this.socket.address,
+      headers: this.request.headers,
     };
   }
 
   private sendList(): void {
-    this.socket.sendText(encodeAnswer({ rooms: this.target instanceof Rooms ? this.target.list() : [] }));
+    const { target } = this.admissions;
+    this.socket.sendText(encodeAnswer({ rooms: target instanceof Rooms ? target.list() : [] }));
     this.finish();
     this.socket.close();
-  }
-
-  private admit(greeting: Greeting, identity: Identity): void {
-    const { server, room } = destinationOf(this.target, greeting);
-    this.socket.sendText(encodeAnswer({ room }));
-    this.socket.endpoint = server.accept(this.socket, identity);
-    this.finish();
-    this.onAdmitted();
   }
 
   private allow(seconds: number, step: string): void {

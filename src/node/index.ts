@@ -1,4 +1,4 @@
 export type { AuthHook, AuthRequest } from "./auth.ts";
 export type { Listener } from "./listen.ts";
 export { listen } from "./listen.ts";
-export type { ListenOptions } from "./settings.ts";
+export type { ListenOptions, UdpOptions } from "./settings.ts";

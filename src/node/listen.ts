@@ -1,38 +1,57 @@
 import type { AddressInfo, Server as NetServer } from "node:net";
 import { Server as TlsServer } from "node:tls";
+import { type CloseOptions, shutdownReason } from "../link/goodbye.ts";
 import { Rooms } from "../runtime/rooms.ts";
 import { run } from "../runtime/run.ts";
 import type { Server } from "../server/server.ts";
+import { Admissions } from "./admissions.ts";
 import { Gateway } from "./gateway.ts";
+import { loadNativeLibrary } from "./native-channel.ts";
 import { Port } from "./port.ts";
 import { type ListenOptions, listenSettings } from "./settings.ts";
+import { UdpPort } from "./udp-port.ts";
 import { claimUpgrades } from "./upgrades.ts";
 
 export interface Listener {
   /** What a client on this machine gives to `connect`. With `httpServer`, it and `port` exist once that listens. */
   readonly url: string;
   readonly port: number;
-  /** Closes the server or the rooms, tells clients `"shutdown"`, and resolves once every socket has closed. */
-  close(message?: string): Promise<void>;
+  /** `undefined` without `udp`. */
+  readonly udpPort: number | undefined;
+  /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed. */
+  close(message?: string, options?: CloseOptions): Promise<void>;
 }
 
 const REACHED_AS_LOCALHOST = ["127.0.0.1", "0.0.0.0", "::"];
 
-/** Serves a server, or rooms, over WebSocket, and keeps it ticking. */
-export async function listen(target: Server | Rooms, options: ListenOptions): Promise<Listener> {
-  const settings = listenSettings(options);
-  const { path, greetingSeconds, authSeconds } = settings;
+/** Serves a server, or rooms, over WebSocket and optionally UDP, and keeps it ticking. */
+export async function listen<Data>(
+  target: Server<Data> | Rooms<Data>,
+  options: ListenOptions<NoInfer<Data>>,
+): Promise<Listener> {
+  const settings = listenSettings(options as ListenOptions);
+  const { path, udp, greetingSeconds, authSeconds } = settings;
+  const library = udp && (await loadNativeLibrary());
+  const admissions = new Admissions(target, settings.maxPerAddress);
   const ownPort = options.httpServer === undefined ? new Port(settings) : undefined;
   const httpServer = ownPort?.httpServer ?? (options.httpServer as NetServer);
-  const gateway = new Gateway(httpServer, target, settings);
+  const gateway = new Gateway(httpServer, admissions, settings);
   const releasePath = claimUpgrades(httpServer, path, greetingSeconds + authSeconds, (request, stream, head) => {
     ownPort?.release(stream);
     gateway.upgrade(request, stream, head);
   });
   await ownPort?.open();
+  let bound = httpServer.address();
+  try {
+    if (udp && library)
+      admissions.udp = new UdpPort(library, udp, typeof bound === "object" && bound !== null ? bound : undefined);
+  } catch (error) {
+    releasePath();
+    await ownPort?.close();
+    throw error;
+  }
   if (!(target instanceof Rooms)) run(target);
 
-  let bound = httpServer.address();
   let closed: Promise<unknown> | undefined;
   const address = (): AddressInfo => {
     bound ??= httpServer.address();
@@ -46,11 +65,14 @@ export async function listen(target: Server | Rooms, options: ListenOptions): Pr
     get port() {
       return address().port;
     },
-    async close(message = "The server has shut down") {
+    udpPort: admissions.udp?.port,
+    async close(message, closeOptions) {
       if (closed === undefined) {
         releasePath();
-        closed = Promise.all([gateway.close(message), ownPort?.close()]);
-        target.close(message);
+        closed = Promise.all([gateway.close(shutdownReason(message, closeOptions)), ownPort?.close()]).then(() =>
+          admissions.udp?.close(),
+        );
+        target.close(message, closeOptions);
       }
       await closed;
     },

@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Server as NetServer } from "node:net";
 import { show } from "../core/errors.ts";
+import { isLoopback } from "./addresses.ts";
 
-const LOOPBACK_ADDRESS = /^((::ffff:)?127(\.\d+){3}|::1|\[::1\])$/;
 const LOOPBACK_NAME = /(^|\.)localhost$/;
 
 export function checkedOrigins(origins: readonly string[]): Set<string> {
@@ -29,7 +29,7 @@ export function originRefusal(
   if (page === undefined) return `A page with the origin ${show(origin)} was refused; serve the page over HTTP`;
   // On loopback the Host header proves nothing: a site can point its own name at 127.0.0.1.
   const isNeighbour = isBoundToLoopback(httpServer)
-    ? LOOPBACK_NAME.test(page.hostname) || LOOPBACK_ADDRESS.test(page.hostname)
+    ? LOOPBACK_NAME.test(page.hostname) || isLoopback(page.hostname)
     : page.hostname === parse(`http://${host ?? ""}`)?.hostname;
   if (isNeighbour || allowed.has(originOf(page))) return undefined;
   return `A page from another site was refused. If it is yours, give listen() origins: ["${originOf(page)}"]`;
@@ -37,7 +37,7 @@ export function originRefusal(
 
 function isBoundToLoopback(httpServer: NetServer): boolean {
   const bound = httpServer.address();
-  return typeof bound === "object" && bound !== null && LOOPBACK_ADDRESS.test(bound.address);
+  return typeof bound === "object" && bound !== null && isLoopback(bound.address);
 }
 
 function parse(text: string): URL | undefined {

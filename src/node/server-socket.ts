@@ -1,12 +1,16 @@
-import type { Duplex } from "node:stream";
+import type { Socket as NetSocket } from "node:net";
 import type { WebSocket } from "ws";
 import type { ErrorHandler } from "../core/hooks.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
 import { CloseReason } from "../link/goodbye.ts";
+import type { Endpoint } from "../link/transport.ts";
+import { plainAddress } from "./addresses.ts";
 import { WsSocket } from "./ws-socket.ts";
 
 const PINGS_PER_SECOND = 10;
 const PING_BURST = 50;
+/** The status with which a browser closes the sockets of a page that is closed or reloaded. */
+const GOING_AWAY = 1001;
 
 // A server's frame (RFC 6455, section 5.2): a byte of flags, then the length in one byte, or a mark and two bytes.
 const WHOLE_BINARY_MESSAGE = 0x82;
@@ -14,13 +18,16 @@ const LONG_LENGTH_MARK = 126;
 
 /** The server's end of one client's WebSocket. */
 export class ServerSocket extends WsSocket {
-  private readonly stream: Duplex;
+  /** The client's IP address, as far as it can be trusted. */
+  readonly address: string;
+  private readonly stream: NetSocket;
   private readonly report: ErrorHandler;
 
   /** `stream` is the connection under `webSocket`. */
-  constructor(webSocket: WebSocket, stream: Duplex, report: ErrorHandler) {
+  constructor(webSocket: WebSocket, stream: NetSocket, address: string, report: ErrorHandler) {
     super(webSocket);
     this.stream = stream;
+    this.address = address;
     this.report = report;
     // The link limits packets, but it never sees these frames.
     const allowance = new TokenBucket(PINGS_PER_SECOND, PING_BURST);
@@ -29,6 +36,11 @@ export class ServerSocket extends WsSocket {
       this.end(new CloseReason("limit", `The client sent over ${PINGS_PER_SECOND} pings a second`));
     };
     webSocket.on("ping", countPing).on("pong", countPing);
+  }
+
+  /** The address at which the client reached this machine. */
+  get localAddress(): string {
+    return plainAddress(this.stream.localAddress);
   }
 
   /**
@@ -50,14 +62,34 @@ export class ServerSocket extends WsSocket {
     this.stream.write(frame);
   }
 
-  sendText(text: string): void {
-    this.webSocket.send(text);
+  ping(): void {
+    if (this.isOpen) this.webSocket.ping();
+  }
+
+  /** Makes a fault in reading the client's datagrams end only this connection, as one in reading its socket does. */
+  guard(endpoint: Endpoint): Endpoint {
+    return {
+      receive: (packet, nowMs) => {
+        try {
+          endpoint.receive(packet, nowMs);
+        } catch (error) {
+          this.fail(error, "a client's datagram");
+        }
+      },
+      disconnect: (reason) => endpoint.disconnect(reason),
+    };
   }
 
   /** Ends the connection over a fault of the server's own. The client learns nothing of what it was. */
   fail(error: unknown, source: string): void {
     this.report(error, source);
     this.end(new CloseReason("error", "The server failed while handling this client"));
+  }
+
+  protected override reasonForStatus(status: number): CloseReason {
+    return status === GOING_AWAY
+      ? new CloseReason("left", "The client's page was closed")
+      : super.reasonForStatus(status);
   }
 
   protected override deliver(message: string | Uint8Array): void {

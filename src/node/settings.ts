@@ -1,12 +1,24 @@
-import type { Server as NetServer } from "node:net";
+import { isIP, type Server as NetServer } from "node:net";
 import { setting, show } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports } from "../core/hooks.ts";
+import { TrustedProxies } from "./addresses.ts";
 import { type AuthHook, authHook } from "./auth.ts";
 import { checkedOrigins } from "./origins.ts";
 
-export interface ListenOptions {
+export interface UdpOptions {
+  /** The port that all clients share (default: the same number as the WebSocket's). */
+  readonly port?: number;
+  /** The IP address to bind (default: the WebSocket's). */
+  readonly host?: string;
+  /** The IP address that clients send to, if the server is behind NAT or in a container. */
+  readonly publicAddress?: string;
+  /** The port that they send to, if it is forwarded from another number. */
+  readonly publicPort?: number;
+}
+
+export interface ListenOptions<Data = unknown> {
   /** Who may join: `"guests"` for anyone, under the name they ask for, or a hook that decides. */
-  readonly auth: "guests" | AuthHook;
+  readonly auth: AuthHook<Data> | (undefined extends Data ? "guests" : never);
   /** 0 picks a free one (default 2567). */
   readonly port?: number;
   /** The address to bind. The default is reachable only from this machine; `"0.0.0.0"` is reachable from others. */
@@ -17,6 +29,14 @@ export interface ListenOptions {
   readonly path?: string;
   /** Further sites whose pages may connect, such as `"https://example.com"`. */
   readonly origins?: readonly string[];
+  /** Lets clients move to UDP. It needs the package `node-datachannel` (default off). */
+  readonly udp?: boolean | UdpOptions;
+  /** The addresses or ranges, such as `"10.0.0.0/8"`, whose `X-Forwarded-For` header is believed (default none). */
+  readonly trustedProxies?: readonly string[];
+  /** Sockets, and players, from one address other than loopback (default 32). */
+  readonly maxPerAddress?: number;
+  /** New sockets from one such address, after a burst of `maxPerAddress` (default 4). */
+  readonly handshakesPerSecond?: number;
   /** How long a client has to send its HTTP request, and then again its greeting (default 5). */
   readonly greetingSeconds?: number;
   /** How long the auth hook has to decide (default 10). */
@@ -33,6 +53,10 @@ export interface ListenSettings {
   readonly host: string;
   readonly path: string;
   readonly origins: ReadonlySet<string>;
+  readonly udp: UdpOptions | undefined;
+  readonly proxies: TrustedProxies;
+  readonly maxPerAddress: number;
+  readonly handshakesPerSecond: number;
   readonly greetingSeconds: number;
   readonly authSeconds: number;
   readonly maxHandshakes: number;
@@ -54,9 +78,24 @@ export function listenSettings(options: Partial<ListenOptions> = {}): ListenSett
     host: host || "127.0.0.1",
     path,
     origins: checkedOrigins(options.origins ?? []),
+    udp: options.udp ? checkedUdp(options.udp === true ? {} : options.udp) : undefined,
+    proxies: new TrustedProxies(options.trustedProxies ?? []),
+    maxPerAddress: setting("maxPerAddress", options.maxPerAddress, 32, 1, 65_536),
+    handshakesPerSecond: setting("handshakesPerSecond", options.handshakesPerSecond, 4, 0.001, 65_536),
     greetingSeconds: setting("greetingSeconds", options.greetingSeconds, 5, 0.01, 120),
     authSeconds: setting("authSeconds", options.authSeconds, 10, 0.01, 120),
     maxHandshakes: setting("maxHandshakes", options.maxHandshakes, 1024, 1, 65_536),
     report: errors.report,
   };
+}
+
+function checkedUdp(udp: UdpOptions): UdpOptions {
+  for (const key of ["port", "publicPort"] as const) setting(`udp.${key}`, udp[key], 1, 1, 65_535);
+  for (const key of ["host", "publicAddress"] as const) {
+    const address = udp[key];
+    if (address !== undefined && isIP(address) === 0) {
+      throw new TypeError(`udp.${key}: ${show(address)} is not an IP address, such as "203.0.113.7"`);
+    }
+  }
+  return udp;
 }

@@ -1,6 +1,6 @@
 import { WebSocket } from "ws";
 import { CloseReason } from "../link/goodbye.ts";
-import { connectionLost, Socket } from "../runtime/socket.ts";
+import { Socket, socketClosed } from "../runtime/socket.ts";
 
 /** For both ends. The defaults of `ws` suit file transfers, and let a closed socket linger for 30 s. */
 export const WS_LIMITS = { perMessageDeflate: false, closeTimeout: 1000, maxFragments: 64 };
@@ -14,11 +14,15 @@ export abstract class WsSocket extends Socket {
     this.webSocket = webSocket;
     webSocket.on("message", (data: Buffer, isBinary) => this.deliver(isBinary ? data : data.toString()));
     webSocket.on("error", (error) => this.end(this.reasonFor(error)));
-    webSocket.on("close", (status) => this.end(connectionLost(status)));
+    webSocket.on("close", (status) => this.end(this.reasonForStatus(status)));
   }
 
   get bufferedBytes(): number {
     return this.webSocket.bufferedAmount;
+  }
+
+  sendText(text: string): void {
+    if (this.isOpen) this.webSocket.send(text);
   }
 
   protected get isOpen(): boolean {
@@ -27,6 +31,10 @@ export abstract class WsSocket extends Socket {
 
   protected hangUp(): void {
     this.webSocket.close();
+  }
+
+  protected reasonForStatus(status: number): CloseReason {
+    return socketClosed(status);
   }
 
   /** On an open socket `ws` raises errors only for bad frames. A failure of the network just closes it. */

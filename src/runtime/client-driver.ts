@@ -1,15 +1,17 @@
-import type { Client, ClientHost } from "../client/client.ts";
+import type { Client } from "../client/client.ts";
+import type { ClientHost } from "../client/lifecycle.ts";
 
-/** Keeps a client to about a quarter of the packets a second that a server allows. */
-const SHORTEST_GAP_MS = 4;
 const LONGEST_GAP_MS = 100;
 
 /** Calls a client's `update` in real time, from `start` until the client closes. */
 export class ClientDriver implements ClientHost {
+  readonly redial: ClientHost["redial"];
   private client: Client | undefined = undefined;
-  private updatedAtMs = -Infinity;
   private isQueued = false;
-  private gapTimer: ReturnType<typeof setTimeout> | undefined = undefined;
+
+  constructor(redial: ClientHost["redial"]) {
+    this.redial = redial;
+  }
 
   start(client: Client): void {
     const heartbeat = setInterval(this.update, LONGEST_GAP_MS);
@@ -17,7 +19,6 @@ export class ClientDriver implements ClientHost {
     client.onDisconnect(() => {
       this.client = undefined;
       clearInterval(heartbeat);
-      clearTimeout(this.gapTimer);
     });
     this.wake();
   }
@@ -26,23 +27,15 @@ export class ClientDriver implements ClientHost {
     return performance.now();
   }
 
+  /** It sets no timer: a hidden tab holds timers back for up to a minute, and acks cannot wait for them. */
   wake(): void {
     if (this.client === undefined || this.isQueued) return;
-    const waitMs = this.updatedAtMs + SHORTEST_GAP_MS - this.now();
-    if (waitMs > 0) {
-      this.gapTimer ??= setTimeout(this.update, Math.ceil(waitMs));
-      return;
-    }
-    // Even if the timer is set: a hidden tab holds timers back for up to a minute, and acks cannot wait for them.
     this.isQueued = true;
     queueMicrotask(this.update);
   }
 
   private readonly update = (): void => {
-    clearTimeout(this.gapTimer);
-    this.gapTimer = undefined;
     this.isQueued = false;
-    this.updatedAtMs = this.now();
     this.client?.update();
   };
 }

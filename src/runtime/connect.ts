@@ -1,22 +1,13 @@
-import type { ClientOptions } from "../client/client.ts";
+import { loadWebRtc } from "#webrtc";
 import type { Game } from "../schema/game.ts";
-import type { DeadlineOptions } from "./deadline.ts";
-import { dial } from "./dial.ts";
-import { type Credentials, type RoomRequest, readAnswer } from "./greeting.ts";
-import { RoomClient } from "./room-client.ts";
+import { socketUrl } from "./dial.ts";
+import { type ConnectOptions, Dialler } from "./dialler.ts";
+import type { RoomClient } from "./room-client.ts";
 
-export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest, DeadlineOptions {}
-
-/** Joins a server over WebSocket. Resolves once the client is connected, and otherwise rejects with a `CloseReason`. */
+/**
+ * Joins a server. Resolves once the client is connected, and otherwise rejects with a `CloseReason`. From then on the
+ * client reconnects by itself.
+ */
 export async function connect(game: Game, url: string | URL, options: ConnectOptions = {}): Promise<RoomClient> {
-  const socket = dial(url, options);
-  try {
-    const client = new RoomClient(game, socket, options);
-    socket.endpoint = client;
-    socket.readText = (text) => client.admit(readAnswer(text).room);
-    return await client.whenConnected(options);
-  } catch (error) {
-    socket.close();
-    throw error;
-  }
+  return new Dialler(game, socketUrl(url), options, await loadWebRtc(options.udp)).connect();
 }

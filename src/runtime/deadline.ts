@@ -6,17 +6,24 @@ export interface DeadlineOptions {
   readonly connectSeconds?: number;
 }
 
+export function setDeadline(
+  options: DeadlineOptions,
+  giveUp: (reason: CloseReason) => void,
+): ReturnType<typeof setTimeout> {
+  const seconds = setting("connectSeconds", options.connectSeconds, 20, 0.01, 600);
+  return setTimeout(
+    () => giveUp(new CloseReason("timeout", `Connecting to the server took over ${seconds} s`)),
+    1000 * seconds,
+  );
+}
+
 /** Waits for what `begin` starts. If that is late, `giveUp` is called, and must make it settle. */
 export async function beforeDeadline<Result>(
   begin: () => Promise<Result>,
   options: DeadlineOptions,
   giveUp: (reason: CloseReason) => void,
 ): Promise<Result> {
-  const seconds = setting("connectSeconds", options.connectSeconds, 20, 0.01, 600);
-  const timer = setTimeout(
-    () => giveUp(new CloseReason("timeout", `Connecting to the server took over ${seconds} s`)),
-    1000 * seconds,
-  );
+  const timer = setDeadline(options, giveUp);
   try {
     return await begin();
   } finally {

@@ -1,7 +1,7 @@
 // Before any packet, each side of a WebSocket sends one text message of JSON.
 //
-//   the client's greeting   { protocol, token?, name?, room?, create?, list? }
-//   the server's answer     { room? } to let it in, or { rooms } if it asked for the list
+//   the client's greeting   { protocol, token?, name?, room?, create?, list?, resume? }
+//   the server's answer     { room?, resume, resumed?, udp? } to let it in, or { rooms } if it asked for the list
 //
 // To refuse, the server sends a goodbye packet instead of an answer. Unknown keys are ignored.
 
@@ -20,14 +20,23 @@ export interface RoomRequest {
 
 /** Who a client says it is. */
 export interface Credentials {
-  /** For the server's auth hook. It is never put in a URL. */
-  readonly token?: string;
+  /** For the server's auth hook. It is never put in a URL. A function is asked each time that the client connects. */
+  readonly token?: string | (() => string | Promise<string>);
   /** The name to play under, if the server agrees. */
   readonly name?: string;
 }
 
-export interface Greeting extends Credentials, RoomRequest {
+export interface Greeting extends RoomRequest {
+  readonly token?: string;
+  readonly name?: string;
   readonly list?: boolean;
+  /** From the last answer, if the client has lost its connection. */
+  readonly resume?: string;
+}
+
+export interface UdpAddress {
+  readonly address: string;
+  readonly port: number;
 }
 
 /** A named room, as clients see it in the list. */
@@ -40,13 +49,29 @@ export interface RoomListing {
 export interface Answer {
   readonly room?: string;
   readonly rooms?: RoomListing[];
+  /** What to greet with next time. */
+  readonly resume?: string;
+  readonly resumed?: boolean;
+  readonly udp?: UdpAddress;
 }
 
-const GREETING_TYPES = { token: "string", name: "string", room: "string", create: "boolean", list: "boolean" };
+const GREETING_TYPES = {
+  token: "string",
+  name: "string",
+  room: "string",
+  create: "boolean",
+  list: "boolean",
+  resume: "string",
+};
+const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean" };
 const LISTING_TYPES = { name: "string", clients: "number", maxClients: "number" };
 
-export function encodeGreeting({ token, name, room, create, list }: Greeting): string {
-  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, room, create, list }));
+export async function tokenOf({ token }: Credentials): Promise<string | undefined> {
+  return typeof token === "function" ? token() : token;
+}
+
+export function encodeGreeting({ token, name, room, create, list, resume }: Greeting): string {
+  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, room, create, list, resume }));
 }
 
 export function readGreeting(text: string): Greeting {
@@ -62,8 +87,10 @@ export function encodeAnswer(answer: Answer): string {
 
 export function readAnswer(text: string): Answer {
   const answer = parseObject(text, "server's answer");
-  checkTypes(answer, { room: "string" }, "server's answer");
-  const { rooms = [] } = answer;
+  checkTypes(answer, ANSWER_TYPES, "server's answer");
+  const { rooms = [], udp } = answer;
+  if (udp !== undefined && !isUdpAddress(udp))
+    throw malformed("server's UDP address", "is not an IP address and a port");
   if (!Array.isArray(rooms) || !rooms.every(isObject)) throw malformed("list of rooms", "is not a list of objects");
   for (const listing of rooms) checkTypes(listing, LISTING_TYPES, "list of rooms");
   return answer;
@@ -74,7 +101,7 @@ function checkedSize(greeting: string): string {
   throw new CloseReason("limit", `The greeting is over ${MAX_GREETING_BYTES} bytes; use a shorter token`);
 }
 
-function parseObject(text: string, what: string): Record<string, unknown> {
+export function parseObject(text: string, what: string): Record<string, unknown> {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -89,6 +116,10 @@ function checkTypes(object: Record<string, unknown>, types: Record<string, strin
   for (const [key, type] of Object.entries(types)) {
     if (object[key] !== undefined && typeof object[key] !== type) throw malformed(what, `needs a ${type} as "${key}"`);
   }
+}
+
+function isUdpAddress(value: unknown): boolean {
+  return isObject(value) && /^[\da-f.:]+$/i.test(String(value.address)) && Number.isInteger(value.port);
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {

@@ -1,8 +1,9 @@
-import { CloseReason } from "../link/goodbye.ts";
+import { connectionLost } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 
 /** One direction of a connection within a process. It delivers in a microtask, so never in the middle of a tick. */
 export class LocalTransport implements Transport {
+  readonly kind = "local";
   readonly ordered = true;
   bufferedBytes = 0;
   receiver: Endpoint | undefined = undefined;
@@ -21,6 +22,6 @@ export class LocalTransport implements Transport {
   close(): void {
     if (this.isClosed) return;
     this.isClosed = true;
-    queueMicrotask(() => this.receiver?.disconnect(new CloseReason("lost", "The connection was lost")));
+    queueMicrotask(() => this.receiver?.disconnect(connectionLost()));
   }
 }

@@ -1,4 +1,5 @@
 import { Client, type ClientOptions } from "../client/client.ts";
+import type { ClientHost } from "../client/lifecycle.ts";
 import type { Transport } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
 import { ClientDriver } from "./client-driver.ts";
@@ -6,12 +7,13 @@ import { beforeDeadline, type DeadlineOptions } from "./deadline.ts";
 
 /** A client that drives itself in real time, and knows which room it is in. */
 export class RoomClient extends Client {
+  /** @internal */
+  admittedTo: string | undefined = undefined;
   private readonly driver: ClientDriver;
-  private admittedTo: string | undefined = undefined;
 
   /** @internal */
-  constructor(game: Game, transport: Transport, options: ClientOptions) {
-    const driver = new ClientDriver();
+  constructor(game: Game, transport: Transport, options: ClientOptions, redial?: ClientHost["redial"]) {
+    const driver = new ClientDriver(redial);
     super(game, transport, driver, options);
     this.driver = driver;
   }
@@ -21,19 +23,19 @@ export class RoomClient extends Client {
     return this.admittedTo;
   }
 
-  /** @internal The client sends nothing until the server has let it in. */
-  admit(room: string | undefined): void {
-    this.admittedTo = room;
-    this.driver.start(this);
-  }
-
-  /** @internal */
-  whenConnected(options: DeadlineOptions): Promise<this> {
+  /** @internal Starts driving the client. If that fails, nothing is left running. */
+  async whenConnected(options: DeadlineOptions): Promise<this> {
     const connected = (): Promise<this> =>
       new Promise((resolve, reject) => {
         this.onConnect(() => resolve(this));
         this.onDisconnect(reject);
+        this.driver.start(this);
       });
-    return beforeDeadline(connected, options, (reason) => this.disconnect(reason));
+    try {
+      return await beforeDeadline(connected, options, (reason) => this.disconnect(reason));
+    } catch (error) {
+      this.close();
+      throw error;
+    }
   }
 }

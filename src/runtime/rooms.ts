@@ -1,6 +1,6 @@
 import { setting, show } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports, guarded } from "../core/hooks.ts";
-import { CloseReason } from "../link/goodbye.ts";
+import { type CloseOptions, CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Game } from "../schema/game.ts";
 import { createServer, type Server } from "../server/server.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "../server/settings.ts";
@@ -22,21 +22,21 @@ export interface RoomsOptions extends ServerOptions {
   readonly onError?: ErrorHandler;
 }
 
-export interface Room {
+export interface Room<Data = unknown> {
   /** For a private room, its code. */
   readonly name: string;
   readonly isPrivate: boolean;
-  readonly server: Server;
+  readonly server: Server<Data>;
 }
 
 /** Gives a new room's server its world and handlers. */
-export type RoomSetup = (server: Server, room: Room) => void;
+export type RoomSetup<Data = unknown> = (server: Server<Data>, room: Room<Data>) => void;
 
 /** Servers of one game that share a process. Each ticks from when it is created until it closes. */
-export class Rooms {
-  private readonly byName = new Map<string, Room>();
+export class Rooms<Data = unknown> {
+  private readonly byName = new Map<string, Room<Data>>();
   private readonly errors = new ErrorReports();
-  private closeMessage: string | undefined = undefined;
+  private closeReason: CloseReason | undefined = undefined;
   private readonly game: Game;
   private readonly setup: RoomSetup;
   private readonly settings: ServerSettings;
@@ -45,9 +45,9 @@ export class Rooms {
   private readonly defaultRoom: string;
 
   /** @internal */
-  constructor(game: Game, setup: RoomSetup, options: RoomsOptions) {
+  constructor(game: Game, setup: RoomSetup<Data>, options: RoomsOptions) {
     this.game = game;
-    this.setup = setup;
+    this.setup = setup as RoomSetup;
     this.settings = serverSettings(options);
     this.maxRooms = setting("maxRooms", options.maxRooms, 100, 1, 10_000);
     this.emptySeconds = setting("emptySeconds", options.emptySeconds, 30, 0, Infinity);
@@ -56,7 +56,7 @@ export class Rooms {
   }
 
   /** Every room, private ones too. The array is the caller's own. */
-  all(): Room[] {
+  all(): Room<Data>[] {
     return [...this.byName.values()];
   }
 
@@ -68,21 +68,21 @@ export class Rooms {
   }
 
   /** The room with this name or code, if there is one. */
-  get(nameOrCode: string): Room | undefined {
+  get(nameOrCode: string): Room<Data> | undefined {
     return this.byName.get(this.nameOf(nameOrCode));
   }
 
   /** Creates a named room or, without a name, a private one. Throws a `CloseReason` if it cannot. */
-  create(name?: string): Room {
-    if (this.closeMessage !== undefined) throw new CloseReason("shutdown", this.closeMessage);
+  create(name?: string): Room<Data> {
+    if (this.closeReason !== undefined) throw this.closeReason;
     if (name !== undefined && this.byName.has(checkedName(name))) {
       throw new CloseReason("error", `The room ${show(name)} already exists; find it with get()`);
     }
     if (this.byName.size >= this.maxRooms) {
       throw new CloseReason("full", `The server has no space for another room (${this.maxRooms} rooms)`);
     }
-    const server = createServer(this.game, this.settings);
-    const room: Room = { name: name ?? this.unusedCode(), isPrivate: name === undefined, server };
+    const server = createServer<Data>(this.game, this.settings);
+    const room: Room<Data> = { name: name ?? this.unusedCode(), isPrivate: name === undefined, server };
     this.byName.set(room.name, room);
     server.onClose(() => this.byName.delete(room.name));
     this.setUp(room);
@@ -92,9 +92,9 @@ export class Rooms {
   }
 
   /** Closes every room with this message, and creates no more. */
-  close(message = "The server has shut down"): void {
-    this.closeMessage ??= message;
-    for (const { server } of this.all()) server.close(message);
+  close(message?: string, options?: CloseOptions): void {
+    this.closeReason ??= shutdownReason(message, options);
+    for (const { server } of this.all()) server.close(message, options);
   }
 
   /** @internal The one spelling of the room that a client asked for. */
@@ -103,7 +103,7 @@ export class Rooms {
   }
 
   /** @internal The room that a client asked for, created if that is allowed. */
-  roomFor({ room, create }: RoomRequest): Room {
+  roomFor({ room, create }: RoomRequest): Room<Data> {
     if (create === true) {
       if (room === undefined) return this.create();
       throw new CloseReason("no-such-room", "A private room cannot be named: give either room or create: true");
@@ -148,6 +148,10 @@ function checkedName(name: string): string {
   return name;
 }
 
-export function createRooms(game: Game, setup: RoomSetup, options: RoomsOptions = {}): Rooms {
+export function createRooms<Data = unknown>(
+  game: Game,
+  setup: RoomSetup<Data>,
+  options: RoomsOptions = {},
+): Rooms<Data> {
   return new Rooms(game, setup, options);
 }

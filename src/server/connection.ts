@@ -78,7 +78,8 @@ export class Connection implements LinkOwner, Endpoint {
     const { viewer, link } = this;
     if (viewer === undefined || !this.isWelcomed || link.closeReason !== undefined) return false;
     if (this.isAway || link.lostReason !== undefined) return false;
-    return viewer.presence.isIdle && viewer.holdings.isIdle && link.isIdle && link.hasRoom && this.commands.isEmpty;
+    const hasEntities = viewer.isPaused || viewer.presence.isIdle;
+    return hasEntities && viewer.holdings.isIdle && link.isIdle && link.hasRoom && this.commands.isEmpty;
   }
 
   receive(packet: Uint8Array, nowMs: number): void {
@@ -90,9 +91,15 @@ export class Connection implements LinkOwner, Endpoint {
     this.link.end(reason);
   }
 
-  /** Moves to a new socket, whether or not the old one was known to be dead. The link must be open and resumable. */
-  resume(transport: Transport): void {
+  /** The client is back, so its old socket is dead even if it looks alive. Says what the client should do. */
+  prepareToResume(): "resume" | "rejoin" | CloseReason {
     this.link.lose(connectionLost());
+    const { closeReason } = this.link;
+    if (closeReason === undefined) return "resume";
+    return barsRejoining(closeReason) ? closeReason : "rejoin";
+  }
+
+  resume(transport: Transport): void {
     this.link.resume(transport);
     // What the client now sends again has been paid for once.
     this.packetAllowance = allowanceOf(PACKETS_PER_SECOND);
@@ -171,6 +178,11 @@ export class Connection implements LinkOwner, Endpoint {
     this.isWelcomed = true;
     this.send(encodeWelcome({ tick, tickRate: this.settings.tickRate, peerId }), true);
   }
+}
+
+/** Whether a client that missed this reason must still hear of it, since it would otherwise just join again. */
+export function barsRejoining({ code }: CloseReason): boolean {
+  return code === "kicked" || code === "replaced" || code === "shutdown";
 }
 
 function allowanceOf(perSecond: number): TokenBucket {

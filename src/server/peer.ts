@@ -1,5 +1,6 @@
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import { CloseReason } from "../link/goodbye.ts";
+import type { TransportKind } from "../link/transport.ts";
 import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
 import type { EventDefinition } from "../schema/definitions.ts";
 import type { Game } from "../schema/game.ts";
@@ -10,17 +11,16 @@ import { checkedBudget } from "./budget.ts";
 import type { Connection } from "./connection.ts";
 import type { Entity, ServerSide } from "./entity.ts";
 import type { Group } from "./group.ts";
-
-/** Who a client is, as decided before it joins. */
-export interface Identity {
-  readonly name: string;
-}
+import type { Identity } from "./identity.ts";
 
 /** One client, as the server's game code sees it. */
-export class Peer {
+export class Peer<Data = unknown> {
   /** Counts up from 1 on each server. The client knows it as `client.peerId`. */
   readonly id: number;
   readonly name: string;
+  /** From the auth hook, as is `data`. */
+  readonly account: string | undefined;
+  readonly data: Data;
   /** @internal */
   readonly connection: Connection;
   /** @internal */
@@ -38,6 +38,8 @@ export class Peer {
   constructor(id: number, identity: Identity, connection: Connection, game: Game, store: Store) {
     this.id = id;
     this.name = identity.name;
+    this.account = identity.account;
+    this.data = identity.data as Data;
     this.connection = connection;
     this.game = game;
     this.store = store;
@@ -45,6 +47,21 @@ export class Peer {
 
   get connected(): boolean {
     return this.connection.link.closeReason === undefined;
+  }
+
+  /** True while its client has lost its connection and may still resume. It is still `connected`. */
+  get away(): boolean {
+    return this.connected && this.connection.isAway;
+  }
+
+  /** Whether its client has loaded the level. */
+  get ready(): boolean {
+    return this.connection.isReady;
+  }
+
+  /** What packets to it go over at the moment. */
+  get transport(): TransportKind {
+    return this.connection.link.transportKind;
   }
 
   get roundTripMs(): number {

@@ -1,7 +1,7 @@
 import { setting } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
-import { CloseReason } from "../link/goodbye.ts";
+import { type CloseOptions, type CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
 import type {
@@ -19,11 +19,13 @@ import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { Store } from "../store/store.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
+import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
+import type { Identity } from "./identity.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
-import { type Identity, Peer } from "./peer.ts";
+import { Peer } from "./peer.ts";
 import { Peers } from "./peers.ts";
 import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
@@ -46,7 +48,7 @@ export interface Area {
 }
 
 /** One world and its clients. It has no clock or socket of its own: `listen`, `run` or a simulation drives it. */
-export class Server {
+export class Server<Data = unknown> {
   readonly game: Game;
   readonly settings: ServerSettings;
   private currentTick: number;
@@ -93,8 +95,8 @@ export class Server {
   }
 
   /** The clients that have joined. */
-  get peers(): readonly Peer[] {
-    return this.clients.joined;
+  get peers(): readonly Peer<Data>[] {
+    return this.clients.joined as readonly Peer<Data>[];
   }
 
   /** The clients that count towards `maxClients`: `peers`, and those still in the handshake. */
@@ -174,7 +176,7 @@ export class Server {
   /** Gives the last word on who sees entities of a type. `undefined` removes the rule. */
   setRelevancyRule<D extends EntityDefinition>(
     definition: D,
-    rule: ((peer: Peer, entity: Entity<D>, byDefault: boolean) => boolean) | undefined,
+    rule: ((peer: Peer<Data>, entity: Entity<D>, byDefault: boolean) => boolean) | undefined,
     options: RelevancyRuleOptions = {},
   ): void {
     const { parts, name } = this.game.typeOf(definition, "entity");
@@ -185,7 +187,7 @@ export class Server {
   setFieldRule<D extends StateDefinition>(
     definition: D,
     field: keyof D["fields"] & string,
-    rule: ((peer: Peer, entity: Watched<D>) => boolean) | undefined,
+    rule: ((peer: Peer<Data>, entity: Watched<D>) => boolean) | undefined,
     options: RuleOptions = {},
   ): void {
     const { part, path } = this.game.typeOf(definition).column(field);
@@ -205,8 +207,8 @@ export class Server {
   }
 
   /** Replaces the product of the factors as the priority of a change when a budget is short. */
-  setPriorityRule(rule: ((peer: Peer, entity: Entity, factors: PriorityFactors) => number) | undefined): void {
-    this.replication.priorities.rule = rule;
+  setPriorityRule(rule: ((peer: Peer<Data>, entity: Entity, factors: PriorityFactors) => number) | undefined): void {
+    this.replication.priorities.rule = rule as never;
   }
 
   /** Why a peer does or does not get an entity, how urgent it is, and when it was last sent. */
@@ -225,21 +227,35 @@ export class Server {
     for (const peer of this.peers) peer.connection.send(message, type.reliable);
   }
 
-  onJoin(handler: (peer: Peer) => unknown): Unsubscribe {
-    return this.clients.joinHooks.add(handler);
+  onJoin(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
+    return this.clients.joinHooks.add(handler as never);
+  }
+
+  /** Runs once a client has loaded its level: straight after the join hooks, unless it connected with `ready: false`. */
+  onReady(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
+    return this.clients.readyHooks.add(handler as never);
+  }
+
+  /** Runs when a client has lost its connection and may still resume. `onBack` or `onLeave` follows. */
+  onAway(handler: (peer: Peer<Data>, reason: CloseReason) => unknown): Unsubscribe {
+    return this.clients.awayHooks.add(handler as never);
+  }
+
+  onBack(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
+    return this.clients.backHooks.add(handler as never);
   }
 
   /** What the peer still owns after these handlers despawns. */
-  onLeave(handler: (peer: Peer, reason: CloseReason) => unknown): Unsubscribe {
-    return this.clients.leaveHooks.add(handler);
+  onLeave(handler: (peer: Peer<Data>, reason: CloseReason) => unknown): Unsubscribe {
+    return this.clients.leaveHooks.add(handler as never);
   }
 
   /** The payload has been checked against its definition. A reference to an entity that the peer cannot see is absent. */
   onCommand<Fields>(
     command: CommandDefinition<Fields>,
-    handler: (peer: Peer, payload: Values<Fields, ServerSide>) => unknown,
+    handler: (peer: Peer<Data>, payload: Values<Fields, ServerSide>) => unknown,
   ): Unsubscribe {
-    return this.clients.commandHooks[this.game.typeOf(command, "command").index].add(handler);
+    return this.clients.commandHooks[this.game.typeOf(command, "command").index].add(handler as never);
   }
 
   /** Called at the end of a tick in which a field got a different value, as on a client. */
@@ -294,8 +310,13 @@ export class Server {
   }
 
   /** Takes on a client over any transport. Give each packet that arrives to the result. */
-  accept(transport: Transport, identity: Identity): Endpoint {
-    return this.clients.accept(transport, identity, this.closeReason);
+  accept(transport: Transport, identity: Identity<Data>): Endpoint {
+    return this.admit(transport, identity, undefined);
+  }
+
+  /** @internal With an `admission`, the client can resume. */
+  admit(transport: Transport, identity: Identity, admission: Admission | undefined): Connection {
+    return this.clients.accept(transport, identity, this.closeReason, admission);
   }
 
   /** Runs the ticks that are due at `nowMs`, and returns when the next one is. */
@@ -327,9 +348,9 @@ export class Server {
   }
 
   /** Disconnects every client with this message, and stops ticking. Called from a handler, it lets the tick end first. */
-  close(message = "The server has shut down"): void {
+  close(message?: string, options?: CloseOptions): void {
     if (this.closed) return;
-    this.closeReason = new CloseReason("shutdown", message);
+    this.closeReason = shutdownReason(message, options);
     if (!this.isTicking) this.finish(this.closeReason);
   }
 
@@ -339,6 +360,7 @@ export class Server {
   }
 }
 
-export function createServer(game: Game, options: ServerOptions = {}): Server {
+/** `Data` is the type of `peer.data`, which the auth hook then has to give. */
+export function createServer<Data = unknown>(game: Game, options: ServerOptions = {}): Server<Data> {
   return new Server(game, options);
 }

@@ -1,8 +1,8 @@
 import { setting } from "../core/errors.ts";
 import type { Random } from "../core/random.ts";
-import { CloseReason } from "../link/goodbye.ts";
-import type { Endpoint, Transport } from "../link/transport.ts";
-import type { Timeline } from "./timeline.ts";
+import { connectionLost } from "../link/goodbye.ts";
+import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
+import type { Clock } from "../runtime/clock.ts";
 
 /** How a simulated link behaves, in each direction. The default is a perfect one. */
 export interface Conditions {
@@ -17,6 +17,8 @@ export interface Conditions {
   readonly reordering?: number;
   readonly bytesPerSecond?: number;
 }
+
+export const HEALED: Conditions = { loss: 0, duplication: 0, reordering: 0, jitterMs: 0, bytesPerSecond: Infinity };
 
 export function checkedConditions(conditions: Conditions): Required<Conditions> {
   return {
@@ -42,22 +44,27 @@ interface Queued {
 
 /** One direction of a simulated link. */
 export class Channel implements Transport {
+  readonly kind: TransportKind;
   readonly ordered: boolean;
   conditions: Required<Conditions>;
   receiver: Endpoint | undefined = undefined;
+  /** The other direction, which stops delivering when this one is closed. */
+  opposite: Channel | undefined = undefined;
   bufferedBytes = 0;
   /** Told of each packet as it is sent. */
   tap: ((packet: Uint8Array) => void) | undefined = undefined;
   private busyUntilMs = 0;
   private isClosed = false;
+  private isCut = false;
   /** On an ordered link: what has not arrived yet. No bytes stands for the end of the stream. */
   private readonly stream: Queued[] = [];
-  private readonly timeline: Timeline;
+  private readonly timeline: Clock;
   private readonly random: Random;
 
-  constructor(timeline: Timeline, random: Random, ordered: boolean, conditions: Required<Conditions>) {
+  constructor(timeline: Clock, random: Random, ordered: boolean, conditions: Required<Conditions>) {
     this.timeline = timeline;
     this.random = random;
+    this.kind = ordered ? "websocket" : "udp";
     this.ordered = ordered;
     this.conditions = conditions;
   }
@@ -72,6 +79,7 @@ export class Channel implements Transport {
     if (this.isClosed) return;
     const bytes = packet.slice();
     this.tap?.(bytes);
+    if (this.isCut) return;
     const { random, conditions, timeline } = this;
     if (!this.ordered && this.isBacklogged) return;
     this.busyUntilMs = Math.max(this.busyUntilMs, timeline.nowMs) + (1000 * bytes.length) / conditions.bytesPerSecond;
@@ -87,8 +95,24 @@ export class Channel implements Transport {
   }
 
   close(): void {
-    if (this.ordered && !this.isClosed) this.enqueue(undefined);
+    if (this.ordered && !this.isClosed && !this.isCut) this.enqueue(undefined);
     this.isClosed = true;
+    this.opposite?.cut();
+  }
+
+  /** Stops at once, losing all that is on its way. Returns the receiver, which has not been told. */
+  cut(): Endpoint | undefined {
+    const { receiver } = this;
+    this.receiver = undefined;
+    this.isCut = true;
+    this.stream.length = 0;
+    return receiver;
+  }
+
+  /** Like `cut`, but what an ordered link holds arrives first. */
+  drain(): Endpoint | undefined {
+    for (const { bytes } of this.stream.splice(0)) if (bytes) this.receiver?.receive(bytes, this.timeline.nowMs);
+    return this.cut();
   }
 
   private arrivalMs(): number {
@@ -104,6 +128,7 @@ export class Channel implements Transport {
   private tryOldest(atMs: number): void {
     const { timeline, stream } = this;
     timeline.at(atMs, () => {
+      if (stream.length === 0) return;
       const [{ bytes }] = stream;
       if (this.random.chance(this.conditions.loss)) {
         // Counted from when it was due, since its retry ran while it waited behind earlier packets.
@@ -113,7 +138,7 @@ export class Channel implements Transport {
       stream.shift();
       if (stream.length > 0) this.tryOldest(stream[0].firstDueMs);
       this.bufferedBytes -= bytes?.length ?? 0;
-      if (bytes === undefined) this.receiver?.disconnect(new CloseReason("lost", "The connection was lost"));
+      if (bytes === undefined) this.receiver?.disconnect(connectionLost());
       else this.receiver?.receive(bytes, timeline.nowMs);
     });
   }

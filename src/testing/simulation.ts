@@ -1,18 +1,14 @@
-import { Client, type ClientOptions } from "../client/client.ts";
+import type { Client } from "../client/client.ts";
 import { setting } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
-import type { Endpoint } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
+import type { OptionsWithData, WithData } from "../server/identity.ts";
 import type { Peer } from "../server/peer.ts";
 import { REVIEW_SECONDS } from "../server/replication.ts";
 import { createServer, Server } from "../server/server.ts";
-import { Channel, type Conditions, checkedConditions } from "./channel.ts";
+import { type Conditions, checkedConditions, HEALED } from "./channel.ts";
+import { type DropOptions, Member, type MemberOptions, type NetworkOptions, type UdpState } from "./member.ts";
 import { Timeline } from "./timeline.ts";
-
-export interface NetworkOptions extends Conditions {
-  /** `true` behaves like a WebSocket. The default behaves like UDP. */
-  readonly ordered?: boolean;
-}
 
 export interface SimulationOptions extends NetworkOptions {
   /** The same seed and the same calls give the same run (default 1). */
@@ -20,41 +16,34 @@ export interface SimulationOptions extends NetworkOptions {
 }
 
 /** Network options given here replace the simulation's for this client. */
-export interface JoinOptions extends NetworkOptions, ClientOptions {
+export interface JoinOptions extends MemberOptions {
   readonly name?: string;
-  /** Where the client looks from. If the game gives it a view target on joining, that is teleported here. */
-  readonly at?: readonly [x: number, y: number, z: number] | readonly [x: number, y: number];
-  /** Definitions other than the server's, to test a client of another version. */
-  readonly game?: Game;
-}
-
-interface Member {
-  readonly up: Channel;
-  readonly down: Channel;
-  readonly serverEnd: Endpoint;
-  readonly at: JoinOptions["at"];
-  peer: Peer | undefined;
+  readonly account?: string;
 }
 
 const LONGEST_SETTLE_SECONDS = 120;
 
 /** A server and its clients on a seeded network whose time passes only when it is told to. */
-export class Simulation {
-  readonly server: Server;
+export class Simulation<Data = unknown> {
+  private readonly network: { server: Server<Data>; readonly timeline: Timeline; readonly random: Random };
   private readonly members = new Map<Client, Member>();
   private readonly timeline = new Timeline();
-  private readonly random: Random;
   private readonly errors: unknown[] = [];
   private options: SimulationOptions;
+  /** Of the present server, since it started. */
   private ticks = 0;
+  private startMs = 0;
 
   /** @internal */
-  constructor(server: Server, options: SimulationOptions) {
+  constructor(server: Server<Data>, options: SimulationOptions) {
     checkedConditions(options);
-    this.server = server;
+    this.network = { server, timeline: this.timeline, random: new Random(options.seed ?? 1) };
     this.options = options;
-    this.random = new Random(options.seed ?? 1);
     server.onError((error) => this.errors.push(error));
+  }
+
+  get server(): Server<Data> {
+    return this.network.server;
   }
 
   /** Simulated seconds since the start. */
@@ -63,28 +52,21 @@ export class Simulation {
   }
 
   /** Starts a client. It connects as time passes. */
-  join(options: JoinOptions = {}): Client {
-    const { server, timeline } = this;
-    const network = { ...this.options, ...options };
-    const channel = (): Channel =>
-      new Channel(timeline, this.random, network.ordered ?? false, checkedConditions(network));
-    const up = channel();
-    const down = channel();
-    const host = { now: () => timeline.nowMs, wake: () => timeline.at(timeline.nowMs, () => client.update()) };
-    const client: Client = new Client(options.game ?? server.game, up, host, options);
-    client.onError((error) => this.errors.push(error));
-    down.receiver = client;
-    up.receiver = server.accept(down, { name: options.name ?? `Player ${this.members.size + 1}` });
-    this.members.set(client, { up, down, serverEnd: up.receiver, at: options.at, peer: undefined });
-    return client;
+  join(...[options]: OptionsWithData<JoinOptions, Data>): Client;
+  join(options: JoinOptions & WithData<unknown> = {}): Client {
+    const { name = `Player ${this.members.size + 1}`, account, data } = options;
+    const member = new Member(this.network, { name, account, data }, { ...this.options, ...options });
+    member.client.onError((error) => this.errors.push(error));
+    this.members.set(member.client, member);
+    return member.client;
   }
 
   /** The server's peer for a client that has joined. */
-  peerOf(client: Client): Peer {
+  peerOf(client: Client): Peer<Data> {
     const { peer } = this.memberOf(client);
     if (peer === undefined)
       throw new Error("This client has not joined; call settle() first, or check its closeReason");
-    return peer;
+    return peer as Peer<Data>;
   }
 
   /** Runs ticks, with all that the network does between them. Throws what any handler threw meanwhile. */
@@ -114,42 +96,60 @@ export class Simulation {
 
   /** Changes the given conditions for one client, or for all and for those that join later. */
   setConditions(conditions: Conditions, client?: Client): void {
-    for (const { up, down } of client ? [this.memberOf(client)] : this.members.values()) {
-      up.conditions = checkedConditions({ ...up.conditions, ...conditions });
-      down.conditions = up.conditions;
-    }
+    for (const member of client ? [this.memberOf(client)] : this.members.values()) member.setConditions(conditions);
     if (client === undefined) this.options = { ...this.options, ...conditions };
   }
 
   /** Ends all loss, duplication, reordering, jitter and limits on bandwidth. Delay stays. */
   heal(client?: Client): void {
-    this.setConditions({ loss: 0, duplication: 0, reordering: 0, jitterMs: 0, bytesPerSecond: Infinity }, client);
+    this.setConditions(HEALED, client);
+  }
+
+  /** Breaks a client's connection, losing what is on its way. With `reconnect`, the client then comes back by itself. */
+  drop(client: Client, { seconds, silent = false }: DropOptions = {}): void {
+    this.memberOf(client).drop(1000 * setting("seconds", seconds, 0, 0, Infinity), silent);
+  }
+
+  /** Gives a client on a WebSocket a UDP path beside it, which both sides use while it works. */
+  setUdp(client: Client, state: UdpState): void {
+    this.memberOf(client).setUdp(state);
+  }
+
+  /** Stops or starts a client's timers, as a browser does for a hidden tab. Packets still reach it. */
+  setHidden(client: Client, hidden: boolean): void {
+    this.memberOf(client).isHidden = hidden;
+  }
+
+  /** Closes the server with `"restart"`, unless it has closed already, and puts another in its place. */
+  restart(next: Server<Data>): void {
+    this.server.close(undefined, { restart: true });
+    this.network.server = next;
+    this.ticks = 0;
+    this.startMs = this.timeline.nowMs;
+    next.onError((error) => this.errors.push(error));
   }
 
   /** Starts recording the packets that are sent each way between the server and a client. */
   record(client: Client): { readonly toClient: Uint8Array[]; readonly toServer: Uint8Array[] } {
-    const { up, down } = this.memberOf(client);
-    const toClient: Uint8Array[] = [];
-    const toServer: Uint8Array[] = [];
-    down.tap = (packet) => void toClient.push(packet);
-    up.tap = (packet) => void toServer.push(packet);
-    return { toClient, toServer };
+    const recording = { toClient: [], toServer: [] };
+    this.memberOf(client).recording = recording;
+    return recording;
   }
 
   /** Hands the server bytes as if this client had sent them, to test bad input. */
   inject(client: Client, packet: Uint8Array): void {
-    this.memberOf(client).serverEnd.receive(packet, this.timeline.nowMs);
+    this.memberOf(client).connection.receive(packet, this.timeline.nowMs);
   }
 
   private get nextTickMs(): number {
-    return ((this.ticks + 1) * 1000) / this.server.settings.tickRate;
+    return this.startMs + ((this.ticks + 1) * 1000) / this.server.settings.tickRate;
   }
 
   private advanceTo(endMs: number): void {
     const { timeline } = this;
     // The margin lets run(1) take as many ticks as the tick rate says, whatever the rounding.
     for (let tickMs = this.nextTickMs; tickMs <= endMs + 1e-6; tickMs = this.nextTickMs) {
-      for (const client of this.members.keys()) client.update();
+      for (const { client, isHidden } of this.members.values()) if (!isHidden) client.update();
       timeline.advanceTo(tickMs);
       this.ticks++;
       // Added afresh each tick, so that it runs after the game's own join hooks, whenever those were added.
@@ -162,25 +162,23 @@ export class Simulation {
   }
 
   private isIdle(): boolean {
-    for (const [client, { up, down }] of this.members) {
-      if (!client.isIdle || (client.connected && (up.isBacklogged || down.isBacklogged))) return false;
-    }
+    for (const member of this.members.values()) if (!member.isIdle) return false;
     return this.server.closed || this.server.isIdle;
   }
 
   /** Long enough for the last move to be reviewed, and for what is in flight to land. */
   private quietMs(): number {
     let slowestMs = 0;
-    for (const { up } of this.members.values())
-      slowestMs = Math.max(slowestMs, up.conditions.roundTripMs + 2 * up.conditions.jitterMs);
+    for (const { conditions } of this.members.values())
+      slowestMs = Math.max(slowestMs, conditions.roundTripMs + 2 * conditions.jitterMs);
     return 1000 * (REVIEW_SECONDS + 2 / this.server.settings.tickRate) + slowestMs;
   }
 
   private greet(peer: Peer): void {
-    const member = [...this.members.values()].find(({ serverEnd }) => serverEnd === peer.connection);
+    const member = [...this.members.values()].find(({ connection }) => connection === peer.connection);
     if (member === undefined) return;
     member.peer = peer;
-    if (member.at !== undefined) this.place(peer, member.at);
+    if (member.options.at !== undefined) this.place(peer, member.options.at);
   }
 
   private place(peer: Peer, [x, y, z]: readonly number[]): void {
@@ -198,6 +196,9 @@ export class Simulation {
 }
 
 /** Simulates a new server of `game`, or one that the game's own code has set up. */
-export function simulate(gameOrServer: Game | Server, options: SimulationOptions = {}): Simulation {
-  return new Simulation(gameOrServer instanceof Server ? gameOrServer : createServer(gameOrServer), options);
+export function simulate<Data = unknown>(
+  gameOrServer: Game | Server<Data>,
+  options: SimulationOptions = {},
+): Simulation<Data> {
+  return new Simulation(gameOrServer instanceof Server ? gameOrServer : createServer<Data>(gameOrServer), options);
 }

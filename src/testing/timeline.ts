@@ -1,5 +1,7 @@
+import type { Clock } from "../runtime/clock.ts";
+
 /** A simulated clock, and what is to happen on it. */
-export class Timeline {
+export class Timeline implements Clock {
   nowMs = 0;
   /** Latest first. Among equal times, the one added first happens first. */
   private readonly planned: { readonly atMs: number; readonly action: () => void }[] = [];

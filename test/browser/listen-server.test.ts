@@ -1,29 +1,9 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { build, defaultClientConditions, preview } from "vite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { eventually, launchChromium } from "./support/chromium.ts";
-
-/** A production build, because the development server would open a WebSocket of its own. */
-async function servePage() {
-  const outDir = await mkdtemp(join(tmpdir(), "wildwire-page-"));
-  onTestFinished(() => rm(outDir, { recursive: true }));
-  const config = {
-    root: join(import.meta.dirname, "listen-server"),
-    logLevel: "error",
-    resolve: { conditions: ["wildwire-source", ...defaultClientConditions] },
-    build: { outDir },
-    preview: { host: "127.0.0.1", port: 0 },
-  };
-  await build(config);
-  const server = await preview(config);
-  onTestFinished(() => server.close());
-  return server.resolvedUrls.local[0];
-}
+import { servePage } from "./support/page.ts";
 
 test("a server runs inside a page with no socket, and its growing crowd reaches the screen", async () => {
-  const url = await servePage();
+  const url = await servePage("listen-server");
   const browser = await launchChromium();
   const page = await browser.context.newPage();
   const sockets = [];

@@ -43,6 +43,11 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     expect(browser.errors).toEqual([]);
   });
 
+  test("asking for UDP without node-datachannel says how to install it, on either side", async () => {
+    const message = "udp: the package node-datachannel could not be loaded. Run: npm install node-datachannel";
+    expect(await folder.run("npx", "tsx", "udp.ts")).toBe(`${message}\n${message}`);
+  });
+
   describe("with three.js and TypeScript added", () => {
     beforeAll(async () => {
       await folder.run("npm", ...INSTALL, ...versioned("three", "@types/three", "@types/node", "typescript"));

@@ -51,3 +51,41 @@ export function nextJoin(server: Server): Promise<Peer> {
 export function nextLeave(server: Server): Promise<CloseReason> {
   return new Promise((resolve) => server.onLeave((_peer, reason) => resolve(reason)));
 }
+
+/** Resolves with how the client next comes back. */
+export function comeback(client: Client): Promise<string> {
+  return new Promise((resolve, reject) => {
+    client.onBack(resolve);
+    client.onDisconnect(reject);
+  });
+}
+
+export function absence(client: Client): Promise<CloseReason> {
+  return new Promise((resolve) => client.onAway(resolve));
+}
+
+/** Resolves in the first tick at which `condition` holds. */
+export function tickWhen(server: Server, condition: () => unknown): Promise<void> {
+  return new Promise((resolve) => {
+    const stop = server.onTick(() => {
+      if (!condition()) return;
+      stop();
+      resolve();
+    });
+  });
+}
+
+/** Has a client say a number each tick. `finish` resolves with what came back, and what should have. */
+export function count(server: Server, client: Client) {
+  const [said, heard] = [[], []];
+  client.onEvent(Said, ({ text }) => heard.push(text));
+  const stop = server.onTick(() => {
+    said.push(String(said.length));
+    client.send(Say, { text: said.at(-1) });
+  });
+  return async function finish() {
+    stop();
+    await tickWhen(server, () => heard.at(-1) === said.at(-1));
+    return { said, heard };
+  };
+}

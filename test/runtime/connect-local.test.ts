@@ -82,19 +82,20 @@ test("a command leaves at once, without waiting for a timer", async () => {
   expect(client.bytesSent).toBeGreaterThan(bytesSent);
 });
 
-test("a client that sends every millisecond is updated about every fourth, and loses nothing", async () => {
-  const client = await awaited(connectLocal(chatServer()));
+test("a client that sends every millisecond puts several commands in a packet, and loses nothing", async () => {
+  const server = chatServer();
+  const admit = vi.spyOn(server, "admit");
+  const client = await awaited(connectLocal(server));
+  const receive = vi.spyOn(admit.mock.results[0].value, "receive");
   const heard = [];
   client.onEvent(Said, ({ text }) => heard.push(Number(text)));
-  const update = vi.spyOn(client, "update");
-  for (let ms = 0; ms < 400; ms++) {
+  for (let ms = 0; ms < 800; ms++) {
     client.send(Say, { text: String(ms) });
     await vi.advanceTimersByTimeAsync(1);
   }
-  expect(update.mock.calls.length).toBeGreaterThanOrEqual(100);
-  expect(update.mock.calls.length).toBeLessThanOrEqual(105);
+  expect(receive.mock.calls.length).toBeLessThanOrEqual(450);
   await vi.advanceTimersByTimeAsync(1000);
-  expect(heard).toEqual([...Array(400).keys()]);
+  expect(heard).toEqual([...Array(800).keys()]);
 });
 
 test("a client that hears nothing is still updated, and so notices that the server is gone", async () => {
@@ -112,7 +113,6 @@ test("in a hidden tab, where no timer fires for a minute, arriving packets keep 
   const client = await awaited(connectLocal(server));
   let nowMs = performance.now();
   vi.spyOn(performance, "now").mockImplementation(() => nowMs);
-  // This wake comes too soon after the last update, so it sets a timer that will never fire.
   client.send(Say, { text: "hiding" });
   for (let ticks = 0; ticks < 60 * 30; ticks++) {
     nowMs += 1000 / 30;

@@ -1,20 +1,10 @@
-import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer as createTcpServer } from "node:net";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { CloseReason, connect, connectLocal, createRooms, defineGame, entity, listRooms, t } from "wildwire";
 import { WebSocketServer } from "ws";
 import { chatServer, disconnection, echo, game, nextLeave, Player, Say, setUpChat } from "../runtime/chat.ts";
-import { closing, serve, started, website } from "./loopback.ts";
-
-/** Runs a program that must exit by itself, and gives what it printed. */
-async function runProgram(source, ...flags) {
-  const chat = `import * as chat from ${JSON.stringify(new URL("../runtime/chat.ts", import.meta.url))};`;
-  const args = ["--conditions=wildwire-source", ...flags, "--input-type=module", "--eval", chat + source];
-  const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 30_000 });
-  return JSON.parse(stdout);
-}
+import { closing, runProgram, serve, started, website } from "./loopback.ts";
 
 async function unusedUrl() {
   const listener = await serve(chatServer());

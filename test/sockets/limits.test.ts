@@ -100,10 +100,13 @@ test("a proxy's occasional ping is answered, and compression is declined", async
   expect(await echo(client, "hi")).toBe("hi");
 });
 
-test("a socket error is a lost connection on both sides", async () => {
-  const [server, httpServer] = [chatServer(), await website()];
+test("without resuming, a socket error is a lost connection on both sides", async () => {
+  const [server, httpServer] = [chatServer({ resumeSeconds: 0 }), await website()];
   const { url } = await serve(server, { httpServer });
-  const [[stream], client] = await Promise.all([once(httpServer, "connection"), connect(game, url)]);
+  const [[stream], client] = await Promise.all([
+    once(httpServer, "connection"),
+    connect(game, url, { reconnectSeconds: 0 }),
+  ]);
   stream.destroy(new Error("The cable was pulled"));
   expect(await Promise.all([nextLeave(server), disconnection(client)])).toMatchObject([
     { code: "lost" },
@@ -113,10 +116,10 @@ test("a socket error is a lost connection on both sides", async () => {
 
 test("a fault in reading one client's packet is reported and closes only that client", async () => {
   const [server, onError, fault] = [chatServer(), vi.fn(), new Error("fault")];
-  const accept = vi.spyOn(server, "accept");
+  const admit = vi.spyOn(server, "admit");
   const { url } = await serve(server, { onError });
   const [client, bystander] = [await connect(game, url), await connect(game, url)];
-  vi.spyOn(accept.mock.results[0].value, "receive").mockImplementation(() => {
+  vi.spyOn(admit.mock.results[0].value, "receive").mockImplementation(() => {
     throw fault;
   });
   expect(await disconnection(client)).toMatchObject({ code: "error" });
@@ -131,7 +134,7 @@ function shower(server, peer) {
 }
 
 test("a client that stops reading is sent one window and then dropped, while another plays on", async () => {
-  const server = chatServer({ timeoutSeconds: 3 });
+  const server = chatServer({ timeoutSeconds: 3, resumeSeconds: 0.1 });
   const { url } = await serve(server);
   const [{ socket }, bystander] = [await joinRaw(url), await connect(game, url)];
   const [peer] = server.peers;
@@ -144,7 +147,7 @@ test("a client that stops reading is sent one window and then dropped, while ano
 
 test("a client that acknowledges without reading cannot grow the server's buffer, while another plays on", async () => {
   const [server, httpServer] = [chatServer({ timeoutSeconds: 120 }), await website()];
-  const accept = vi.spyOn(server, "accept");
+  const admit = vi.spyOn(server, "admit");
   const { url } = await serve(server, { httpServer });
   const [[stream], socket] = await Promise.all([once(httpServer, "connection"), openRaw(url)]);
   socket.send(GREETING);
@@ -153,7 +156,7 @@ test("a client that acknowledges without reading cannot grow the server's buffer
 
   // The client is shown each packet as it is sent, so it acknowledges what its socket never reads.
   const client = clientOn(socket);
-  const [transport] = accept.mock.calls[0];
+  const [transport] = admit.mock.calls[0];
   const send = transport.send.bind(transport);
   transport.send = (packet) => {
     const copy = packet.slice();
@@ -177,12 +180,12 @@ test("a client that acknowledges without reading cannot grow the server's buffer
 
 test("a packet is copied into one write, so its bytes can be reused at once", async () => {
   const [server, httpServer] = [chatServer(), await website()];
-  const accept = vi.spyOn(server, "accept");
+  const admit = vi.spyOn(server, "admit");
   const { url } = await serve(server, { httpServer });
   const [[stream]] = await Promise.all([once(httpServer, "connection"), joinRaw(url)]);
   const write = vi.spyOn(stream, "write").mockReturnValueOnce(true);
   const packet = Uint8Array.of(1, 2, 3);
-  accept.mock.calls[0][0].send(packet);
+  admit.mock.calls[0][0].send(packet);
   packet.fill(0);
   expect(write).toHaveBeenCalledExactlyOnceWith(Buffer.of(0x82, 3, 1, 2, 3));
 });

@@ -1,6 +1,8 @@
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer as createHttpServer, type Server as HttpServer } from "node:http";
 import { connect as connectTcp, type Server as NetServer, type Socket } from "node:net";
+import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
 import { Client, type CloseReason, type Rooms, type Server } from "wildwire";
 import { type Listener, type ListenOptions, listen } from "wildwire/node";
@@ -71,12 +73,20 @@ export function goodbye(socket: WebSocket): Promise<CloseReason> {
   return disconnection(clientOn(socket));
 }
 
-export async function joinRaw(url: string): Promise<{ socket: WebSocket; client: Client }> {
-  const socket = await openRaw(url);
+export async function joinRaw(url: string, options?: ClientOptions) {
+  const socket = await openRaw(url, options);
   socket.send(GREETING);
-  await once(socket, "message");
+  const [answer] = await once(socket, "message");
   const client = clientOn(socket);
   client.update();
   await new Promise<void>((resolve) => client.onConnect(resolve));
-  return { socket, client };
+  return { socket, client, answer: JSON.parse(answer) };
+}
+
+/** Runs a program that must exit by itself, and gives what it printed. */
+export async function runProgram(source, ...flags) {
+  const chat = `import * as chat from ${JSON.stringify(new URL("../runtime/chat.ts", import.meta.url))};`;
+  const args = ["--conditions=wildwire-source", ...flags, "--input-type=module", "--eval", chat + source];
+  const { stdout } = await promisify(execFile)(process.execPath, args, { timeout: 30_000 });
+  return JSON.parse(stdout);
 }

@@ -19,8 +19,8 @@ function findChromium() {
 }
 
 /** A Chromium that closes when the test ends. `errors` gathers what its pages throw or log as errors. */
-export async function launchChromium() {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: FLAGS });
+export async function launchChromium(flags = []) {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
   onTestFinished(() => browser.close());
   const context = await browser.newContext({ viewport: { width: 960, height: 680 } });
   context.setDefaultTimeout(PATIENCE.timeout);

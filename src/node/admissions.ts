@@ -1,0 +1,77 @@
+import { CloseReason } from "../link/goodbye.ts";
+import { destinationOf } from "../runtime/destination.ts";
+import { encodeAnswer, type Greeting } from "../runtime/greeting.ts";
+import type { Rooms } from "../runtime/rooms.ts";
+import type { Connection } from "../server/connection.ts";
+import type { Identity } from "../server/identity.ts";
+import type { Server } from "../server/server.ts";
+import { AddressCounts } from "./address-limits.ts";
+import type { ServerSocket } from "./server-socket.ts";
+import { type Ticket, Tickets } from "./tickets.ts";
+import type { UdpPort } from "./udp-port.ts";
+
+/** Hands sockets to servers, as new peers or as ones that resume. Both throw a `CloseReason` to refuse. */
+export class Admissions {
+  readonly target: Server | Rooms;
+  udp: UdpPort | undefined = undefined;
+  private readonly tickets = new Tickets();
+  /** Counted apart from sockets, since a peer that is away has none but still takes a place. */
+  private readonly peers: AddressCounts;
+
+  constructor(target: Server | Rooms, maxPerAddress: number) {
+    this.target = target;
+    this.peers = new AddressCounts(maxPerAddress);
+  }
+
+  admit(socket: ServerSocket, greeting: Greeting, identity: Identity): void {
+    const release = this.peers.add(socket.address);
+    if (release === undefined) throw new CloseReason("full", "This address has too many players");
+    try {
+      const { server, room } = destinationOf(this.target, greeting);
+      const ticket = this.tickets.issue(room);
+      const onEnd = (reason: CloseReason): void => {
+        this.tickets.end(ticket, reason);
+        release();
+      };
+      this.answer(socket, ticket, false);
+      const connection = server.admit(socket, identity, { isRejoin: greeting.resume !== undefined, onEnd });
+      ticket.holds ??= connection;
+      socket.endpoint = connection;
+      this.offerUdp(socket, connection);
+    } catch (error) {
+      release();
+      throw error;
+    }
+  }
+
+  /** Returns false if the token leads to no peer, so that the client has to join afresh. */
+  resume(socket: ServerSocket, token: string): boolean {
+    const ticket = this.tickets.redeem(token);
+    const connection = ticket?.holds;
+    if (ticket === undefined || connection === undefined) return false;
+    if (connection instanceof CloseReason) throw connection;
+    const outcome = connection.prepareToResume();
+    if (outcome === "rejoin") return false;
+    if (outcome !== "resume") throw outcome;
+    this.answer(socket, ticket, true);
+    connection.resume(socket);
+    socket.endpoint = {
+      receive(packet, nowMs) {
+        ticket.confirm();
+        socket.endpoint = connection;
+        connection.receive(packet, nowMs);
+      },
+      disconnect: (reason) => connection.disconnect(reason),
+    };
+    this.offerUdp(socket, connection);
+    return true;
+  }
+
+  private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean): void {
+    socket.sendText(encodeAnswer({ room, resume: token, resumed, udp: this.udp?.addressFor(socket) }));
+  }
+
+  private offerUdp(socket: ServerSocket, connection: Connection): void {
+    this.udp?.serve(socket, (channel) => connection.addDatagrams(channel));
+  }
+}
