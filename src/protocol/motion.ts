@@ -42,8 +42,10 @@ export function reachOf(pair: Baselines): number {
 }
 
 export function writeBaselines(writer: BitWriter, pair: Baselines): void {
-  writer.writeSmall(newerAge(pair));
-  if (pair !== NO_BASELINES) writer.writeSmall(olderAge(pair) - newerAge(pair));
+  const newer = newerAge(pair);
+  const step = olderAge(pair) - newer;
+  if (pair === NO_BASELINES) writer.writeSmall(0);
+  else writer.write(smallBits(newer) | (smallBits(step) << smallLength(newer)), smallLength(newer) + smallLength(step));
 }
 
 export function readBaselines(reader: BitReader): Baselines {
@@ -101,6 +103,13 @@ function writeHighResiduals(writer: BitWriter, count: number, moving: number): v
   let ofMoving = 0;
   for (let i = 0; i < count; i++) ofMoving |= residuals[i] & -((moving >>> i) & 1);
   const width = count > 1 && bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
+  if (width !== 0 && width <= 8 && count === 3 && moving === 0b111) {
+    // A mover's position, in one write.
+    const header = smallLength(width - SMALL_WIDTH);
+    const packed = residuals[0] | (residuals[1] << width) | (residuals[2] << (2 * width));
+    writer.write(smallBits(width - SMALL_WIDTH) | (packed << header), header + 3 * width);
+    return;
+  }
   // With no axis moving this is the flag, which is the same bit as the small 0.
   if (count > 1) writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
   for (let i = 0; i < count; i++) {

@@ -3,10 +3,11 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { show } from "../core/errors.ts";
 import type { ErrorHandler } from "../core/hooks.ts";
 import type { Vec3 } from "../core/vectors.ts";
+import { Priority } from "../schema/replication-options.ts";
 import type { Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import type { Due } from "./due.ts";
-import { basePriority, priorityHolder, viewFactor } from "./view-factor.ts";
+import { basePriority, factorAt, priorityPatron, viewFactor } from "./view-factor.ts";
 import type { Viewer } from "./viewer.ts";
 import { viewDirectionOf } from "./viewpoint.ts";
 
@@ -20,12 +21,20 @@ export interface PriorityFactors {
 export type PriorityRule = (peer: never, entity: never, factors: PriorityFactors) => number;
 
 /** A change that has waited this long outranks all that have not. */
-export const LONGEST_WAIT_SECONDS = 1.5;
+const LONGEST_WAIT_SECONDS = 1.5;
 const HIGHEST_PRIORITY = 2 ** 40;
 /** A page's view factors are worked out again once in this many ticks. */
-const REWEIGH_TICKS = 4;
+const REWEIGH_TICKS = 8;
 /** Scores are sorted into buckets by a float's exponent and first three bits, so each is about 9% wide. */
 const BUCKET_SHIFT = 20;
+const BUCKETS_PER_DOUBLING = 8;
+const FLOAT_BIAS = 127;
+/**
+ * Where most of many entities must wait, pages take turns, and only urgent rows are looked at in between. Baselines then
+ * fall on the same ticks for all viewers, which share their encodings, and each run carries more rows for its header.
+ */
+const TURN_TICKS = 4;
+const LEAST_PAGES_FOR_TURNS = 16;
 
 /** Chooses what a client is sent when not all of it fits. */
 export class Priorities {
@@ -35,16 +44,20 @@ export class Priorities {
   private readonly buckets = new Int32Array(2 ** (31 - BUCKET_SHIFT));
   private readonly store: Store;
   private readonly tickRate: number;
+  private readonly longestWaitTicks: number;
   private readonly report: ErrorHandler;
 
   constructor(store: Store, tickRate: number, report: ErrorHandler) {
     this.store = store;
     this.tickRate = tickRate;
+    this.longestWaitTicks = Math.floor(LONGEST_WAIT_SECONDS * tickRate);
     this.report = report;
   }
 
   factorsOf(viewer: Viewer, direction: Readonly<Vec3>, page: Page, row: number, sentAge: number): PriorityFactors {
-    const [main, holder] = priorityHolder(page, row);
+    const patron = priorityPatron(page, row);
+    const main = patron?._page ?? page.main;
+    const holder = patron?._row ?? row;
     return {
       base: basePriority(main, holder),
       secondsSinceSent: sentAge / this.tickRate,
@@ -67,75 +80,94 @@ export class Priorities {
 
   /** Keeps in `due` only the `quota` rows of the highest priority, out of `count`. It sorts nothing. */
   select(viewer: Viewer, due: Due, count: number, quota: number, tick: number): void {
-    const { runs, mixed } = due;
     if (count > this.scores.length) {
       this.scores = grown(this.scores, count);
       this.scoreBits = new Int32Array(this.scores.buffer);
     }
     const direction = viewDirectionOf(viewer.peer);
+    const { runs, mixed } = due;
     mixed.length = 0;
-    for (let at = 0, scored = 0; at < runs.length; at += 2) {
+    for (let at = 0; at < runs.length; at += 2) {
       const block = viewer.holdings.leaveOut(runs.items[at], runs.items[at + 1]);
-      due.addMixed(at, runs.items[at + 1], block);
-      scored = this.score(viewer, direction, this.store.pages[runs.items[at]], runs.items[at + 1], block, tick, scored);
+      const isTurn = (tick + runs.items[at] + TURN_TICKS * viewer.index) % REWEIGH_TICKS === 0;
+      if (isTurn) reweigh(viewer, direction, this.store.pages[runs.items[at]], runs.items[at + 1], block);
+      due.addMixed(at, 0, block);
     }
+    const takesTurns =
+      this.rule === undefined && count >= TURN_TICKS * quota && runs.length / 2 >= LEAST_PAGES_FOR_TURNS;
+    let scored = this.scoreCandidates(viewer, direction, due, takesTurns, tick);
+    if (scored < quota) scored = this.scoreCandidates(viewer, direction, due, false, tick);
 
     const { buckets, scoreBits } = this;
     let cut = 0;
-    buckets.fill(0);
-    for (let i = 0; i < count; i++) {
+    for (let i = 0; i < scored; i++) {
       buckets[scoreBits[i] >>> BUCKET_SHIFT]++;
       cut = Math.max(cut, scoreBits[i] >>> BUCKET_SHIFT);
     }
     let roomAtCut = quota;
     for (; cut > 0 && buckets[cut] < roomAtCut; cut--) roomAtCut -= buckets[cut];
+    viewer.lastCut = Math.min(2 ** (cut / BUCKETS_PER_DOUBLING - FLOAT_BIAS), HIGHEST_PRIORITY);
     this.keepFrom(due, cut, roomAtCut);
   }
 
-  /** Scores some rows of a page into `scores` from `first` on, and returns where they end. */
-  private score(
+  /** Scores the rows that have their turn, notes them in `mixed`, and returns how many they are. */
+  private scoreCandidates(
     viewer: Viewer,
     direction: Readonly<Vec3>,
-    page: Page,
-    rows: number,
-    block: number,
+    { runs, mixed }: Due,
+    takesTurns: boolean,
     tick: number,
-    first: number,
   ): number {
     const { stragglers } = viewer.holdings;
-    const { scores, rule } = this;
-    const longestWait = Math.floor(LONGEST_WAIT_SECONDS * this.tickRate);
-    const isTurn = (tick + page.index + viewer.index) % REWEIGH_TICKS === 0;
-    let next = first;
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      const sentAge = stragglers.sentAge(block + row, tick);
-      if (sentAge > longestWait && stragglers.waitedTicks(block + row, tick) >= longestWait) {
-        scores[next++] = 2 * HIGHEST_PRIORITY * stragglers.waitedTicks(block + row, tick) ** 4;
-      } else if (rule !== undefined) {
-        scores[next++] =
-          Math.min(
-            HIGHEST_PRIORITY,
-            this.priorityOf(viewer, page, row, this.factorsOf(viewer, direction, page, row, sentAge)),
-          ) + 0;
-      } else {
-        if (isTurn || stragglers.weight(block + row) === 0)
-          stragglers.setWeight(block + row, weightOf(viewer, direction, page, row));
-        scores[next++] = stragglers.weight(block + row) * sentAge;
+    const { scores, rule, longestWaitTicks: longestWait } = this;
+    let next = 0;
+    for (let run = 0; 2 * run < runs.length; run++) {
+      const page = this.store.pages[runs.items[2 * run]];
+      const block = mixed.items[3 * run + 2];
+      let rows = runs.items[2 * run + 1];
+      if (takesTurns && (tick + runs.items[2 * run]) % TURN_TICKS !== 0) rows &= stragglers.urgentRows(block);
+      mixed.items[3 * run + 1] = rows;
+      for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+        const at = block + lowestBit(rest);
+        const sentAge = stragglers.sentAge(at, tick);
+        const score = stragglers.weight(at) * sentAge;
+        if (sentAge <= longestWait && score < HIGHEST_PRIORITY && rule === undefined) scores[next++] = score;
+        else scores[next++] = this.scoreWithCare(viewer, direction, page, block, at - block, tick);
       }
     }
     return next;
   }
 
-  /** Keeps the rows whose buckets are above `cut`, and the first `roomAtCut` of those in it. */
+  private scoreWithCare(
+    viewer: Viewer,
+    direction: Readonly<Vec3>,
+    page: Page,
+    block: number,
+    row: number,
+    tick: number,
+  ): number {
+    const { stragglers } = viewer.holdings;
+    const overdue = stragglers.waitedTicks(block + row, tick) / this.longestWaitTicks;
+    // The power spreads waits that differ by a tick or two over several buckets.
+    if (overdue >= 1) return 2 * HIGHEST_PRIORITY * (overdue * overdue) ** 2;
+    if (stragglers.weight(block + row) === Infinity) reweigh(viewer, direction, page, 1 << row, block);
+    const sentAge = stragglers.sentAge(block + row, tick);
+    const priority = this.rule
+      ? Math.abs(this.priorityOf(viewer, page, row, this.factorsOf(viewer, direction, page, row, sentAge)))
+      : stragglers.weight(block + row) * sentAge;
+    return Math.min(HIGHEST_PRIORITY, priority);
+  }
+
+  /** Keeps the rows whose buckets are above `cut`, and the first `roomAtCut` of those in it, and empties the buckets. */
   private keepFrom({ runs, mixed }: Due, cut: number, roomAtCut: number): void {
-    const { scoreBits } = this;
+    const { scoreBits, buckets } = this;
     let room = roomAtCut;
     let kept = 0;
     for (let run = 0, next = 0; 2 * run < runs.length; run++) {
       let chosen = 0;
-      for (let rest = runs.items[2 * run + 1]; rest !== 0; rest = withoutLowestBit(rest)) {
+      for (let rest = mixed.items[3 * run + 1]; rest !== 0; rest = withoutLowestBit(rest)) {
         const bucket = scoreBits[next++] >>> BUCKET_SHIFT;
+        buckets[bucket] = 0;
         chosen |= rest & -rest & ((cut - bucket) >> 31);
         if (bucket === cut && room-- > 0) chosen |= rest & -rest;
       }
@@ -152,9 +184,30 @@ export class Priorities {
   }
 }
 
+function reweigh(viewer: Viewer, direction: Readonly<Vec3>, page: Page, rows: number, block: number): void {
+  const { stragglers } = viewer.holdings;
+  const { main } = page;
+  const special =
+    main.layer === undefined || !viewer.viewpoint.isPlaced ? -1 : main.owned | main.overridden | main.viewed;
+  const plainBase = main.type.priority ?? Priority.other;
+  const { x, y, z } = viewer.viewpoint;
+  // Such a row would be sent at least twice between its page's turns.
+  const urgentFrom = (2 * viewer.lastCut) / TURN_TICKS;
+  let urgent = 0;
+  for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+    const row = lowestBit(rest);
+    const weight =
+      (special >>> row) & 1
+        ? weightOf(viewer, direction, page, row)
+        : plainBase * factorAt(main.x(row) - x, main.y(row) - y, main.z(row) - z, direction);
+    stragglers.setWeight(block + row, weight);
+    urgent |= Number(weight >= urgentFrom) << row;
+  }
+  stragglers.setUrgent(block, rows, urgent);
+}
+
 function weightOf(viewer: Viewer, direction: Readonly<Vec3>, page: Page, row: number): number {
-  if (((page.main.owned >>> row) & 1) === 0)
-    return basePriority(page.main, row) * viewFactor(viewer, direction, page.main, row);
-  const [main, holder] = priorityHolder(page, row);
-  return basePriority(main, holder) * viewFactor(viewer, direction, main, holder);
+  const patron = priorityPatron(page, row);
+  const main = patron?._page ?? page.main;
+  return basePriority(main, patron?._row ?? row) * viewFactor(viewer, direction, main, patron?._row ?? row);
 }

@@ -24,6 +24,8 @@ const OLDEST_AGE = 2 ** 30;
 export class Stragglers {
   private ticks = new Int32Array(0);
   private weights = new Float32Array(0);
+  /** By block: the rows whose weights are high, or not yet known. */
+  private urgent = new Int32Array(0);
   private end = 0;
   private readonly unused = new IntList();
 
@@ -51,7 +53,8 @@ export class Stragglers {
     ticks[at + SENT] = tick - Math.min(sentAge, OLDEST_AGE);
     ticks[at + COVERED] = tick - Math.min(coveredAge, OLDEST_AGE);
     ticks[at + COVERED_SINCE] = ticks[at + NEWER];
-    this.weights[at + WEIGHT] = 0;
+    this.setWeight(at, Infinity);
+    this.urgent[(at / BLOCK_SIZE) | 0] |= 1 << at;
   }
 
   heldTick(at: number, tick: number): number {
@@ -68,13 +71,22 @@ export class Stragglers {
     return this.age(at + COVERED, tick) - 1;
   }
 
-  /** 0 until it has been worked out. */
+  /** Infinite until it has been worked out. */
   weight(at: number): number {
     return this.weights[at + WEIGHT];
   }
 
   setWeight(at: number, weight: number): void {
     this.weights[at + WEIGHT] = weight;
+  }
+
+  /** Says which of `rows` are urgent. */
+  setUrgent(block: number, rows: number, urgent: number): void {
+    this.urgent[(block / BLOCK_SIZE) | 0] = (this.urgentRows(block) & ~rows) | urgent;
+  }
+
+  urgentRows(block: number): number {
+    return this.urgent[(block / BLOCK_SIZE) | 0];
   }
 
   /** Whether the row has been sent, or has needed no sending, in each of the last `ticks` ticks. */
@@ -120,5 +132,6 @@ export class Stragglers {
   private useMemory(ticks: Int32Array<ArrayBuffer>): void {
     this.ticks = ticks;
     this.weights = new Float32Array(ticks.buffer);
+    this.urgent = grown(this.urgent, Math.ceil(ticks.length / BLOCK_SIZE));
   }
 }

@@ -1,5 +1,6 @@
 import type { Vec3 } from "../core/vectors.ts";
 import { Priority } from "../schema/replication-options.ts";
+import type { Handle } from "../store/handle.ts";
 import type { Page } from "../store/page.ts";
 import { patronOf } from "./relevancy.ts";
 import type { Viewer } from "./viewer.ts";
@@ -9,12 +10,11 @@ const NEAR_METRES = 20;
 const MIDDLE_METRES = 31.62;
 const FAR_METRES = 80;
 
-/** The entity whose priority a row has: its own, or that of the owner whose relevancy it uses. */
-export function priorityHolder(page: Page, row: number): [main: Page, row: number] {
-  const patron = patronOf(page, row);
-  let holder = patron;
-  for (let next = patron; next !== undefined; next = patronOf(next._page, next._row)) holder = next;
-  return holder === undefined ? [page.main, row] : [holder._page, holder._row];
+/** The owner whose priority a row takes, if it uses its owner's relevancy. */
+export function priorityPatron(page: Page, row: number): Handle | undefined {
+  let patron: Handle | undefined;
+  for (let next = patronOf(page, row); next !== undefined; next = patronOf(next._page, next._row)) patron = next;
+  return patron;
 }
 
 export function basePriority(main: Page, row: number): number {
@@ -31,9 +31,11 @@ export function viewFactor(viewer: Viewer, direction: Readonly<Vec3>, main: Page
   if (main.index * 32 + row === viewer.targetSlot || (target !== undefined && overrides?.instigator === target))
     return 4;
   if (overrides?.hidden || main.layer === undefined || !viewpoint.isPlaced) return 1;
-  const x = main.x(row) - viewpoint.x;
-  const y = main.y(row) - viewpoint.y;
-  const z = main.z(row) - viewpoint.z;
+  return factorAt(main.x(row) - viewpoint.x, main.y(row) - viewpoint.y, main.z(row) - viewpoint.z, direction);
+}
+
+/** The view factor of a place, given relative to the viewer. */
+export function factorAt(x: number, y: number, z: number, direction: Readonly<Vec3>): number {
   const squared = x * x + y * y + z * z;
   const ahead = x * direction.x + y * direction.y + z * direction.z;
   if (ahead < 0) return squared > NEAR_METRES ** 2 ? 0.2 : squared > CLOSE_METRES ** 2 ? 0.4 : 1;

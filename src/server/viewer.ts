@@ -57,6 +57,8 @@ export class Viewer implements DeliveryListener {
   targetSlot = -1;
   /** While this is set, only what is essential comes into view. */
   isPaused = false;
+  /** The lowest priority that was sent when the budget was last short, or a little less. */
+  lastCut = 0.5;
   /** The size that a record has had of late, with its share of the runs. */
   private recordBits = 24.5;
   private readonly world: World;
