@@ -26,7 +26,9 @@ const Walker = entity({
 const Crate = entity({ at: t.position(), rotation: t.quaternion(), yaw: t.angle() });
 const Token = entity({ position: t.position2d(), rotation: t.enum(["left", "right"]) });
 const Card = entity({ rank: t.int() });
-const game = defineGame({ entities: { Walker, Crate, Token, Card } });
+const Ghost = entity({ position: t.position2d().within(10) });
+const Vane = entity({ position: t.position(), rotation: t.quaternion().within(10), aim: t.angle().within(10) });
+const game = defineGame({ entities: { Walker, Crate, Token, Card, Ghost, Vane } });
 
 const geometry = new BoxGeometry();
 const material = new MeshBasicMaterial();
@@ -130,6 +132,41 @@ describe("mirror", () => {
     mirror(client, Card, scene, (card) => new Group().translateX(card.rank));
     show();
     expect(scene.children[0].position.x).toBe(5);
+  });
+
+  test("hides an object, and does not update it, while its position is not visible", () => {
+    const { server, client, scene, show } = world();
+    const ghost = server.spawn(Ghost, { position: { x: 0, y: 40 } });
+    mirror(client, Ghost, scene, () => new Group(), { update: (_ghost, object) => object.translateY(1) });
+    const drawnAt = (y) => {
+      ghost.position.y = y;
+      show();
+      return scene.children[0].visible && scene.children[0].position.toArray();
+    };
+    expect([40, 5, 40, 7].map(drawnAt)).toEqual([false, [0, 1, 5], false, [0, 1, 7]]);
+  });
+
+  test("does not show an object that the game hid when its position comes back", () => {
+    const { server, client, scene, show } = world();
+    const ghost = server.spawn(Ghost, { position: { x: 0, y: 40 } });
+    mirror(client, Ghost, scene, () => Object.assign(new Group(), { visible: false }));
+    show();
+    ghost.position.y = 5;
+    show();
+    expect([scene.children[0].visible, scene.children[0].position.z]).toEqual([false, 5]);
+  });
+
+  test.each(["rotation", "aim"])("leaves an object unturned while its %s is not visible", (rotation) => {
+    const { server, client, scene, show } = world();
+    const turn = new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), 1);
+    const vane = server.spawn(Vane, { position: at(40), rotation: turn, aim: 1 });
+    mirror(client, Vane, scene, () => new Group(), { rotation });
+    for (const x of [40, 5, 40]) {
+      vane.position.x = x;
+      show();
+      expect(scene.children[0].position.x).toBe(x);
+      expect(scene.children[0].rotation.y).toBeCloseTo(x === 5 ? 1 : 0, 1);
+    }
   });
 
   test("names the field when asked to turn by one that cannot", () => {
@@ -258,6 +295,19 @@ describe("mirrorInstanced", () => {
     const [changed, plain] = cards.map((card) => drawn(crowd, crowd.instanceIdOf(client.get(card))));
     expect([changed.position.y, changed.quaternion.y, changed.scale.x]).toEqual([2, 1, 2]);
     expect([plain.position.y, plain.quaternion.y, plain.scale.x]).toEqual([0, 0, 1]);
+  });
+
+  test("has nothing for a ray to hit while an entity's position is not visible", () => {
+    const { server, client, scene, show } = world();
+    const ghost = server.spawn(Ghost, { position: { x: 40, y: 0 } });
+    const crowd = mirrorInstanced(client, Ghost, scene, geometry, material);
+    const hitsWithGhostAt = (x) => {
+      ghost.position.x = x;
+      show();
+      return [0, 5, 40].filter((rayX) => hitFromAbove(crowd, rayX) !== undefined);
+    };
+    expect([40, 5, 40].map(hitsWithGhostAt)).toEqual([[], [5], []]);
+    expect(crowd.mesh.count).toBe(1);
   });
 
   test("draws only the entities that pass the filter", () => {

@@ -50,8 +50,9 @@ export function mirrorInstanced<D extends EntityDefinition>(
     instance.position.setScalar(0);
     instance.quaternion.identity();
     instance.scale.setScalar(options.scale?.(entity) ?? 1);
-    setPose(entity, instance);
-    options.update?.(entity, instance);
+    // An instance cannot be hidden, but one of no size covers no pixel.
+    if (setPose(entity, instance)) options.update?.(entity, instance);
+    else instance.scale.setScalar(0);
     if (options.color !== undefined) color.set(options.color(entity));
     instances.write(index, instance, color);
   }

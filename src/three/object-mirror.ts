@@ -31,10 +31,17 @@ export function mirror<D extends EntityDefinition, O extends Object3D>(
   const setPose = poser(client, definition, options);
   const objects = new Map<ClientEntity<D>, O>();
   const entities = new Map<Object3D, ClientEntity<D>>();
+  /** Hidden for want of a position. Only these are shown again, so what a game hides stays hidden. */
+  const unplaced = new WeakSet<O>();
 
   function place(object: O, entity: ClientEntity<D>): void {
-    setPose(entity, object);
-    options.update?.(entity, object);
+    if (setPose(entity, object)) {
+      if (unplaced.delete(object)) object.visible = true;
+      options.update?.(entity, object);
+    } else if (object.visible) {
+      object.visible = false;
+      unplaced.add(object);
+    }
   }
 
   const roster = new Roster<D>({
