@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { command, createServer, defineGame, entity, event, Random, t } from "wildwire";
 import { simulate } from "wildwire/testing";
+import { Link } from "../../src/link/link.ts";
 
 const Mover = entity(
   { position: t.position(), stamp: t.int(), note: t.string({ maxLength: 6000 }) },
@@ -106,6 +107,28 @@ test.each([
     expect(Math.min(sent.asks, sent.tells)).toBeGreaterThan(9000);
   },
 );
+
+test("on falling back, datagrams in flight get their verdicts before any later packet does", () => {
+  const transport = (ordered) => ({ ordered, bufferedBytes: 0, send() {}, close() {} });
+  const link = new Link(transport(true), {}, { timeoutMs: 15_000, messageBytesPerSecond: 1000, maxMessageBytes: 0 });
+  const verdicts = [];
+  const send = (name) => {
+    link.beginBody(0);
+    link.endBody({ resolve: (delivered) => verdicts.push([name, delivered]) }, true, 0);
+  };
+  const PONG = Uint8Array.of(253);
+  const datagrams = link.addDatagrams(transport(false), link.receiveDatagram.bind(link));
+  link.flush(0);
+  datagrams.receive(PONG, 0);
+  link.flush(0);
+  send("datagram");
+  datagrams.disconnect({ code: "lost" });
+  send("ordered");
+  expect(verdicts).toEqual([
+    ["datagram", false],
+    ["ordered", true],
+  ]);
+});
 
 test("at 50% loss, none of 2,000 handshakes runs out of time", () => {
   const failed = upTo(2000).filter((seed) => {

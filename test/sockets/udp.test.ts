@@ -14,6 +14,10 @@ function on(kind, server, ...clients) {
   return tickWhen(server, () => [...server.peers, ...clients].every(({ transport }) => transport === kind));
 }
 
+function nextText(socket) {
+  return new Promise((resolve) => socket.on("message", (data, isBinary) => isBinary || resolve(String(data))));
+}
+
 async function behindNat() {
   const [server, relay] = [chatServer(), await udpRelay()];
   const listener = await serve(server, { udp: { publicAddress: "127.0.0.1", publicPort: relay.port } });
@@ -116,6 +120,18 @@ test.each([
   expect(await echo(bystander, "hi")).toBe("hi");
 });
 
+test("the idle WebSocket of a client on UDP is pinged, so that proxies keep it", async () => {
+  const { socket } = await joinRaw((await serve(chatServer(), { udp: true })).url);
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers());
+  const pinged = vi.fn();
+  socket.on("ping", pinged).send(JSON.stringify(KEYS));
+  await nextText(socket);
+  vi.advanceTimersByTime(20_000);
+  await once(socket, "ping");
+  expect(pinged).toHaveBeenCalledOnce();
+});
+
 test("the server sends nothing to an address that a client names", async () => {
   const [server, named, heard] = [chatServer(), await udpSocket(), vi.fn()];
   const { url } = await serve(server, { udp: true });
@@ -139,9 +155,7 @@ async function openRawChannel(url) {
   channel.onClosed(() => {});
   onTestFinished(() => connection.close());
   socket.send(encodeSignal(connection.localDescription().sdp));
-  let [text, isBinary] = [undefined, true];
-  while (isBinary) [text, isBinary] = await once(socket, "message");
-  connection.setRemoteDescription(describeServer(readSignal(String(text)), answer.udp), "answer");
+  connection.setRemoteDescription(describeServer(readSignal(await nextText(socket)), answer.udp), "answer");
   // The server's ping shows that its end is open too.
   await new Promise((resolve) => channel.onMessage(resolve));
   return { client, connection, channel };
