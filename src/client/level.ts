@@ -2,15 +2,15 @@ import { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { idOf } from "../core/ids.ts";
 import { readEveryDiscrete, writeEveryDiscrete } from "../protocol/state.ts";
 import type { Placed } from "../schema/level.ts";
+import type { Part } from "../schema/part.ts";
 import { AXIS_NAMES } from "../schema/smooth-fields.ts";
 import type { Whole } from "./mirror.ts";
 
 const writer = new BitWriter();
 const reader = new BitReader();
 
-/** The main part of an entity of the level, as the server would have sent it. */
-export function wholeOf({ type, slot, values }: Placed): Whole {
-  const [part] = type.parts;
+/** A part of an entity of the level, as the server would have sent it. */
+export function wholeOf({ type, slot, values }: Placed, part: Part): Whole {
   const byColumn = new Map([...type.columns.values()].map((column, i) => [column, values[i]]));
   const codes = part.smooth.flatMap((column) => {
     const value = byColumn.get(column);
@@ -26,5 +26,11 @@ export function wholeOf({ type, slot, values }: Placed): Whole {
     part.discrete.map((column) => (byColumn.has(column) ? byColumn.get(column) : column.initial)),
     0,
   );
-  return { id: idOf(slot, 1), part, role: 0, codes, stored: readEveryDiscrete(reader.load(writer.view()), part) };
+  return {
+    id: idOf(slot + 32 * part.position, 1),
+    part,
+    role: 0,
+    codes,
+    stored: readEveryDiscrete(reader.load(writer.view()), part),
+  };
 }

@@ -58,7 +58,10 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     const isFirst = this.tick < 0;
     this.tick = tick;
     for (const history of this.histories) history.advance(tick);
-    if (isFirst) for (const placed of this.game.level) this.add(placed.slot, wholeOf(placed));
+    if (!isFirst) return;
+    for (const placed of this.game.level) {
+      for (const part of placed.parts) this.add(placed.slot + 32 * part.position, wholeOf(placed, part));
+    }
   }
 
   /** Makes every entity leave, ready for another server. */

@@ -1,6 +1,6 @@
 import { HISTORY_TICKS, type History, type Tracked } from "../core/history.ts";
 import { OWNED } from "../protocol/state.ts";
-import { isInitial } from "../schema/conditions.ts";
+import { isUniversal } from "../schema/conditions.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { EntityScope } from "../schema/field.ts";
@@ -137,10 +137,7 @@ const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
 
 /** What a field reads as while its part is not here. Every client gets an initial one, though a large one can lag. */
 export function absentValue({ field, initial }: Column): unknown {
-  const { byRule, withinMetres } = field.condition;
-  return isInitial(field.condition) && !byRule && withinMetres === Infinity
-    ? field.expose(initial, NO_ENTITIES)
-    : undefined;
+  return isUniversal(field.condition) ? field.expose(initial, NO_ENTITIES) : undefined;
 }
 
 function ownGetter(column: Column): (this: Replica) => unknown {

@@ -34,6 +34,12 @@ export function describeCondition({ audience, withinMetres, byRule }: Condition)
   return parts.filter((part) => part !== false).join(", ");
 }
 
+/** Whether every client that has the entity has some value of the field. */
+export function isUniversal(condition: Condition): boolean {
+  const { audience, withinMetres, byRule } = condition;
+  return (audience === "all" || isInitial(condition)) && withinMetres === Infinity && !byRule;
+}
+
 /** Whether some clients get the field's first value and none of its changes. */
 export function isInitial({ audience }: Condition): boolean {
   return audience === "initial only" || audience === "initial or owner";

@@ -1,8 +1,10 @@
 import { BitWriter } from "../core/bit-stream.ts";
 import { hashText } from "../core/hash.ts";
+import { isUniversal } from "./conditions.ts";
 import type { EntityDefinition } from "./definitions.ts";
 import type { EntityType } from "./entity-type.ts";
 import type { DefinitionContext } from "./field.ts";
+import type { Part } from "./part.ts";
 import type { InputOf, Side } from "./values.ts";
 
 /** Entities of one type that are part of the level. */
@@ -23,6 +25,8 @@ export function place<D extends EntityDefinition>(
 export interface Placed {
   readonly type: EntityType;
   readonly slot: number;
+  /** The parts that clients start with. */
+  readonly parts: readonly Part[];
   readonly values: readonly unknown[];
 }
 
@@ -35,11 +39,12 @@ export function layOutLevel(
   let firstPage = 0;
   for (const type of [...new Set(placements.map(([type]) => type))].sort((a, b) => a.index - b.index)) {
     const entities = placements.flatMap(([of, given]) => (of === type ? given : []));
+    const parts = type.parts.filter(({ condition }) => isUniversal(condition));
     const writer = new BitWriter();
     let hash = 0;
     for (const [i, given] of entities.entries()) {
       const values = type.accept(given, context);
-      placed.push({ type, slot: 32 * (firstPage + (i >>> 5) * type.parts.length) + (i & 31), values });
+      placed.push({ type, slot: 32 * (firstPage + (i >>> 5) * type.parts.length) + (i & 31), parts, values });
       writer.rewind(0);
       for (const [at, { field }] of [...type.columns.values()].entries()) field.write(writer, values[at]);
       hash = hashText(`${hash} ${writer.view().join()}`);

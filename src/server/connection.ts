@@ -173,7 +173,7 @@ export class Connection implements LinkOwner, Endpoint {
 
   private welcomeWhenReady(viewer: Viewer, tick: number, peerId: number): void {
     const essentials = this.essentials as number[];
-    retain(essentials, (slot) => viewer.presence.isUnsettled(slot));
+    retain(essentials, (slot) => viewer.presence.isEssential(slot));
     if (essentials.length > 0) return;
     this.isWelcomed = true;
     this.send(encodeWelcome({ tick, tickRate: this.settings.tickRate, peerId }), true);

@@ -9,8 +9,8 @@ import { viewDirectionOf } from "./viewpoint.ts";
 /** Why a peer does or does not get an entity, as of the last tick. */
 export interface Explanation extends PriorityFactors {
   readonly relevant: boolean;
-  /** The rule that decided. */
-  readonly rule: Decider;
+  /** The rule that decided. `"level"` is an entity of the level that is too far away, which the client has as it last was. */
+  readonly rule: Decider | "level";
   /** From the peer's view, if both have a place. */
   readonly distance: number | undefined;
   /** The priority that its changes have when the budget is short: by default, the product of the three factors. */
@@ -27,11 +27,15 @@ export interface Explanation extends PriorityFactors {
 }
 
 export function explain(replication: Replication, viewer: Viewer, entity: Handle): Explanation {
-  const { visibility, priorities, pacing, tickRate, store } = replication;
+  const { visibility, rules, priorities, pacing, tickRate, store } = replication;
   const { _page: main, _row: row } = entity;
   const slotOf = (page: Page): number => page.index * PAGE_ROWS + row;
-  const relevant = visibility.relevancy.decide(viewer, entity._slot);
-  const rule = visibility.relevancy.decider;
+  const { relevancy } = visibility;
+  const byDefault = relevancy.decideEntity(viewer, main, row);
+  // The game's rule is not asked: its last answer is the one in force.
+  const relevant = rules.byPart[main.part.index] ? relevancy.isRelevant(viewer, main, row) : byDefault;
+  const isBackdrop = relevancy.isBackdrop(viewer, main, row) && visibility.hasSlot(viewer, entity._slot);
+  const rule = relevant !== byDefault ? "custom" : isBackdrop && !relevant ? "level" : relevancy.decider;
   const inView = main.parts.filter((page) => visibility.hasSlot(viewer, slotOf(page)));
   const sentTick = Math.max(...inView.map((page) => lastSentTick(viewer, page, row, store.capturedTick)));
   const sentAge = sentTick === -Infinity ? 0 : store.capturedTick - sentTick;
@@ -48,7 +52,7 @@ export function explain(replication: Replication, viewer: Viewer, entity: Handle
     waiting: inView.some((page) => viewer.presence.isUnsettled(slotOf(page)) || viewer.holdings.lacks(page, row)),
     dormant: pacing.heldAfter(viewer, main, row) !== Infinity,
     updatesPerSecond: Math.min(tickRate, pacing.updatesPerSecond(viewer, main, row)),
-    withheldFields: relevant ? withheld.map(({ name }) => name) : [],
+    withheldFields: inView.length > 0 ? withheld.map(({ name }) => name) : [],
   };
 }
 

@@ -9,7 +9,7 @@ import {
   type Relevancy,
   type ReplicationOptions,
 } from "../schema/replication-options.ts";
-import { followParent } from "../store/attachments.ts";
+import { markCarried } from "../store/attachments.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Dormancy, Overrides } from "../store/overrides.ts";
 import type { Store } from "../store/store.ts";
@@ -23,8 +23,16 @@ export interface NetOptions extends ReplicationOptions {
   readonly instigator?: Entity;
   readonly controller?: Peer;
   readonly group?: Group;
-  readonly dormancy?: Dormancy;
+  readonly dormancy?: ChosenDormancy;
 }
+
+/** The other two states follow from `setDormantFor` and from being placed in the level. */
+type ChosenDormancy = Exclude<Dormancy, "partial" | "initial">;
+
+const HOW_TO_BECOME = new Map<Dormancy, string>([
+  ["partial", "call setDormantFor(peer, true)"],
+  ["initial", "put the entity in defineGame({ level }) with place()"],
+]);
 
 /** One entity's own say in who gets it, and when. Changes take effect in the same tick. */
 export class Net {
@@ -53,7 +61,10 @@ export class Net {
   }
 
   set relevancy(relevancy: Relevancy) {
-    this.edit("relevancy").relevancy = checkedRelevancy(this.entity._type.name, relevancy);
+    if (checkedRelevancy(this.entity._type.name, relevancy) === this.relevancy) return;
+    if (relevancy === "as-owner")
+      this.store.ownership.checkLeader(this.entity, this.entity.owner, this.path("relevancy"));
+    this.edit("relevancy").relevancy = relevancy;
   }
 
   get cullDistance(): number {
@@ -76,7 +87,7 @@ export class Net {
   }
 
   set priority(priority: number | undefined) {
-    this.edit("priority").priority = checkedPriority(this.entity._type.name, priority);
+    this.retime("priority").priority = checkedPriority(this.entity._type.name, priority);
   }
 
   get updatesPerSecond(): number {
@@ -84,7 +95,7 @@ export class Net {
   }
 
   set updatesPerSecond(rate: number) {
-    this.edit("updatesPerSecond").updatesPerSecond = checkedRate(this.entity._type.name, rate);
+    this.retime("updatesPerSecond").updatesPerSecond = checkedRate(this.entity._type.name, rate);
     this.updateRestraint();
   }
 
@@ -94,7 +105,7 @@ export class Net {
   }
 
   set instigator(entity: Entity | undefined) {
-    const instigator = entity && this.store.handleOf(entity, this.path("instigator"));
+    const instigator = entity === undefined ? undefined : this.store.entityOf(entity, this.path("instigator"));
     const overrides = this.edit("instigator");
     overrides.instigator?._overrides.instigated.delete(this.entity);
     overrides.instigator = instigator?.alive ? instigator : undefined;
@@ -107,7 +118,7 @@ export class Net {
   }
 
   set controller(peer: Peer | undefined) {
-    this.edit("controller").controller = peer && this.checkedPeer(peer, "controller");
+    this.edit("controller").controller = peer === undefined ? undefined : this.checkedPeer(peer, "controller");
   }
 
   /** The group that its `"group"` or `"group-only"` relevancy and its `groupOnly` fields refer to. */
@@ -135,22 +146,24 @@ export class Net {
   /** Makes it follow `parent`, at an offset that turns with the parent, and be seen by whoever sees that. */
   attachTo(parent: Entity, offset: Readonly<Vec2 | Vec3> = { x: 0, y: 0, z: 0 }): void {
     const path = this.path("attachTo");
-    const leader = this.store.handleOf(parent, path);
+    const leader = this.store.entityOf(parent, path);
     const checkedOffset = toWorldPoint(offset, path);
     this.store.checkEditable(leader, "net.attachTo");
     const overrides = this.edit("attachTo");
-    this.store.ownership.addLeader(this.entity, leader, `${path}: an entity cannot follow itself, even through others`);
+    this.store.ownership.checkLeader(this.entity, leader, path);
     this.detach();
     overrides.parent = leader;
     Object.assign(overrides.offset, checkedOffset);
     leader._overrides.attached.add(this.entity);
-    followParent(this.entity);
+    leader._page.leading |= 1 << leader._row;
+    markCarried(this.entity);
+    this.store.settle();
   }
 
   /** Leaves it where it is. This also happens when its parent despawns. */
   detach(): void {
-    this.store.settle();
     const overrides = this.edit("detach");
+    this.store.settle();
     overrides.parent?._overrides.attached.delete(this.entity);
     overrides.parent = undefined;
   }
@@ -160,11 +173,13 @@ export class Net {
     return this.present?.dormancy ?? ((this.entity._page.placed >>> this.entity._row) & 1 ? "initial" : "awake");
   }
 
-  set dormancy(dormancy: Dormancy) {
+  set dormancy(dormancy: ChosenDormancy) {
     if (dormancy === this.dormancy) return;
+    const how = HOW_TO_BECOME.get(dormancy);
+    if (how !== undefined) throw new RangeError(`${this.path("dormancy")}: ${show(dormancy)} is not assigned; ${how}`);
     const chosen = checkedChoice(this.path("dormancy"), dormancy, ["never", "awake", "dormant"] as const);
     if (chosen === "dormant") this.checkMaySleep();
-    const overrides = this.edit("dormancy");
+    const overrides = this.retime("dormancy");
     overrides.dormancy = chosen;
     overrides.dormantFor.clear();
     if (chosen === "dormant") overrides.flushedAt = this.store.capturedTick + 1;
@@ -177,7 +192,7 @@ export class Net {
     if (isDormant) this.checkMaySleep();
     if (this.dormancy === "dormant")
       throw new Error(`${this.path("setDormantFor")}: it is dormant for all; wake it first`);
-    const { dormantFor } = this.edit("setDormantFor");
+    const { dormantFor } = this.retime("setDormantFor");
     for (const other of dormantFor.keys()) if (!this.store.ownership.peers.has(other)) dormantFor.delete(other);
     if (!isDormant) dormantFor.delete(peer);
     else if (!dormantFor.has(peer)) dormantFor.set(peer, this.store.capturedTick + 1);
@@ -194,19 +209,25 @@ export class Net {
 
   /** Sends its changes in this tick, whatever its rate and its dormancy. */
   forceUpdate(): void {
-    this.edit("forceUpdate").flushedAt = this.store.capturedTick + 1;
+    this.retime("forceUpdate").flushedAt = this.store.capturedTick + 1;
   }
 
   private get present(): Overrides | undefined {
     return this.entity._page.overridesOf(this.entity._row);
   }
 
-  private edit(property: string): Overrides {
+  /** For a change to who gets the entity. */
+  private edit(property: string, changed = this.store.reconfigured): Overrides {
     this.store.checkEditable(this.entity, `net.${property}`);
     if (this.entity._type.definition.kind === "singleton")
       throw new TypeError(`${this.path(property)}: a singleton has no settings`);
-    this.store.reconfigured.add(this.entity);
+    changed.add(this.entity);
     return this.entity._overrides;
+  }
+
+  /** For a change to when it is sent, which no rule need hear of. */
+  private retime(property: string): Overrides {
+    return this.edit(property, this.store.retimed);
   }
 
   private updateRestraint(): void {

@@ -30,6 +30,7 @@ export class Pacing {
     const { slowerWithDistance, updatesPerSecond } = page.type;
     let rate = page.overridesOf(row)?.updatesPerSecond ?? updatesPerSecond;
     if (slowerWithDistance.length === 0 || !viewer.viewpoint.isPlaced) return rate;
+    if (!this.relevancy.showsPlace(viewer, page.main, row)) return rate;
     const squared = page.distanceSquared(row, viewer.viewpoint.x, viewer.viewpoint.y, viewer.viewpoint.z);
     for (const slower of slowerWithDistance)
       if (squared > slower.beyond ** 2) rate = Math.min(rate, slower.updatesPerSecond);

@@ -2,10 +2,11 @@ import { retain } from "../core/arrays.ts";
 import type { BitWriter } from "../core/bit-stream.ts";
 import { LANE_WINDOW_BYTES, type LaneSender } from "../link/reliable-lane.ts";
 import { beginMessage, LARGE_ENTITY } from "../protocol/messages.ts";
-import { ENTER, type NoticeKind, writeNotice } from "../protocol/state.ts";
+import { ENTER, type NoticeKind, OUT_OF_RANGE, writeNotice } from "../protocol/state.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import type { Budget } from "./budget.ts";
+import { Followers } from "./followers.ts";
 import { leaderOf, pushDependants } from "./relevancy.ts";
 import type { StatePackets } from "./state-packets.ts";
 import { Transition } from "./transition.ts";
@@ -21,7 +22,7 @@ const nearestLast = (a: Transition, b: Transition): number => b.rank - a.rank ||
 const leavesFirst = (a: Transition, b: Transition): number =>
   Math.sign(b.kind) - Math.sign(a.kind) || -nearestLast(a, b);
 const bundle: Transition[] = [];
-const followers: number[] = [];
+const toBundle: number[] = [];
 
 /** Tells one client which entities enter and leave its view. Leaves go at once; enters are paced, nearest first. */
 export class Presence {
@@ -30,6 +31,7 @@ export class Presence {
   private readonly waiting: Transition[] = [];
   /** All the others. */
   private readonly active: Transition[] = [];
+  private readonly followers = new Followers();
   private isWaitingSorted = true;
   private isActiveSorted = true;
   private usesBulk = false;
@@ -56,8 +58,13 @@ export class Presence {
     return this.transitions.get(slot);
   }
 
+  /** Whether the client cannot start before it has heard of the slot. */
+  isEssential(slot: number): boolean {
+    return this.transitions.get(slot)?.rank === ESSENTIAL;
+  }
+
   essentialSlots(): number[] {
-    return [...this.transitions.values()].filter(({ rank }) => rank === ESSENTIAL).map(({ slot }) => slot);
+    return [...this.transitions.keys()].filter((slot) => this.isEssential(slot));
   }
 
   /** Roughly what `write` will take. */
@@ -75,7 +82,32 @@ export class Presence {
   }
 
   leave(slot: number, kind: NoticeKind, rank: number): void {
-    this.replace(new Transition(slot, kind, rank), true);
+    const leave = new Transition(slot, kind, rank);
+    leave.leader = this.followers.leaderOf(slot);
+    this.followers.setLeader(slot, -1);
+    this.replace(leave, true);
+  }
+
+  /**
+   * Says which entity the client has a slot through, or with -1 that it has it in its own right. If the client may have the
+   * slot but not yet that leader, the slot leaves and enters again behind it, and this returns true.
+   */
+  follow(slot: number, leader: number, rank: number): boolean {
+    const transition = this.transitions.get(slot);
+    const mayBeThere = transition === undefined || (transition.kind === ENTER && transition.isAnnounced);
+    const mustWait = mayBeThere && leader >= 0 && this.isArriving(leader);
+    if (mustWait) {
+      if (this.followers.leaderOf(slot) < 0) this.followers.setLeader(slot, leader);
+      this.leave(slot, OUT_OF_RANGE, 0);
+      this.enter(slot, rank);
+    }
+    this.followers.setLeader(slot, leader);
+    return mustWait;
+  }
+
+  /** The entity that the client has a slot through, or -1. */
+  leaderOf(slot: number): number {
+    return this.followers.leaderOf(slot);
   }
 
   /** Writes every leave, and enters until the tick has taken `enterBits`. */
@@ -126,10 +158,15 @@ export class Presence {
     const previous = this.transitions.get(next.slot);
     if (previous === undefined) {
       next.isAnnounced = wasInView;
+      next.isResend = wasInView && next.kind === ENTER;
       if (wasInView) this.viewer.holdings.drop(next.slot);
+    } else if (previous.leader >= 0) {
+      previous.next = next.kind === ENTER ? next : undefined;
+      return;
     } else {
       previous.isCurrent = false;
       next.isAnnounced = previous.isAnnounced;
+      next.isResend = previous.isResend && next.kind === ENTER;
       next.blockedUntil = previous.blockedUntil;
     }
     if (next.kind !== ENTER && !next.isAnnounced) {
@@ -137,6 +174,7 @@ export class Presence {
       return;
     }
     this.transitions.set(next.slot, next);
+    if (next.leader >= 0) this.followers.addLeave(next);
     // Replaced transitions must not pile up while the client reads slowly, or not at all.
     if (this.waiting.length + this.active.length > 2 * this.transitions.size + 64 && !next.isLarge) {
       retain(this.waiting, isCurrent);
@@ -153,24 +191,38 @@ export class Presence {
 
   private pursue(transition: Transition, packets: StatePackets, limit: number): void {
     const { slot, kind, isLarge, isDue, sentAt } = transition;
-    if (transition.blockedUntil > 0 && this.bulk.deliveredBytes < transition.blockedUntil) return;
+    if (this.isBlocked(transition)) return;
     if (isLarge && !isDue) {
       this.confirm(transition, sentAt);
     } else if (kind !== ENTER) {
       if (isDue && packets.canContinue) this.sendNotice(transition, packets);
     } else if (isDue || this.store.pages[slot >>> 5].changedAt[slot & 31] > sentAt) {
       // An entity that keeps moving is sent whole again until one copy is confirmed, so that it does not freeze meanwhile.
-      if (this.awaitsLeader(transition)) return;
+      if (this.awaitsLeader(slot) || this.awaitsLeaves(transition)) return;
       if (isLarge) this.sendInBulk(transition, packets.sent.tick);
       else if (packets.canContinue && packets.spentBits < limit) this.sendNotice(transition, packets);
     }
   }
 
-  /** What depends on another slot enters in the same packet as that does, or once that is known to have. */
-  private awaitsLeader({ slot, rank }: Transition): boolean {
-    const leader = leaderOf(this.store.pages[slot >>> 5], slot & 31);
-    const entering = leader < 0 ? undefined : this.transitions.get(leader);
-    return entering?.kind === ENTER && (rank !== ESSENTIAL || entering.rank === ESSENTIAL);
+  private isBlocked({ blockedUntil }: Transition): boolean {
+    return blockedUntil > 0 && this.bulk.deliveredBytes < blockedUntil;
+  }
+
+  /** Whether a slot is in view, but the client is not known to have its entity. */
+  private isArriving(slot: number): boolean {
+    return this.transitions.get(slot)?.isResend === false;
+  }
+
+  /** A follower, or a part, enters in the same packet as what it depends on, or once that is known to have. */
+  private awaitsLeader(slot: number): boolean {
+    const page = this.store.pages[slot >>> 5];
+    const leader = page.main === page ? this.followers.leaderOf(slot) : leaderOf(page, slot & 31);
+    return leader >= 0 && this.isArriving(leader);
+  }
+
+  /** An enter removes the slot's last entity, whose followers must have gone by then. */
+  private awaitsLeaves({ slot, isResend }: Transition): boolean {
+    return !isResend && this.followers.leavesBefore(slot).length > 0;
   }
 
   private sendNotice(transition: Transition, packets: StatePackets): void {
@@ -187,7 +239,13 @@ export class Presence {
       return;
     }
     bundle.push(transition);
-    if (transition.kind === ENTER) this.writeFollowers(writer, transition.slot, start + largestBits);
+    if (transition.kind === ENTER) {
+      this.writeFollowers(writer, transition.slot, start + largestBits);
+    } else if (!this.writeLeavesBefore(writer, transition, start + largestBits)) {
+      bundle.length = 0;
+      writer.rewind(start);
+      return;
+    }
     if (packets.isOverfull) {
       bundle.length = 0;
       packets.retreat(start);
@@ -200,12 +258,26 @@ export class Presence {
     }
   }
 
+  /** Adds to the bundle the leaves that may not arrive after this one, and returns whether all could go below bit `limit`. */
+  private writeLeavesBefore(writer: BitWriter, leave: Transition, limit: number): boolean {
+    const earlier = this.followers.leavesBefore(leave.slot);
+    for (let i = 0; i < earlier.length; i++) {
+      if (earlier[i] === leave) continue;
+      writer.writeFlag(true);
+      this.writeNotice(writer, earlier[i]);
+      if (writer.length > limit || this.isBlocked(earlier[i])) return false;
+      bundle.push(earlier[i]);
+    }
+    return true;
+  }
+
   /** Adds to the bundle the enters that depend on a slot, as far as they fit below bit `limit`. */
   private writeFollowers(writer: BitWriter, firstSlot: number, limit: number): void {
     this.pushFollowers(firstSlot);
-    for (let slot = followers.pop(); slot !== undefined; slot = followers.pop()) {
+    for (let slot = toBundle.pop(); slot !== undefined; slot = toBundle.pop()) {
       const follower = this.transitions.get(slot);
-      if (follower?.kind !== ENTER || follower.isLarge || this.bulk.deliveredBytes < follower.blockedUntil) continue;
+      if (follower?.kind !== ENTER || follower.isLarge || this.isBlocked(follower) || this.awaitsLeaves(follower))
+        continue;
       const start = writer.length;
       writer.writeFlag(true);
       this.writeNotice(writer, follower);
@@ -224,8 +296,8 @@ export class Presence {
     if (page.main !== page) return;
     const dependants: number[] | undefined = page.leading & (1 << slot) ? [] : undefined;
     if (dependants) pushDependants(page, slot & 31, dependants);
-    for (const other of dependants ?? []) if (leaderOf(pages[other >>> 5], other & 31) === slot) followers.push(other);
-    for (let part = 1; part < page.parts.length; part++) followers.push(slot + part * PAGE_ROWS);
+    for (const other of dependants ?? []) if (leaderOf(pages[other >>> 5], other & 31) === slot) toBundle.push(other);
+    for (let part = 1; part < page.parts.length; part++) toBundle.push(slot + part * PAGE_ROWS);
   }
 
   private sendInBulk(transition: Transition, tick: number): void {
@@ -247,6 +319,8 @@ export class Presence {
   private confirm(transition: Transition, tick: number): void {
     transition.isCurrent = false;
     this.transitions.delete(transition.slot);
+    if (transition.leader >= 0) this.followers.deleteLeave(transition);
+    if (transition.next !== undefined) this.replace(transition.next, false);
     if (transition.kind !== ENTER) return;
     this.viewer.holdings.adopt(transition.slot, tick);
     this.viewer.sendLog.add(transition.slot, transition.sentAt);

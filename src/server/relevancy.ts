@@ -1,5 +1,6 @@
-import type { Audience } from "../schema/conditions.ts";
+import { type Audience, isInitial, isUniversal } from "../schema/conditions.ts";
 import { Handle } from "../store/handle.ts";
+import { relevancyOf } from "../store/overrides.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import type { Rules } from "./rules.ts";
@@ -18,13 +19,8 @@ export type Decider =
   | "group-only"
   | "attached"
   | "hidden"
-  | "level"
   | "distance"
   | "custom";
-
-function relevancyOf(page: Page, row: number): string {
-  return page.overridesOf(row)?.relevancy ?? page.type.relevancy;
-}
 
 /** The entity that this one takes its relevancy and its priority from, if it uses its owner's. */
 export function patronOf(page: Page, row: number): Handle | undefined {
@@ -83,14 +79,28 @@ export class Relevancy {
     );
   }
 
-  /** Whether a viewer has an entity of the level only because everyone does, and so is not kept up to date. */
-  isBackdrop(viewer: Viewer, main: Page, row: number): boolean {
-    if (((main.placed >>> row) & 1) === 0) return false;
-    this.decideEntity(viewer, main, row);
-    return this.decider === "level";
+  /** The last answer about an entity. */
+  isRelevant(viewer: Viewer, main: Page, row: number): boolean {
+    return this.sightings.has(SEEN, viewer.index, main.index * PAGE_ROWS + row) && !this.isBackdrop(viewer, main, row);
   }
 
-  private decideEntity(viewer: Viewer, page: Page, row: number): boolean {
+  /** Whether a viewer has an entity of the level only because everyone does, and so is not kept up to date. */
+  isBackdrop(viewer: Viewer, main: Page, row: number): boolean {
+    return (
+      ((main.placed >>> row) & 1) === 1 && !this.sightings.isRelevantOfLevel(viewer.index, main.index * PAGE_ROWS + row)
+    );
+  }
+
+  /** Whether a viewer is told where an entity is. If not, that may have no effect on what it is sent, or when. */
+  showsPlace(viewer: Viewer, main: Page, row: number): boolean {
+    const { place } = main.type;
+    if (place === undefined || place.part.position === 0) return place !== undefined;
+    const slot = (main.index + place.part.position) * PAGE_ROWS + row;
+    return !isInitial(place.part.condition) && this.sightings.has(SEEN, viewer.index, slot);
+  }
+
+  /** The answer about an entity without the game's own rule. */
+  decideEntity(viewer: Viewer, page: Page, row: number): boolean {
     const slot = page.index * PAGE_ROWS + row;
     const overrides = page.overridesOf(row);
     const relevancy = relevancyOf(page, row);
@@ -102,20 +112,22 @@ export class Relevancy {
     if ((relevancy === "group" || relevancy === "group-only") && overrides?.group?.has(viewer.peer))
       return this.answer("group", true);
     const patron = patronOf(page, row);
-    if (patron !== undefined) return this.answer("as-owner", this.sightings.has(SEEN, viewer.index, patron._slot));
+    if (patron !== undefined) return this.answer("as-owner", this.isRelevant(viewer, patron._page, patron._row));
     if (relevancy === "owner-only" || relevancy === "group-only") return this.answer(relevancy, false);
     if (overrides?.parent !== undefined)
-      return this.answer("attached", this.sightings.has(SEEN, viewer.index, overrides.parent._slot));
+      return this.answer("attached", this.isRelevant(viewer, overrides.parent._page, overrides.parent._row));
     if (overrides?.hidden) return this.answer("hidden", false);
-    if (this.isNear(viewer, page, row)) return this.answer("distance", true);
-    return (page.placed >>> row) & 1 ? this.answer("level", true) : this.answer("distance", false);
+    return this.answer("distance", this.isNear(viewer, page, row));
   }
 
   private decidePart(viewer: Viewer, page: Page, row: number): boolean {
     const { main, part } = page;
-    if (!this.sightings.has(SEEN, viewer.index, main.index * PAGE_ROWS + row) || !this.isNear(viewer, page, row))
-      return false;
-    return isInAudience(part.condition.audience, viewer, main, row) && !this.isBackdrop(viewer, main, row);
+    if (isUniversal(part.condition)) return this.sightings.has(SEEN, viewer.index, main.index * PAGE_ROWS + row);
+    return (
+      this.isRelevant(viewer, main, row) &&
+      this.isNear(viewer, page, row) &&
+      isInAudience(part.condition.audience, viewer, main, row)
+    );
   }
 
   private isNear(viewer: Viewer, page: Page, row: number): boolean {

@@ -3,13 +3,15 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 
 /** The viewer is within the slot's reach, allowing for hysteresis. */
 export const NEAR = 0;
-/** The slot is relevant to the viewer. */
+/** The viewer has the slot, or is to be sent it. */
 export const SEEN = 1;
 export type Relation = typeof NEAR | typeof SEEN;
 
 /** How viewers stand to slots: for each 32 viewers, two masks for each slot. Viewers are known by a small index. */
 export class Sightings {
   private readonly groups: Int32Array<ArrayBuffer>[] = [];
+  /** By viewer: the entities of the level that are relevant to it. It has the others only as a backdrop. */
+  private readonly relevantOfLevel: (Set<number> | undefined)[] = [];
 
   reserve(viewers: number, slots: number): void {
     const { groups } = this;
@@ -30,6 +32,17 @@ export class Sightings {
     this.groups[viewer >>> 5][2 * slot + relation] ^= 1 << viewer;
   }
 
+  isRelevantOfLevel(viewer: number, slot: number): boolean {
+    return this.relevantOfLevel[viewer]?.has(slot) === true;
+  }
+
+  /** Returns whether that is a change. */
+  setRelevantOfLevel(viewer: number, slot: number, isRelevant: boolean): boolean {
+    this.relevantOfLevel[viewer] ??= new Set();
+    const slots = this.relevantOfLevel[viewer];
+    return isRelevant ? slots.size < slots.add(slot).size : slots.delete(slot);
+  }
+
   /** Replaces the contents of `into` with the viewers that see a slot. */
   viewersOf(slot: number, into: IntList): void {
     into.length = 0;
@@ -44,6 +57,7 @@ export class Sightings {
   }
 
   forgetViewer(viewer: number): void {
+    this.relevantOfLevel[viewer] = undefined;
     const masks = this.groups[viewer >>> 5];
     for (let at = 0; at < masks.length; at++) masks[at] &= ~(1 << viewer);
   }

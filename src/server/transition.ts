@@ -9,6 +9,8 @@ export class Transition {
   isCurrent = true;
   /** Whether the client may have an entity in this slot. */
   isAnnounced = false;
+  /** Whether the client is known to have this very entity, which is only being sent again. */
+  isResend = false;
   /** Whether it must be sent. */
   isDue = true;
   /** Too large for a packet or a tick, so it takes the bulk lane. */
@@ -16,6 +18,9 @@ export class Transition {
   sentAt = -1;
   /** Nothing is said of the slot until the bulk lane has delivered this much, or the two could arrive out of order. */
   blockedUntil = 0;
+  /** For a follower's leave, which nothing may replace: its leader, and the slot's next enter. */
+  leader = -1;
+  next: Transition | undefined = undefined;
 
   constructor(slot: number, kind: NoticeKind, rank: number) {
     this.slot = slot;

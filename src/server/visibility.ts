@@ -3,17 +3,29 @@ import { DESTROYED, OUT_OF_RANGE } from "../protocol/state.ts";
 import type { Placed } from "../schema/level.ts";
 import type { Changes } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
-import { PAGE_ROWS } from "../store/page.ts";
+import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import { ESSENTIAL } from "./presence.ts";
 import { Proximity, type ProximityListener } from "./proximity.ts";
-import { pushDependants, Relevancy } from "./relevancy.ts";
+import { leaderOf, pushDependants, Relevancy } from "./relevancy.ts";
 import type { Rules } from "./rules.ts";
 import { SEEN, Sightings } from "./sightings.ts";
 import type { Viewer } from "./viewer.ts";
 
 const UNKNOWN_DISTANCE = -1;
 const indexes = new IntList();
+
+interface Provisional {
+  /** As of the tick before. */
+  readonly wasSeen: boolean;
+  /** The entity that the viewer has it through, or -1. */
+  readonly leader: number;
+}
+
+/** Whether an entity's answer can rest on another's, or its rank on whether its position is sent. */
+function isProvisional({ type, overridden }: Page, row: number): boolean {
+  return ((overridden >>> row) & 1) === 1 || type.relevancy === "as-owner" || (type.place?.part.position ?? 0) > 0;
+}
 
 /** Turns all that happened in a tick into enters and leaves. A pair is only decided again when something it depends on changes. */
 export class Visibility implements ProximityListener {
@@ -29,19 +41,30 @@ export class Visibility implements ProximityListener {
   /** The slots of the entities that a new viewer may see from anywhere. */
   private readonly everywhere = new Set<number>();
   private readonly toRefresh: number[] = [];
+  /** By viewer: the slots whose answers can change more than once in a tick. */
+  private readonly provisional = new Map<Viewer, Map<number, Provisional>>();
+  /** The entities that have become, or ceased to be, a viewer's own or its view target in this tick. */
+  private readonly recast: [Viewer, Handle][] = [];
+  /** What is emptied after each tick. */
+  private readonly inbox: readonly (Set<unknown> | Map<unknown, unknown>)[];
   private readonly store: Store;
   private readonly changes: Changes;
   private readonly rules: Rules;
-  private readonly level: readonly Placed[];
+  /** The slots that a client starts with. */
+  private readonly levelSlots: number[] = [];
 
   constructor(store: Store, changes: Changes, rules: Rules, level: readonly Placed[]) {
     this.store = store;
     this.changes = changes;
     this.rules = rules;
-    this.level = level;
+    const { ownership, reconfigured, retimed } = store;
+    this.inbox = [ownership.transferred, reconfigured, retimed, this.newcomers, this.doubts, this.provisional];
     this.relevancy = new Relevancy(store, this.sightings, rules);
     this.proximity = new Proximity(store, this.sightings, this.viewers, this);
-    for (const { slot } of level) this.everywhere.add(slot);
+    for (const { slot, parts } of level) {
+      this.everywhere.add(slot);
+      for (const { position } of parts) this.levelSlots.push(slot + position * PAGE_ROWS);
+    }
   }
 
   get freeIndex(): number {
@@ -58,8 +81,7 @@ export class Visibility implements ProximityListener {
     this.byPeer.set(viewer.peer, viewer);
     this.newcomers.add(viewer);
     this.reserve();
-    // A client starts with the whole level.
-    for (const { slot } of this.level) {
+    for (const slot of this.levelSlots) {
       if (this.store.handleAt(slot) === undefined) viewer.presence.leave(slot, DESTROYED, ESSENTIAL);
       else this.sightings.flip(SEEN, viewer.index, slot);
     }
@@ -75,7 +97,7 @@ export class Visibility implements ProximityListener {
     for (const group of viewer.peer.memberships) group.delete(viewer.peer as never);
   }
 
-  /** Whether a slot is relevant to a viewer, as last decided. */
+  /** Whether a viewer has a slot, or is to be sent it, as last decided. */
   hasSlot(viewer: Viewer, slot: number): boolean {
     return this.sightings.has(SEEN, viewer.index, slot);
   }
@@ -100,22 +122,25 @@ export class Visibility implements ProximityListener {
     for (let i = 0; i < store.despawned.length; i++) this.destroy(store.despawned.items[i]);
     for (const viewer of this.newcomers) this.adoptLevel(viewer);
     for (let i = 0; i < changes.woken.length; i += 2) this.wake(changes.woken.items[i], changes.woken.items[i + 1]);
-    const retargeted = this.aim();
+    this.aim();
+    for (const [entity, before] of store.ownership.transferred) this.transfer(entity, before);
     proximity.followViewers();
     for (let i = 0; i < changes.toReview.length; i++) proximity.review(changes.toReview.items[i]);
     for (const viewer of this.viewers) {
       if (viewer?.viewpoint.isPlaced) proximity.lookAround(viewer, (tick + viewer.index) % changes.reviewTicks === 0);
     }
-    for (const [viewer, entity] of retargeted ?? []) this.changeRole(viewer, entity);
-    for (const [entity, before] of store.ownership.transferred) this.transfer(entity, before);
+    for (const [viewer, entity] of this.recast) this.refreshRole(viewer, entity);
+    for (const entity of store.ownership.transferred.keys()) this.reconsiderIfSpecial(entity._slot);
     for (let i = 0; i < changes.spawned.length; i++) this.reconsiderIfSpecial(changes.spawned.items[i]);
     for (const entity of store.reconfigured) this.reconsider(entity._slot);
     for (const slot of this.rules.takeDue(tick) ?? []) if (store.handleAt(slot)) this.reconsider(slot);
     for (const viewer of this.newcomers)
       for (const slot of this.everywhere) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
     for (const [peer, entities] of this.doubts) this.resolveDoubts(this.byPeer.get(peer), entities);
-    for (const done of [store.ownership.transferred, store.reconfigured, this.newcomers, this.doubts])
-      if (done.size > 0) done.clear();
+    for (const [viewer, answers] of this.provisional) this.conclude(viewer, answers);
+    for (const entity of store.retimed) this.retime(entity);
+    this.recast.length = 0;
+    for (const done of this.inbox) if (done.size > 0) done.clear();
   }
 
   crossed(viewer: number, slot: number, distanceSquared: number): void {
@@ -135,7 +160,7 @@ export class Visibility implements ProximityListener {
   }
 
   private adoptLevel(viewer: Viewer): void {
-    for (const { slot } of this.level)
+    for (const slot of this.levelSlots)
       if (this.hasSlot(viewer, slot)) viewer.holdings.adopt(slot, this.store.startTick);
   }
 
@@ -147,9 +172,8 @@ export class Visibility implements ProximityListener {
     }
   }
 
-  /** Takes on each peer's view target, and lists the entities that have become one, or ceased to be. */
-  private aim(): [Viewer, Handle][] | undefined {
-    let retargeted: [Viewer, Handle][] | undefined;
+  /** Takes on each peer's view target. */
+  private aim(): void {
     for (const viewer of this.viewers) {
       if (viewer === undefined) continue;
       const { peer, target: previous } = viewer;
@@ -157,11 +181,9 @@ export class Visibility implements ProximityListener {
       if (peer.target === previous) continue;
       viewer.target = peer.target;
       viewer.targetSlot = peer.target?._slot ?? -1;
-      retargeted ??= [];
-      for (const entity of [previous, peer.target]) if (entity?.alive) retargeted.push([viewer, entity]);
+      for (const entity of [previous, peer.target]) if (entity?.alive) this.changeRole(viewer, entity);
     }
-    for (const [, entity] of retargeted ?? []) this.markViewed(entity);
-    return retargeted;
+    for (const [, entity] of this.recast) this.markViewed(entity);
   }
 
   private markViewed(entity: Handle): void {
@@ -175,13 +197,17 @@ export class Visibility implements ProximityListener {
       const viewer = this.byPeer.get(peer);
       if (viewer !== undefined) this.changeRole(viewer, entity);
     }
-    this.reconsiderIfSpecial(entity._slot);
   }
 
-  /** The entity has become, or ceased to be, the viewer's own or its view target. */
+  /** Only an enter says what an entity is to a client. This runs before any pair is decided, so a leave can replace it. */
   private changeRole(viewer: Viewer, entity: Handle): void {
+    const { _slot: slot } = entity;
+    if (this.hasSlot(viewer, slot)) viewer.presence.resend(slot, this.rankOf(viewer, slot, UNKNOWN_DISTANCE));
+    this.recast.push([viewer, entity]);
+  }
+
+  private refreshRole(viewer: Viewer, entity: Handle): void {
     this.refresh(viewer, entity._slot, UNKNOWN_DISTANCE);
-    if (this.hasSlot(viewer, entity._slot)) viewer.presence.resend(entity._slot, ESSENTIAL);
     for (const { _slot: slot } of entity._page.overridesOf(entity._row)?.instigated ?? [])
       this.refresh(viewer, slot, UNKNOWN_DISTANCE);
   }
@@ -200,6 +226,15 @@ export class Visibility implements ProximityListener {
     for (const viewer of this.viewers) if (viewer !== undefined) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
   }
 
+  /** What holds an entity's changes back may have changed, though not who sees it. */
+  private retime({ _page: main, _row: row }: Handle): void {
+    for (const { index } of main.parts) {
+      this.sightings.viewersOf(index * PAGE_ROWS + row, indexes);
+      for (let i = 0; i < indexes.length; i++)
+        this.viewers[indexes.items[i]]?.holdings.reconsider(index * PAGE_ROWS + row);
+    }
+  }
+
   private resolveDoubts(viewer: Viewer | undefined, entities: Set<Handle | undefined>): void {
     if (viewer === undefined) return;
     for (const entity of entities) {
@@ -214,22 +249,66 @@ export class Visibility implements ProximityListener {
     const { toRefresh } = this;
     for (let slot: number | undefined = firstSlot; slot !== undefined; slot = toRefresh.pop()) {
       const page = this.store.pages[slot >>> 5];
-      const isRelevant = this.relevancy.decide(viewer, slot);
-      if (isRelevant !== this.hasSlot(viewer, slot)) {
+      const wasSeen = this.hasSlot(viewer, slot);
+      let isSeen = this.relevancy.decide(viewer, slot);
+      if ((page.placed >>> slot) & 1) isSeen = this.keepsOfLevel(viewer, slot, isSeen);
+      if (isSeen !== wasSeen) {
         this.sightings.flip(SEEN, viewer.index, slot);
-        if (isRelevant)
-          viewer.presence.enter(
-            slot,
-            this.rankOf(viewer, slot, slot === firstSlot ? distanceSquared : UNKNOWN_DISTANCE),
-          );
-        else viewer.presence.leave(slot, OUT_OF_RANGE, this.newcomers.has(viewer) ? ESSENTIAL : 0);
         pushDependants(page, slot & 31, toRefresh);
-      } else if (isRelevant) {
-        viewer.holdings.reconsider(slot);
       }
+      if (isProvisional(page.main, slot & 31)) this.postpone(viewer, slot, wasSeen, isSeen);
+      else this.announce(viewer, slot, wasSeen, isSeen, slot === firstSlot ? distanceSquared : UNKNOWN_DISTANCE);
       if (page.main === page)
         for (let part = 1; part < page.parts.length; part++) toRefresh.push(slot + part * PAGE_ROWS);
     }
+  }
+
+  /** An entity of the level that is merely too far away stays as the client last had it, if that is known. */
+  private keepsOfLevel(viewer: Viewer, slot: number, isRelevant: boolean): boolean {
+    if (this.sightings.setRelevantOfLevel(viewer.index, slot, isRelevant))
+      pushDependants(this.store.pages[slot >>> 5], slot & 31, this.toRefresh);
+    if (isRelevant || this.relevancy.decider !== "distance") return isRelevant;
+    const wasSeen = this.provisional.get(viewer)?.get(slot)?.wasSeen ?? this.hasSlot(viewer, slot);
+    return wasSeen && !viewer.presence.isUnsettled(slot);
+  }
+
+  private postpone(viewer: Viewer, slot: number, wasSeen: boolean, isSeen: boolean): void {
+    if (!wasSeen && !isSeen) return;
+    const answers = this.provisional.get(viewer) ?? new Map<number, Provisional>();
+    const page = this.store.pages[slot >>> 5];
+    const { decider } = this.relevancy;
+    const isFollower = isSeen && page.main === page && (decider === "as-owner" || decider === "attached");
+    answers.set(slot, {
+      wasSeen: answers.get(slot)?.wasSeen ?? wasSeen,
+      leader: isFollower ? leaderOf(page, slot & 31) : -1,
+    });
+    this.provisional.set(viewer, answers);
+  }
+
+  /** Tells a client only how the tick has ended for each slot, so that nothing leaves and enters in passing. */
+  private conclude(viewer: Viewer, answers: Map<number, Provisional>): void {
+    const { presence } = viewer;
+    const relinked: [slot: number, leader: number][] = [];
+    for (const [slot, { wasSeen, leader }] of answers) {
+      const isSeen = this.hasSlot(viewer, slot);
+      this.announce(viewer, slot, wasSeen, isSeen, UNKNOWN_DISTANCE);
+      if (isSeen && leader !== presence.leaderOf(slot)) relinked.push([slot, leader]);
+    }
+    for (const [slot, leader] of relinked) {
+      if (!presence.follow(slot, leader, this.rankOf(viewer, slot, UNKNOWN_DISTANCE))) continue;
+      const dependants: number[] = [];
+      pushDependants(this.store.pages[slot >>> 5], slot & 31, dependants);
+      for (const other of dependants) {
+        if (this.hasSlot(viewer, other) && (answers.get(other)?.leader ?? presence.leaderOf(other)) === slot)
+          relinked.push([other, slot]);
+      }
+    }
+  }
+
+  private announce(viewer: Viewer, slot: number, wasSeen: boolean, isSeen: boolean, distanceSquared: number): void {
+    if (isSeen && wasSeen) viewer.holdings.reconsider(slot);
+    else if (isSeen) viewer.presence.enter(slot, this.rankOf(viewer, slot, distanceSquared));
+    else if (wasSeen) viewer.presence.leave(slot, OUT_OF_RANGE, this.newcomers.has(viewer) ? ESSENTIAL : 0);
   }
 
   private rankOf(viewer: Viewer, slot: number, distanceSquared: number): number {
@@ -238,6 +317,6 @@ export class Visibility implements ProximityListener {
     if (viewer.roleOf(main, row) !== 0 || type.definition.kind === "singleton") return ESSENTIAL;
     if (distanceSquared !== UNKNOWN_DISTANCE) return distanceSquared;
     const { isPlaced, x, y, z } = viewer.viewpoint;
-    return isPlaced && type.place !== undefined ? main.distanceSquared(row, x, y, z) : 0;
+    return isPlaced && this.relevancy.showsPlace(viewer, main, row) ? main.distanceSquared(row, x, y, z) : 0;
   }
 }

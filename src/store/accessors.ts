@@ -1,7 +1,5 @@
 import type { Axis } from "../schema/axis.ts";
-import { entriesOf } from "../schema/collection.ts";
 import type { ChangeSink } from "../schema/field.ts";
-import { LiveCollection } from "../schema/live-collection.ts";
 import type { Column } from "../schema/part.ts";
 import { AXIS_NAMES, QuaternionField, ScalarField, type SmoothField, VectorField } from "../schema/smooth-fields.ts";
 import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
@@ -145,14 +143,15 @@ function refusePart(path: string): never {
   throw new TypeError(`${path}: assign the whole quaternion, not one part`);
 }
 
-/** A stored value as an entity keeps it, with its collections tied to the entity. */
-export function liveValue(handle: Handle, { field, part, at, path }: Column, stored: unknown, tick: number): unknown {
-  if (!field.holdsCollections) return stored;
-  const sink: ChangeSink = {
-    scope: handle._page.store,
-    stamp: () => handle._page.parts[part.position].stamp(handle._row, at, path),
-  };
-  return field.enliven(stored, path, sink, tick);
+/** Ties the collections in a column to their entity. */
+function sinkFor(handle: Handle, { part, at, path }: Column): ChangeSink {
+  return { scope: handle._page.store, stamp: () => handle._page.parts[part.position].stamp(handle._row, at, path) };
+}
+
+/** A stored value as an entity keeps it. */
+export function liveValue(handle: Handle, column: Column, stored: unknown, tick: number): unknown {
+  const { field, path } = column;
+  return field.holdsCollections ? field.enliven(stored, path, sinkFor(handle, column), tick) : stored;
 }
 
 function discreteAccessor(column: Column): PropertyDescriptor {
@@ -173,13 +172,11 @@ function discreteAccessor(column: Column): PropertyDescriptor {
     const stored = field.accept(value, path, page.store);
     const present = page.values[this._row * stride + at];
     page.touch(this._row, path);
-    // A collection stays the same object, so that a game can keep hold of it.
-    if (present instanceof LiveCollection && stored !== undefined) {
-      present._assign(entriesOf(stored));
-    } else if (!field.equals(present, stored)) {
-      field.release(present);
-      page.values[this._row * stride + at] = liveValue(this, column, stored, page.stamp(this._row, at, path));
-    }
+    if (field.equals(present, stored)) return;
+    const tick = page.stamp(this._row, at, path);
+    page.values[this._row * stride + at] = field.holdsCollections
+      ? field.reassign(present, stored, path, sinkFor(this, column), tick)
+      : stored;
   }
 
   return { get: field.holdsEntities ? getExposed : getStored, set };

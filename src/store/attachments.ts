@@ -2,6 +2,7 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import type { Vec3 } from "../core/vectors.ts";
 import { writeExact } from "./accessors.ts";
 import type { Handle } from "./handle.ts";
+import type { Overrides } from "./overrides.ts";
 import type { Page } from "./page.ts";
 
 /** Turns `vector` in place from an entity's own axes to the world's. An entity without a facing field leaves it alone. */
@@ -26,7 +27,7 @@ export function turnWith({ _page, _row, _type }: Handle, vector: Vec3): Vec3 {
 }
 
 /** Puts an attached entity at its offset from its parent, or as near to it as its own bounds allow. */
-export function followParent(child: Handle): void {
+function followParent(child: Handle): void {
   const { parent, offset } = child._overrides;
   const { place } = child._type;
   if (place === undefined || parent?._type.place === undefined) return;
@@ -36,14 +37,20 @@ export function followParent(child: Handle): void {
   const parts =
     axes.length === 2 ? [from.x(row) + x, from.z(row) + z] : [from.x(row) + x, from.y(row) + y, from.z(row) + z];
   const [first, second, third] = parts.map((part, i) => axes[i].limit(part));
-  const page = child._page.parts[place.part.position];
-  page.touch(child._row, place.path);
-  writeExact(page, child._row, place, { x: first, y: second, z: third });
+  writeExact(child._page.parts[place.part.position], child._row, place, { x: first, y: second, z: third });
 }
 
-/** Moves what is attached to some rows of a page. That writes to them, so their own attachments follow in turn. */
+/** Has an attached entity moved to its place when the store next settles. */
+export function markCarried({ _page, _row, _type: { place } }: Handle): void {
+  if (place !== undefined) _page.parts[place.part.position].touch(_row, place.path);
+}
+
+/** For rows that were written: puts those that are attached in their places, and has their own attachments follow. */
 export function carry(page: Page, rows: number): void {
   for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-    for (const child of page.overridesOf(lowestBit(rest))?.attached ?? []) followParent(child);
+    const { parent, attached } = page.overridesOf(lowestBit(rest)) as Overrides;
+    if (parent !== undefined && page.part === page.type.place?.part)
+      followParent(page.handles[lowestBit(rest)] as Handle);
+    if (attached.size > 0) for (const child of attached) markCarried(child);
   }
 }

@@ -1,8 +1,13 @@
 import type { Vec3 } from "../core/vectors.ts";
 import type { Relevancy } from "../schema/replication-options.ts";
 import type { Handle } from "./handle.ts";
+import type { Page } from "./page.ts";
 
 export type Dormancy = "never" | "awake" | "partial" | "dormant" | "initial";
+
+export function relevancyOf(page: Page, row: number): Relevancy {
+  return page.overridesOf(row)?.relevancy ?? page.type.relevancy;
+}
 
 /** What the store knows of a group. */
 export interface Membership {

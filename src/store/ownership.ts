@@ -1,5 +1,6 @@
 import { show } from "../core/errors.ts";
 import { Handle } from "./handle.ts";
+import { relevancyOf } from "./overrides.ts";
 import type { Store } from "./store.ts";
 
 /** Who owns each entity: a peer, or another entity. The store knows peers only as objects. */
@@ -50,8 +51,14 @@ export class Ownership {
     if (entity._type.definition.kind === "singleton") throw new TypeError(`${path}: a singleton has no owner`);
     this.check(owner, path);
     if (owner === this.owners.get(entity)) return;
-    if (owner instanceof Handle)
-      this.addLeader(entity, owner, `${path}: an entity cannot own itself, even through others`);
+    if (owner instanceof Handle) {
+      // Only what owns something can be its owner's owner, so a fresh entity skips the walk.
+      const mayLoop = owner === entity || this.owned.has(entity);
+      for (let link: unknown = owner; mayLoop && link instanceof Handle; link = this.owners.get(link))
+        if (link === entity) throw new RangeError(`${path}: an entity cannot own itself, even through others`);
+      if (relevancyOf(entity._page, entity._row) === "as-owner") this.checkLeader(entity, owner, path);
+      owner._page.leading |= 1 << owner._row;
+    }
     const before = this.peerOf(entity);
     for (const moved of [entity, ...this.allOwnedBy(entity)]) {
       if (!this.transferred.has(moved)) this.transferred.set(moved, before);
@@ -63,16 +70,17 @@ export class Ownership {
     this.owned.set(owner, (this.owned.get(owner) ?? new Set()).add(entity));
   }
 
-  /** Notes that `entity` is about to be owned or carried by `leader`; throws `problem` if that would close a loop. */
-  addLeader(entity: Handle, leader: Handle, problem: string): void {
-    // Only something that leads others can be its leader's leader, so a fresh entity skips the walk.
+  /** Throws if `entity` cannot take its relevancy from `leader`, because that already depends on it. */
+  checkLeader(entity: Handle, leader: unknown, path: string): void {
     const mayLoop = leader === entity || (entity._page.leading >>> entity._row) & 1;
     const above = new Set<unknown>(mayLoop ? [leader] : []);
     for (const link of above) {
-      if (link === entity) throw new RangeError(problem);
-      if (link instanceof Handle) above.add(this.owners.get(link)).add(link._page.overridesOf(link._row)?.parent);
+      if (link === entity)
+        throw new RangeError(`${path}: an entity cannot follow itself, even through attachments and "as-owner" owners`);
+      if (!(link instanceof Handle)) continue;
+      above.add(link._page.overridesOf(link._row)?.parent);
+      if (relevancyOf(link._page, link._row) === "as-owner") above.add(this.owners.get(link));
     }
-    leader._page.leading |= 1 << leader._row;
   }
 
   /** Leaves the entity without an owner, and tells nobody. */

@@ -40,8 +40,9 @@ export class Store implements EntityScope {
   /** By part. */
   readonly histories: readonly History[];
   readonly readers: WriteReader[] = [];
-  /** Entities whose overrides have changed since clients were last told. */
+  /** Entities for which something has changed in this tick about who gets them, and about when. */
   readonly reconfigured = new Set<Handle>();
+  readonly retimed = new Set<Handle>();
   /** Set while the game's rules are being asked who sees what, which they may not change. */
   isLocked = false;
   /** Makes an entity's `net`. */
@@ -112,6 +113,7 @@ export class Store implements EntityScope {
       this.ownership.transferred.delete(handle);
       for (const other of main.overridesOf(row)?.unlink(handle) ?? []) this.reconfigured.add(other);
       this.reconfigured.delete(handle);
+      this.retimed.delete(handle);
       this.shelves[handle._type.index].count--;
       for (const page of main.parts) {
         this.space.remove(page, row);
@@ -157,9 +159,9 @@ export class Store implements EntityScope {
       if (page.dirty === 0) this.dirtyPages.push(page.index);
       page.dirty |= written;
       page.written = 0;
+      if ((written & main.overridden) !== 0) carry(page, written & main.overridden);
       if (page.part.teleports !== undefined)
         for (const part of page.parts) if (part.layer) this.space.follow(part, written);
-      if ((written & main.leading & main.overridden) !== 0) carry(main, written & main.leading & main.overridden);
       for (const reader of this.readers) reader.written(page, written);
     }
     writtenPages.length = 0;
@@ -198,9 +200,15 @@ export class Store implements EntityScope {
     throw new TypeError(`${path}: ${show(entity)} is not an entity of this server`);
   }
 
-  idOf(entity: unknown, definition: object | undefined, path: string): number {
+  /** As `handleOf`, but it also throws for a singleton, or for an entity that is not of `definition`. */
+  entityOf(entity: unknown, path: string, definition?: object): Handle {
     const handle = this.handleOf(entity, path);
     this.game.checkReference(handle._type, definition as StateDefinition | undefined, path);
+    return handle;
+  }
+
+  idOf(entity: unknown, definition: object | undefined, path: string): number {
+    const handle = this.entityOf(entity, path, definition);
     return handle.alive ? handle.id : NO_ENTITY;
   }
 
