@@ -23,7 +23,8 @@ export function wholeOf({ type, slot, values }: Placed, part: Part): Whole {
   writeEveryDiscrete(
     writer,
     part,
-    part.discrete.map((column) => (byColumn.has(column) ? byColumn.get(column) : column.initial)),
+    part.discrete.map((column) => byColumn.get(column)),
+    0,
     0,
   );
   return {

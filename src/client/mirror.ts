@@ -111,7 +111,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   setDiscrete(entity: Replica, at: number, stored: unknown): void {
     const column = entity._part.discrete[at];
     if (column.field.equals(stored, entity._stored[at])) return;
-    if (column === entity._part.teleports) entity._cuts |= 1;
+    if (column === entity._part.teleports && stored !== 0) entity._cuts |= 1;
     const isExposed = entity._part.exposed.includes(column);
     if (isExposed) this.references.invalidate(entity);
     else this.callbacks.mayChange(entity, column);

@@ -79,8 +79,16 @@ export function readIdentity(
   return { id, part: parts[reader.readCount(parts.length - 1, "an entity's type")], role: reader.read(2) };
 }
 
-export function writeEveryDiscrete(writer: BitWriter, part: Part, values: readonly unknown[], at: number): void {
-  for (let i = 0; i < part.discrete.length; i++) part.discrete[i].field.write(writer, values[at + i]);
+/** `teleport` replaces the mark of the last teleport, which may have been out of the client's sight. */
+export function writeEveryDiscrete(
+  writer: BitWriter,
+  part: Part,
+  values: readonly unknown[],
+  at: number,
+  teleport: number,
+): void {
+  for (let i = 0; i < part.discrete.length; i++)
+    part.discrete[i].field.write(writer, part.discrete[i] === part.teleports ? teleport : values[at + i]);
 }
 
 export function readEveryDiscrete(reader: BitReader, part: Part): unknown[] {

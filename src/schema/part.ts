@@ -41,7 +41,7 @@ export class Part {
   wraps = new Int32Array(0);
   /** For each axis of the entity's place, the length of one step; 0 for the others. */
   metresPerCode = new Float64Array(0);
-  /** A hidden count of teleports, in the part that holds the place. Clients snap when it changes. */
+  /** A hidden mark of the last teleport, or 0, in the part that holds the place. Clients snap when it changes. */
   teleports: Column | undefined = undefined;
 
   constructor(type: EntityType, position: number, condition: Condition) {

@@ -3,6 +3,7 @@ import type { BitWriter } from "../core/bit-stream.ts";
 import { LANE_WINDOW_BYTES, type LaneSender } from "../link/reliable-lane.ts";
 import { beginMessage, LARGE_ENTITY } from "../protocol/messages.ts";
 import { ENTER, type NoticeKind, OUT_OF_RANGE, writeNotice } from "../protocol/state.ts";
+import { teleportMark } from "../store/changes.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import type { Budget } from "./budget.ts";
@@ -159,6 +160,7 @@ export class Presence {
     if (previous === undefined) {
       next.isAnnounced = wasInView;
       next.isResend = wasInView && next.kind === ENTER;
+      next.knownUntil = next.isResend ? this.heldTickOf(next.slot) : this.store.capturedTick;
       if (wasInView) this.viewer.holdings.drop(next.slot);
     } else if (previous.leader >= 0) {
       previous.next = next.kind === ENTER ? next : undefined;
@@ -168,6 +170,8 @@ export class Presence {
       next.isAnnounced = previous.isAnnounced;
       next.isResend = previous.isResend && next.kind === ENTER;
       next.blockedUntil = previous.blockedUntil;
+      next.knownUntil = previous.kind === ENTER ? previous.knownUntil : this.store.capturedTick;
+      next.isReturn = previous.kind !== ENTER || previous.isReturn;
     }
     if (next.kind !== ENTER && !next.isAnnounced) {
       this.transitions.delete(next.slot);
@@ -187,6 +191,13 @@ export class Presence {
       this.waiting.push(next);
       this.isWaitingSorted = false;
     }
+  }
+
+  private heldTickOf(slot: number): number {
+    const { holdings, deliveries } = this.viewer;
+    const straggler = holdings.stragglerFor(slot);
+    if (straggler >= 0) return holdings.stragglers.heldTick(straggler, this.store.capturedTick);
+    return holdings.parkedAt(slot) ?? deliveries.newerTick;
   }
 
   private pursue(transition: Transition, packets: StatePackets, limit: number): void {
@@ -311,9 +322,12 @@ export class Presence {
     this.usesBulk = true;
   }
 
-  private writeNotice(writer: BitWriter, { slot, kind }: Transition): void {
+  private writeNotice(writer: BitWriter, { slot, kind, knownUntil, isReturn }: Transition): void {
     writeNotice(writer, slot, kind);
-    if (kind === ENTER) this.viewer.writeWhole(writer, slot);
+    if (kind !== ENTER) return;
+    const teleportedAt = this.store.pages[slot >>> 5].teleportedAt(slot & 31);
+    const mustSnap = isReturn || teleportedAt > knownUntil;
+    this.viewer.writeWhole(writer, slot, mustSnap ? teleportMark(Math.max(teleportedAt, knownUntil)) : 0);
   }
 
   private confirm(transition: Transition, tick: number): void {

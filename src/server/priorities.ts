@@ -188,7 +188,7 @@ function reweigh(viewer: Viewer, direction: Readonly<Vec3>, page: Page, rows: nu
   const { stragglers } = viewer.holdings;
   const { main } = page;
   const special =
-    main.layer === undefined || !viewer.viewpoint.isPlaced ? -1 : main.owned | main.overridden | main.viewed;
+    main.type.place?.part !== main.part || !viewer.viewpoint.isPlaced ? -1 : main.owned | main.overridden | main.viewed;
   const plainBase = main.type.priority ?? Priority.other;
   const { x, y, z } = viewer.viewpoint;
   // Such a row would be sent at least twice between its page's turns.

@@ -137,11 +137,11 @@ export class Records {
   }
 
   /** Writes all of an entity, for a client that may have none of it. */
-  writeWhole(writer: BitWriter, slot: number, role: number): void {
+  writeWhole(writer: BitWriter, slot: number, role: number, teleport: number): void {
     const { part, codes, values } = this.store.pages[slot >>> 5];
     writeIdentity(writer, this.store.generations[slot - part.position * PAGE_ROWS], part, role);
     writeOutright(writer, part, codes, (slot & 31) * part.axes.length);
-    writeEveryDiscrete(writer, part, values, (slot & 31) * part.discrete.length);
+    writeEveryDiscrete(writer, part, values, (slot & 31) * part.discrete.length, teleport);
   }
 
   private encodeRuns(

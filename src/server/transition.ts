@@ -16,6 +16,10 @@ export class Transition {
   /** Too large for a packet or a tick, so it takes the bulk lane. */
   isLarge = false;
   sentAt = -1;
+  /** For an enter: teleports after this tick are news to the client. */
+  knownUntil = 0;
+  /** For an enter: the client may still have the entity from before it left, and must not slide from there. */
+  isReturn = false;
   /** Nothing is said of the slot until the bulk lane has delivered this much, or the two could arrive out of order. */
   blockedUntil = 0;
   /** For a follower's leave, which nothing may replace: its leader, and the slot's next enter. */

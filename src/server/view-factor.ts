@@ -30,7 +30,7 @@ export function viewFactor(viewer: Viewer, direction: Readonly<Vec3>, main: Page
   const { viewpoint, target } = viewer;
   if (main.index * 32 + row === viewer.targetSlot || (target !== undefined && overrides?.instigator === target))
     return 4;
-  if (overrides?.hidden || main.layer === undefined || !viewpoint.isPlaced) return 1;
+  if (overrides?.hidden || !viewpoint.isPlaced || !viewer.isToldPlace(main, row)) return 1;
   return factorAt(main.x(row) - viewpoint.x, main.y(row) - viewpoint.y, main.z(row) - viewpoint.z, direction);
 }
 

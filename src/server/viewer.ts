@@ -140,6 +140,10 @@ export class Viewer implements DeliveryListener {
     return controller === undefined ? this.roleOf(main, row) === (OWNED | VIEW_TARGET) : controller === this.peer;
   }
 
+  isToldPlace(main: Page, row: number): boolean {
+    return this.world.visibility.relevancy.showsPlace(this, main, row);
+  }
+
   isCharacter(entity: Handle): boolean {
     return this.roleOf(entity._page, entity._row) !== 0;
   }
@@ -149,9 +153,9 @@ export class Viewer implements DeliveryListener {
     return (this.owns(main, row) ? OWNED : 0) | (main.index * PAGE_ROWS + row === this.targetSlot ? VIEW_TARGET : 0);
   }
 
-  writeWhole(writer: BitWriter, slot: number): void {
+  writeWhole(writer: BitWriter, slot: number, teleport: number): void {
     const page = this.world.store.pages[slot >>> 5];
-    this.world.records.writeWhole(writer, slot, page.main === page ? this.roleOf(page, slot & 31) : 0);
+    this.world.records.writeWhole(writer, slot, page.main === page ? this.roleOf(page, slot & 31) : 0, teleport);
   }
 
   /** Cuts what is due down to what fits, by priority, and returns how many rows are left. */

@@ -6,22 +6,25 @@ import type { Column } from "../schema/part.ts";
 import { PAGE_ROWS, type Page } from "./page.ts";
 import type { Store } from "./store.ts";
 
-/** Counts a teleport, so that clients snap to the next position of an entity and of all that is attached to it. */
+/** A teleport is known by its tick, since a count would tell a client of those that it did not see. The prime makes repeats rare. */
+export function teleportMark(tick: number): number {
+  return 1 + (tick % 65_521);
+}
+
+/** Marks a teleport, so that clients snap to the next position of an entity and of all that is attached to it. */
 export function markTeleport(anyPart: Page, row: number): void {
   const moved = [anyPart.handles[row]];
   for (const entity of moved) {
     if (entity?._type.place === undefined) continue;
     const page = entity._page.parts[entity._type.place.part.position];
-    countTeleport(page, entity._row);
+    stampTeleport(page, entity._row);
     moved.push(...(page.overridesOf(entity._row)?.attached ?? []));
   }
 }
 
-function countTeleport(page: Page, row: number): void {
+function stampTeleport(page: Page, row: number): void {
   const { at, path } = page.part.teleports as Column;
-  const cell = row * page.part.discrete.length + at;
-  page.stamp(row, at, path);
-  page.values[cell] = ((page.values[cell] as number) + 1) % 2 ** 30;
+  page.values[row * page.part.discrete.length + at] = teleportMark(page.stamp(row, at, path));
 }
 
 /**
@@ -187,7 +190,7 @@ function captureMotion(page: Page, rows: number, tick: number): number {
     moved |= 1 << row;
     history.markWritten(tracks[row]);
     if (metresSquared > 0) adrift |= 1 << row;
-    if (metresSquared > teleportSquared) countTeleport(page, row);
+    if (metresSquared > teleportSquared) stampTeleport(page, row);
   }
   for (const indexed of page.parts) if (indexed.layer !== undefined) indexed.adrift |= adrift;
   return moved;

@@ -158,6 +158,13 @@ export class Page {
     return since >= this.lastChangedAt - 1 ? this.lastRevalued : -1;
   }
 
+  /** The tick of a row's last teleport. It can be that of an earlier entity in the row. */
+  teleportedAt(row: number): number {
+    const { teleports, discrete } = this.part;
+    if (teleports === undefined || this.valueChangedAt === NO_NUMBERS) return -Infinity;
+    return this.valueChangedAt[row * discrete.length + teleports.at];
+  }
+
   /** Notes that a row is about to be written. Throws if its entity has despawned. */
   touch(row: number, path: string): void {
     if (this.written === 0) this.enlist(path);
