@@ -2,6 +2,7 @@ export type { ClientOptions } from "./client/client.ts";
 export { Client } from "./client/client.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
+export type { RequestResult } from "./client/open-requests.ts";
 export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
 export { Random } from "./core/random.ts";
 export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";
@@ -26,9 +27,11 @@ export type {
   EntityOptions,
   EventDefinition,
   EventOptions,
+  RequestDefinition,
+  RequestOptions,
   SingletonDefinition,
 } from "./schema/definitions.ts";
-export { command, entity, event, singleton, struct } from "./schema/definitions.ts";
+export { command, entity, event, request, singleton, struct } from "./schema/definitions.ts";
 export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
 export type { ElementHandlers } from "./schema/element-changes.ts";
 export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";
@@ -42,6 +45,7 @@ export { Priority } from "./schema/replication-options.ts";
 export { t } from "./schema/t.ts";
 export * from "./schema/tables.ts";
 export type { Entity, Payload, SpawnValues, State } from "./server/entity.ts";
+export type { EmitOptions } from "./server/events.ts";
 export type { Explanation } from "./server/explain.ts";
 export type { Group } from "./server/group.ts";
 export type { Identity } from "./server/identity.ts";

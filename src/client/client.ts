@@ -8,11 +8,13 @@ import type {
   CommandDefinition,
   EntityDefinition,
   EventDefinition,
+  RequestDefinition,
   SingletonDefinition,
   StateDefinition,
 } from "../schema/definitions.ts";
 import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { Game } from "../schema/game.ts";
+import type { MessageType, ReplyType } from "../schema/message-type.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import type { CollectionName, DefinedBy, ElementOf, PayloadArgument, Values } from "../schema/values.ts";
@@ -22,6 +24,7 @@ import { EventInbox } from "./event-inbox.ts";
 import { interpolate } from "./interpolation.ts";
 import { type ClientHost, type Comeback, Lifecycle, type LifecycleOptions } from "./lifecycle.ts";
 import { Mirror } from "./mirror.ts";
+import type { RequestResult } from "./open-requests.ts";
 import { Session, type SessionSettings } from "./session.ts";
 
 export interface ClientOptions extends LifecycleOptions {
@@ -67,6 +70,7 @@ export class Client implements Endpoint {
     this.mirror = new Mirror(game, this.callbacks);
     this.inbox = new EventInbox(game.events, this.mirror, this.errors.report);
     this.lifecycle = new Lifecycle(transport, this.openSession.bind(this), host, options, this.errors.report);
+    this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
   }
 
   /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
@@ -151,13 +155,17 @@ export class Client implements Endpoint {
 
   /** Sends a command. Does nothing once the connection has closed. */
   send<Fields>(command: CommandDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ClientSide>): void {
-    const type = this.game.typeOf(command, "command");
-    const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
-    if (this.session.link.closeReason !== undefined) return;
-    if (!this.session.link.send(message, type.reliable)) {
-      throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
-    }
-    this.host.wake();
+    this.post(this.game.typeOf(command, "command"), payload);
+  }
+
+  /** Sends a request. The promise never rejects, and resolves only once what the server's handler wrote is in the mirror. */
+  request<Fields, Reply, ErrorName extends string>(
+    request: RequestDefinition<Fields, Reply, ErrorName>,
+    ...[payload]: PayloadArgument<Fields, ClientSide>
+  ): Promise<RequestResult<Values<Reply, ClientSide>, ErrorName>> {
+    const type = this.game.typeOf(request, "request");
+    if (!this.post(type, payload)) return Promise.resolve({ ok: false, error: "disconnected" });
+    return this.inbox.requests.add(type.reply as ReplyType, this.host.now()) as never;
   }
 
   /** Says that the level has loaded, after connecting with `ready: false`. */
@@ -292,7 +300,19 @@ export class Client implements Endpoint {
   update(): void {
     this.announceClearing();
     if (this.closeReason === undefined) this.session.flush(this.host.now());
+    this.inbox.requests.expire(this.host.now());
     this.lifecycle.announce();
+  }
+
+  /** Returns false if the connection has closed. */
+  private post(type: MessageType, payload: unknown): boolean {
+    const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
+    if (this.session.link.closeReason !== undefined) return false;
+    if (!this.session.link.send(message, type.reliable)) {
+      throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
+    }
+    this.host.wake();
+    return true;
   }
 
   private shownTick(): number {
@@ -315,6 +335,7 @@ export class Client implements Endpoint {
       for (const state of this.mirror.entities[type.index]) this.formerStates.set(type, state);
     }
     this.mirror.clear();
+    this.inbox.requests.abandon();
     this.hasCleared = true;
     return new Session(this.game, transport, this.mirror, this.inbox, settings);
   }

@@ -1,13 +1,16 @@
 import { type ErrorHandler, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import type { Received } from "../protocol/messages.ts";
 import type { EntityScope } from "../schema/field.ts";
-import type { MessageType } from "../schema/game.ts";
+import type { MessageType } from "../schema/message-type.ts";
+
+import { OpenRequests } from "./open-requests.ts";
 
 /** How many reliable events of one type are kept for a handler that has not been added yet. */
 const MOST_HELD = 256;
 
-/** Events from their arrival to the game's handlers. */
+/** Events and replies, from their arrival to the game's handlers. */
 export class EventInbox {
+  readonly requests: OpenRequests;
   private readonly arrived: Received[] = [];
   private readonly hooks: readonly Hooks<[never]>[];
   /** By type, until it gets its first handler: a join hook's events arrive before `connect` has even returned. */
@@ -18,6 +21,7 @@ export class EventInbox {
     this.hooks = types.map(({ name }) => new Hooks(`onEvent(${name})`, report));
     this.held = types.map(({ reliable }) => (reliable ? [] : undefined));
     this.scope = scope;
+    this.requests = new OpenRequests(scope);
   }
 
   push(event: Received): void {
@@ -34,6 +38,7 @@ export class EventInbox {
 
   fire(): void {
     if (this.arrived.length > 0) for (const event of this.arrived.splice(0)) this.handle(event);
+    this.requests.fire();
   }
 
   private handle(event: Received): void {

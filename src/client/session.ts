@@ -11,6 +11,7 @@ import {
   FIRST_EVENT,
   LARGE_ENTITY,
   MAX_SERVER_MESSAGE_BYTES,
+  REPLY,
   readDefinitions,
   readPayload,
   readWelcome,
@@ -81,6 +82,7 @@ export class Session implements LinkOwner {
     const kind = reader.load(message).readSmall();
     if (kind === WELCOME) this.readWelcome(nowMs);
     else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
+    else if (kind === REPLY) this.inbox.requests.read(reader);
     else if (kind !== DEFINITIONS) this.inbox.push(readPayload(reader, this.game.events, kind - FIRST_EVENT));
     else throw new CloseReason("mismatch", describeDifferences(this.game.manifest, readDefinitions(reader)));
   }

@@ -6,14 +6,16 @@
 //   from the server   WELCOME       float64 each: the tick, ticks a second, the peer's id
 //                     DEFINITIONS   text: the server's manifest as JSON, when the hashes differ
 //                     LARGE_ENTITY  16 bits of tick, then an ENTER notice that did not fit a packet
+//                     REPLY         see replies.ts
 //                     FIRST_EVENT + the event's index, then its fields in name order
 
 import { type BitReader, BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import type { EntityScope } from "../schema/field.ts";
-import { type Game, MAX_VALUE_BYTES, type MessageType } from "../schema/game.ts";
+import { type Game, MAX_VALUE_BYTES } from "../schema/game.ts";
 import type { Manifest } from "../schema/manifest.ts";
+import type { MessageType } from "../schema/message-type.ts";
 
 export const PROTOCOL_VERSION = 1;
 
@@ -24,7 +26,8 @@ export const FIRST_COMMAND = 2;
 export const WELCOME = 0;
 export const DEFINITIONS = 1;
 export const LARGE_ENTITY = 2;
-export const FIRST_EVENT = 3;
+export const REPLY = 3;
+export const FIRST_EVENT = 4;
 
 /** The pace at which a client sends messages. The server allows twice as much. */
 export const CLIENT_BYTES_PER_SECOND = 128 * 1024;

@@ -8,14 +8,34 @@ export interface EntityOptions extends ReplicationOptions {
   readonly teleportDistance?: number;
 }
 
-export interface EventOptions {
+/** How far `server.emit` sends an event, in metres. */
+export interface Reach {
+  /** Peers this near get it reliably (default 150). */
+  readonly reliableWithin?: number;
+  /** Other peers this near get it unreliably, and the rest not at all (default 300). */
+  readonly within?: number;
+}
+
+export interface MessageOptions {
   /** `false` lets the message be lost, or dropped for a newer one, instead of being sent again (default `true`). */
   readonly reliable?: boolean;
 }
 
-export interface CommandOptions extends EventOptions {
+export interface EventOptions extends MessageOptions, Reach {}
+
+export interface CommandOptions extends MessageOptions {
   /** How many of these one client may have handled in a second (default 250). */
   readonly maxPerSecond?: number;
+}
+
+export interface RequestOptions<Reply = unknown, ErrorName extends string = string>
+  extends Pick<CommandOptions, "maxPerSecond"> {
+  /** The fields of the reply (default none). */
+  readonly reply?: Reply;
+  /** The reasons for which the server may refuse. */
+  readonly errors?: readonly ErrorName[];
+  /** How long the client waits for the reply (default 10). */
+  readonly timeoutSeconds?: number;
 }
 
 export interface EntityDefinition<Fields = unknown> {
@@ -33,6 +53,12 @@ export interface CommandDefinition<Fields = unknown> {
   readonly kind: "command";
   readonly fields: Fields;
   readonly options: CommandOptions;
+}
+
+export interface RequestDefinition<Fields = unknown, Reply = unknown, ErrorName extends string = string> {
+  readonly kind: "request";
+  readonly fields: Fields;
+  readonly options: RequestOptions<Reply, ErrorName>;
 }
 
 export interface EventDefinition<Fields = unknown> {
@@ -67,6 +93,15 @@ export function command<Fields extends object>(
   options: CommandOptions = {},
 ): CommandDefinition<Fields> {
   return { kind: "command", fields, options };
+}
+
+/** A command that the server answers. List it among the game's commands. */
+export function request<
+  Fields extends object,
+  Reply extends object = Record<never, never>,
+  const ErrorName extends string = never,
+>(fields: Fields, options: RequestOptions<Reply, ErrorName> = {}): RequestDefinition<Fields, Reply, ErrorName> {
+  return { kind: "request", fields, options };
 }
 
 /** A message from the server to clients. */

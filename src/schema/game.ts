@@ -1,10 +1,10 @@
-import { setting, show } from "../core/errors.ts";
+import { show } from "../core/errors.ts";
 import { hashText } from "../core/hash.ts";
-import { StructField } from "./composite-fields.ts";
 import type {
   CommandDefinition,
   EntityDefinition,
   EventDefinition,
+  RequestDefinition,
   SingletonDefinition,
   StateDefinition,
 } from "./definitions.ts";
@@ -12,6 +12,7 @@ import { EntityType } from "./entity-type.ts";
 import type { DefinitionContext } from "./field.ts";
 import { layOutLevel, type Placed, type Placement } from "./level.ts";
 import type { Manifest } from "./manifest.ts";
+import { type MessageDefinition, type MessageType, messageType } from "./message-type.ts";
 import type { Part } from "./part.ts";
 import type { Table } from "./table.ts";
 import { defineTables } from "./table-manifest.ts";
@@ -23,7 +24,7 @@ export const MAX_VALUE_BYTES = 256 * 1024;
 export interface GameDefinitions {
   readonly entities?: Readonly<Record<string, EntityDefinition>>;
   readonly singletons?: Readonly<Record<string, SingletonDefinition>>;
-  readonly commands?: Readonly<Record<string, CommandDefinition>>;
+  readonly commands?: Readonly<Record<string, CommandDefinition | RequestDefinition>>;
   readonly events?: Readonly<Record<string, EventDefinition>>;
   /** Tables that no field uses. Those that one does are checked in any case. */
   readonly tables?: Readonly<Record<string, Table>>;
@@ -40,19 +41,15 @@ export interface EntityOutline {
   readonly smoothFields: ReadonlyMap<string, string>;
 }
 
-/** A command or event definition laid out for the wire. */
-export interface MessageType {
-  readonly name: string;
-  readonly index: number;
-  readonly payload: StructField;
-  readonly reliable: boolean;
-  readonly maxPerSecond: number;
-  readonly maxBits: number;
-}
+type Definition = StateDefinition | MessageDefinition;
 
-type Definition = StateDefinition | CommandDefinition | EventDefinition;
-
-const GROUPS = { entity: "entities", singleton: "singletons", command: "commands", event: "events" } as const;
+const GROUPS = {
+  entity: "entities",
+  singleton: "singletons",
+  command: "commands",
+  request: "commands",
+  event: "events",
+} as const;
 
 /** Everything that client and server must agree on. */
 export class Game {
@@ -109,7 +106,7 @@ export class Game {
       placements.map(({ definition, entities }) => [this.typeOf(definition, "entity"), entities]),
       context,
     );
-    this.commands = layOut(["command"], (name, i, d: CommandDefinition) => messageType(name, i, d, context));
+    this.commands = layOut(["command", "request"], (name, i, d: MessageDefinition) => messageType(name, i, d, context));
     this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
     this.manifest = manifest;
     this.hash = hashText(JSON.stringify(manifest));
@@ -126,7 +123,7 @@ export class Game {
   /** @internal The layout of a definition; throws if the game does not list it, or it is not of `kind`. */
   typeOf(definition: StateDefinition, kind?: StateDefinition["kind"]): EntityType;
   /** @internal */
-  typeOf(definition: CommandDefinition | EventDefinition, kind: "command" | "event"): MessageType;
+  typeOf(definition: MessageDefinition, kind: MessageDefinition["kind"]): MessageType;
   /** @internal */
   typeOf(definition: Definition, kind?: Definition["kind"]): EntityType | MessageType {
     const type = this.laidOut.get(definition);
@@ -156,7 +153,7 @@ export function defineGame(...parts: readonly GameDefinitions[]): Game {
 function nameDefinitions(parts: readonly GameDefinitions[]): Map<Definition, string> {
   const names = new Map<Definition, string>();
   const taken = new Set<string>();
-  const groups: readonly string[] = [...Object.values(GROUPS), "tables", "level"];
+  const groups: readonly string[] = [...new Set(Object.values(GROUPS)), "tables", "level"];
   for (const [group, definitions] of parts.flatMap((part) => Object.entries(part))) {
     if (!groups.includes(group)) throw new TypeError(`defineGame: ${show(group)} is not one of ${groups.join(", ")}`);
     if (group === "tables" || group === "level") continue;
@@ -186,20 +183,4 @@ function definitionContext(names: Map<object, string>, manifest: [string, string
     },
     find: () => undefined,
   };
-}
-
-function messageType(
-  name: string,
-  index: number,
-  definition: CommandDefinition | EventDefinition,
-  context: DefinitionContext,
-): MessageType {
-  const payload = new StructField(definition.fields);
-  const maxBits = payload.define(name, {
-    ...context,
-    describe: (path, description) => context.describe(path, path === name ? definition.kind : description),
-  });
-  const limit = definition.kind === "command" ? definition.options.maxPerSecond : undefined;
-  const maxPerSecond = setting(`${name}: maxPerSecond`, limit, 250, 0.001, 10_000);
-  return { name, index, payload, reliable: definition.options.reliable ?? true, maxPerSecond, maxBits };
 }

@@ -1,7 +1,7 @@
 import { TokenBucket } from "../core/token-bucket.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import type { Received } from "../protocol/messages.ts";
-import type { MessageType } from "../schema/game.ts";
+import type { MessageType } from "../schema/message-type.ts";
 
 const MAX_WAITING_COMMANDS = 1024;
 const MAX_WAITING_BYTES = 1024 * 1024;

@@ -3,7 +3,7 @@ import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
 import { CloseReason, connectionLost } from "../link/goodbye.ts";
-import { Link, type LinkOwner, MAX_QUEUED_BYTES } from "../link/link.ts";
+import { Link, type LinkOwner } from "../link/link.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import {
   CLIENT_BYTES_PER_SECOND,
@@ -17,7 +17,9 @@ import {
   readPayload,
 } from "../protocol/messages.ts";
 import type { Game } from "../schema/game.ts";
+import type { Store } from "../store/store.ts";
 import { CommandQueue } from "./command-queue.ts";
+import { Outbox } from "./outbox.ts";
 import type { ServerSettings } from "./settings.ts";
 import type { Viewer } from "./viewer.ts";
 
@@ -41,6 +43,9 @@ export interface Admission {
 export class Connection implements LinkOwner, Endpoint {
   readonly link: Link;
   readonly commands = new CommandQueue();
+  readonly outbox: Outbox;
+  /** How many requests have been handled. Replies name them by their number. */
+  requestCount = 0;
   /** `mismatched` waits for the client to read the server's definitions and leave. */
   stage: "greeting" | "mismatched" | "greeted" = "greeting";
   viewer: Viewer | undefined = undefined;
@@ -60,7 +65,14 @@ export class Connection implements LinkOwner, Endpoint {
   private readonly game: Game;
   private readonly settings: ServerSettings;
 
-  constructor(game: Game, settings: ServerSettings, transport: Transport, account?: string, admission?: Admission) {
+  constructor(
+    game: Game,
+    store: Store,
+    settings: ServerSettings,
+    transport: Transport,
+    account?: string,
+    admission?: Admission,
+  ) {
     this.account = account;
     this.game = game;
     this.admission = admission;
@@ -71,6 +83,7 @@ export class Connection implements LinkOwner, Endpoint {
       maxMessageBytes: maxClientMessageBytes(game),
       isResumable: admission !== undefined && settings.resumeSeconds > 0,
     });
+    this.outbox = new Outbox(this.link, store);
   }
 
   /** Whether the client has all that is due to it, and all its commands have been handled. */
@@ -79,7 +92,14 @@ export class Connection implements LinkOwner, Endpoint {
     if (viewer === undefined || !this.isWelcomed || link.closeReason !== undefined) return false;
     if (this.isAway || link.lostReason !== undefined) return false;
     const hasEntities = viewer.isPaused || viewer.presence.isIdle;
-    return hasEntities && viewer.holdings.isIdle && link.isIdle && link.hasRoom && this.commands.isEmpty;
+    return (
+      hasEntities &&
+      viewer.holdings.isIdle &&
+      link.isIdle &&
+      link.hasRoom &&
+      this.commands.isEmpty &&
+      this.outbox.isEmpty
+    );
   }
 
   receive(packet: Uint8Array, nowMs: number): void {
@@ -88,6 +108,7 @@ export class Connection implements LinkOwner, Endpoint {
   }
 
   disconnect(reason: CloseReason): void {
+    if (reason.code === "kicked") this.outbox.drain();
     this.link.end(reason);
   }
 
@@ -114,22 +135,19 @@ export class Connection implements LinkOwner, Endpoint {
     });
   }
 
-  /** Queues an event. A client too far behind to be given a reliable one is closed, since it may not miss any. */
-  send(message: Uint8Array, reliable: boolean): void {
-    if (this.link.closeReason !== undefined || this.link.send(message, reliable)) return;
-    this.link.close(new CloseReason("limit", `Over ${MAX_QUEUED_BYTES} bytes of events were waiting for the client`));
-  }
-
   /** Sends this tick's state and messages. */
   flush(tick: number, nowMs: number, peerId: number): void {
-    const { link, viewer, settings } = this;
+    const { link, viewer, settings, outbox } = this;
     if (link.lostReason === undefined) this.awayTicks = 0;
     else if (!this.isWelcomed || ++this.awayTicks > settings.resumeSeconds * settings.tickRate)
       link.close(link.lostReason);
     if (link.closeReason !== undefined) return;
     if (viewer !== undefined) {
       if (!this.isWelcomed) this.essentials ??= viewer.presence.essentialSlots();
+      // What can go at once rides with the state. What waited for this tick's state follows it.
+      if (!outbox.isEmpty) outbox.release(viewer);
       viewer.replicate(tick, nowMs);
+      if (!outbox.isEmpty) outbox.release(viewer);
       if (!this.isWelcomed) this.welcomeWhenReady(viewer, tick, peerId);
     } else if (++this.handshakeTicks > settings.handshakeSeconds * settings.tickRate) {
       link.close(new CloseReason("timeout", `The handshake took over ${settings.handshakeSeconds} s`));
@@ -176,7 +194,7 @@ export class Connection implements LinkOwner, Endpoint {
     retain(essentials, (slot) => viewer.presence.isEssential(slot));
     if (essentials.length > 0) return;
     this.isWelcomed = true;
-    this.send(encodeWelcome({ tick, tickRate: this.settings.tickRate, peerId }), true);
+    this.outbox.post({ bytes: encodeWelcome({ tick, tickRate: this.settings.tickRate, peerId }), named: [] }, true);
   }
 }
 

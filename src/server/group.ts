@@ -1,6 +1,10 @@
 import { show } from "../core/errors.ts";
+import type { EventDefinition } from "../schema/definitions.ts";
+import type { PayloadArgument } from "../schema/values.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Membership } from "../store/overrides.ts";
+import type { ServerSide } from "./entity.ts";
+import { sendToPeers } from "./events.ts";
 import type { Peer } from "./peer.ts";
 import type { Replication } from "./replication.ts";
 
@@ -40,6 +44,12 @@ export class Group implements Iterable<Peer> {
     this.doubt(peer);
     peer.memberships.delete(this);
     return this.members.delete(peer);
+  }
+
+  /** Sends an event to each member. */
+  send<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
+    const { store, game } = this.replication;
+    sendToPeers(store, this, game.typeOf(event, "event"), payload);
   }
 
   [Symbol.iterator](): Iterator<Peer> {

@@ -50,12 +50,18 @@ export class Holdings extends PageEntries {
 
   /** Whether the client is not known to have a change that it is to be sent. */
   lacks(page: Page, row: number): boolean {
+    return !this.hasAsOf(page.index * PAGE_ROWS + row, Infinity);
+  }
+
+  /** Whether the client is known to have all that the slot changed up to `tick`, as far as it is to be sent. */
+  hasAsOf(slot: number, tick: number): boolean {
     const { store, pacing } = this.world;
-    const straggler = this.stragglerFor(page.index * PAGE_ROWS + row);
-    if (straggler < 0 && !this.isInStep(page.index * PAGE_ROWS + row)) return false;
+    const page = store.pages[slot >>> 5];
+    const straggler = this.stragglerFor(slot);
+    if (straggler < 0 && !this.isInStep(slot)) return true;
     const heldTick =
       straggler < 0 ? this.viewer.deliveries.newerTick : this.stragglers.heldTick(straggler, store.capturedTick);
-    return heldTick < Math.min(page.changedAt[row], pacing.heldAfter(this.viewer, page, row));
+    return heldTick >= Math.min(tick, page.changedAt[slot & 31], pacing.heldAfter(this.viewer, page, slot & 31));
   }
 
   /** Where the slot is in `stragglers`, or -1. */

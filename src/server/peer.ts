@@ -1,7 +1,6 @@
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import type { TransportKind } from "../link/transport.ts";
-import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
 import type { EventDefinition } from "../schema/definitions.ts";
 import type { Game } from "../schema/game.ts";
 import type { PayloadArgument } from "../schema/values.ts";
@@ -10,6 +9,7 @@ import type { Store } from "../store/store.ts";
 import { checkedBudget } from "./budget.ts";
 import type { Connection } from "./connection.ts";
 import type { Entity, ServerSide } from "./entity.ts";
+import { sendToPeers } from "./events.ts";
 import type { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
 
@@ -121,8 +121,7 @@ export class Peer<Data = unknown> {
 
   /** Sends an event to this client, after the state of this tick. Does nothing once it has left. */
   send<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
-    const type = this.game.typeOf(event, "event");
-    this.connection.send(encodePayload(FIRST_EVENT, type, payload, this.store), type.reliable);
+    sendToPeers(this.store, [this], this.game.typeOf(event, "event"), payload);
   }
 
   /** Closes the connection with a message that the client can show. */

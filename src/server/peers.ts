@@ -10,6 +10,7 @@ import type { Identity } from "./identity.ts";
 import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
 import type { Replication } from "./replication.ts";
+import { Requests } from "./requests.ts";
 import type { ServerSettings } from "./settings.ts";
 import type { Viewer } from "./viewer.ts";
 
@@ -24,6 +25,7 @@ export class Peers {
   readonly leaveHooks: Hooks<[Peer, CloseReason]>;
   /** By command index. */
   readonly commandHooks: readonly Hooks<[Peer, never]>[];
+  readonly requests: Requests;
   /** Those, and the ones still in the handshake. */
   private readonly all: Peer[] = [];
   private readonly logins: Logins;
@@ -37,6 +39,7 @@ export class Peers {
     this.settings = settings;
     this.replication = replication;
     this.logins = new Logins(settings.secondLogin);
+    this.requests = new Requests(replication.store, report);
     this.joinHooks = new Hooks("onJoin", report);
     this.readyHooks = new Hooks("onReady", report);
     this.awayHooks = new Hooks("onAway", report);
@@ -60,7 +63,14 @@ export class Peers {
     refusal: CloseReason | undefined,
     admission?: Admission,
   ): Connection {
-    const connection = new Connection(this.game, this.settings, transport, identity.account, admission);
+    const connection = new Connection(
+      this.game,
+      this.replication.store,
+      this.settings,
+      transport,
+      identity.account,
+      admission,
+    );
     const reason = refusal ?? this.lackOfRoom(identity);
     if (reason === undefined) {
       this.all.push(new Peer(++this.lastId, identity, connection, this.game, this.replication.store));
@@ -75,6 +85,7 @@ export class Peers {
   /** Runs the game's hooks for all that clients did since the last tick: joining, commands, leaving. */
   handleArrivals(nowMs: number): void {
     let anyLeft = false;
+    this.requests.expire(nowMs);
     for (const peer of this.all) {
       const { connection } = peer;
       if (connection.viewer === undefined && connection.stage === "greeted" && peer.connected) this.join(peer);
@@ -93,7 +104,10 @@ export class Peers {
   }
 
   closeAll(reason: CloseReason): void {
-    for (const peer of this.all) peer.connection.link.close(reason);
+    for (const { connection } of this.all) {
+      connection.outbox.drain();
+      connection.link.close(reason);
+    }
     this.removeClosed();
   }
 
@@ -141,10 +155,10 @@ export class Peers {
     while (link.closeReason === undefined || link.closeReason.code === "left" || link.closeReason.code === "lost") {
       const command = commands.take(nowMs);
       if (command === undefined) return;
-      this.commandHooks[command.type.index].call(
-        peer,
-        command.type.payload.expose(command.stored as never, scope) as never,
-      );
+      const { type, stored } = command;
+      const payload = type.payload.expose(stored as never, scope);
+      if (type.reply === undefined) this.commandHooks[type.index].call(peer, payload as never);
+      else this.requests.handle(peer, type, peer.connection.requestCount++, payload, nowMs);
     }
   }
 

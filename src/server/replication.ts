@@ -21,6 +21,7 @@ export const REVIEW_SECONDS = 0.5;
 
 /** The part of a tick that all clients share: what changed, and who sees it. */
 export class Replication implements World {
+  readonly game: Game;
   readonly store: Store;
   readonly changes: Changes;
   readonly rules: Rules;
@@ -37,6 +38,7 @@ export class Replication implements World {
   constructor(game: Game, store: Store, { tickRate, budgetBytesPerSecond }: ServerSettings, report: ErrorHandler) {
     // An entity must be reviewed before it can fall asleep.
     const reviewTicks = Math.min(Math.ceil(REVIEW_SECONDS * tickRate), HISTORY_TICKS - 1);
+    this.game = game;
     this.store = store;
     this.tickRate = tickRate;
     this.budgetBytesPerSecond = budgetBytesPerSecond;

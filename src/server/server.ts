@@ -3,24 +3,25 @@ import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../cor
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import { type CloseOptions, type CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
-import { encodePayload, FIRST_EVENT } from "../protocol/messages.ts";
 import type {
   CommandDefinition,
   EntityDefinition,
   EventDefinition,
+  RequestDefinition,
   SingletonDefinition,
   StateDefinition,
 } from "../schema/definitions.ts";
 import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
-import type { CollectionName, ElementOf, PayloadArgument, ValueOf, Values } from "../schema/values.ts";
+import type { CollectionName, ElementOf, Inputs, PayloadArgument, ValueOf, Values } from "../schema/values.ts";
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { Store } from "../store/store.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
 import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
+import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
@@ -29,6 +30,7 @@ import { Peer } from "./peer.ts";
 import { Peers } from "./peers.ts";
 import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
+import type { Answer } from "./requests.ts";
 import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
 import { TickSchedule } from "./tick-schedule.ts";
@@ -222,9 +224,27 @@ export class Server<Data = unknown> {
 
   /** Sends an event to every peer. */
   broadcast<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
-    const type = this.game.typeOf(event, "event");
-    const message = encodePayload(FIRST_EVENT, type, payload, this.store);
-    for (const peer of this.peers) peer.connection.send(message, type.reliable);
+    sendToPeers(this.store, this.peers, this.game.typeOf(event, "event"), payload);
+  }
+
+  /** Sends an event to the peers that see an entity. */
+  sendToViewers<Fields>(
+    entity: Entity,
+    event: EventDefinition<Fields>,
+    ...[payload]: PayloadArgument<Fields, ServerSide>
+  ): void {
+    sendToViewers(
+      this.replication,
+      this.peers,
+      this.store.handleOf(entity, "sendToViewers"),
+      this.game.typeOf(event, "event"),
+      payload,
+    );
+  }
+
+  /** Sends an event that happens at a place: reliably to peers within 150 m, and unreliably to others within 300 m. */
+  emit<Fields>(event: EventDefinition<Fields>, payload: Inputs<Fields, ServerSide>, options: EmitOptions = {}): void {
+    emit(this.replication, this.peers, this.game.typeOf(event, "event"), payload, options);
   }
 
   onJoin(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
@@ -256,6 +276,17 @@ export class Server<Data = unknown> {
     handler: (peer: Peer<Data>, payload: Values<Fields, ServerSide>) => unknown,
   ): Unsubscribe {
     return this.clients.commandHooks[this.game.typeOf(command, "command").index].add(handler as never);
+  }
+
+  /** The handler returns, or promises, the reply or the name of an error. The client gets it after what the handler wrote. */
+  onRequest<Fields, Reply, ErrorName extends string>(
+    request: RequestDefinition<Fields, Reply, ErrorName>,
+    handler: (
+      peer: Peer<Data>,
+      payload: Values<Fields, ServerSide>,
+    ) => Answer<Reply, ErrorName> | Promise<Answer<Reply, ErrorName>>,
+  ): Unsubscribe {
+    return this.clients.requests.on(this.game.typeOf(request, "request"), handler as never);
   }
 
   /** Called at the end of a tick in which a field got a different value, as on a client. */

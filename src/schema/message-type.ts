@@ -1,0 +1,70 @@
+import { setting } from "../core/errors.ts";
+import { StructField } from "./composite-fields.ts";
+import type {
+  CommandDefinition,
+  CommandOptions,
+  EventDefinition,
+  EventOptions,
+  RequestDefinition,
+  RequestOptions,
+} from "./definitions.ts";
+import type { DefinitionContext } from "./field.ts";
+
+export type MessageDefinition = CommandDefinition | RequestDefinition | EventDefinition;
+
+/** A command, request or event definition laid out for the wire. */
+export interface MessageType {
+  readonly name: string;
+  readonly index: number;
+  readonly payload: StructField;
+  readonly reliable: boolean;
+  readonly maxPerSecond: number;
+  readonly maxBits: number;
+  readonly reliableWithin: number;
+  readonly within: number;
+  /** Only a request has one. */
+  readonly reply: ReplyType | undefined;
+}
+
+export interface ReplyType {
+  readonly payload: StructField;
+  /** In name order. */
+  readonly errors: readonly string[];
+  readonly timeoutSeconds: number;
+}
+
+export function messageType(
+  name: string,
+  index: number,
+  definition: MessageDefinition,
+  context: DefinitionContext,
+): MessageType {
+  const options: CommandOptions & EventOptions & RequestOptions = definition.options;
+  const define = (struct: StructField, path: string, description: string): number =>
+    struct.define(path, { ...context, describe: (at, text) => context.describe(at, at === path ? description : text) });
+  const payload = new StructField(definition.fields);
+  let maxBits = define(payload, name, definition.kind);
+  let reply: ReplyType | undefined;
+  if (definition.kind === "request") {
+    reply = {
+      payload: new StructField(options.reply ?? {}),
+      errors: (options.errors ?? []).toSorted(),
+      timeoutSeconds: setting(`${name}: timeoutSeconds`, options.timeoutSeconds, 10, 0.1, 3600),
+    };
+    maxBits = Math.max(
+      maxBits,
+      define(reply.payload, `${name}'s reply`, `a reply, or one of ${JSON.stringify(reply.errors)}`),
+    );
+  }
+  return {
+    name,
+    index,
+    payload,
+    reliable: reply !== undefined || (options.reliable ?? true),
+    maxPerSecond: setting(`${name}: maxPerSecond`, options.maxPerSecond, 250, 0.001, 10_000),
+    maxBits,
+    reliableWithin: setting(`${name}: reliableWithin`, options.reliableWithin, 150, 0, Infinity),
+    within: setting(`${name}: within`, options.within, 300, 0, Infinity),
+    reply,
+  };
+}
