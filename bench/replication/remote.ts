@@ -1,11 +1,7 @@
-import { Client, type Endpoint, type Game, type Random, type Server, type Transport } from "wildwire";
-import { Link } from "../../src/link/link.ts";
-import { encodeHello } from "../../src/protocol/messages.ts";
+import { Client, type Endpoint, type Random, type Server, type Transport } from "wildwire";
+import { Acknowledger } from "./acknowledger.ts";
 
 const LOSS = 0.05;
-// From the header's layout, so that a client can acknowledge a packet without decoding the rest.
-const BODY_AND_MESSAGES = 0b11;
-const HAS_GAPS = 0b1000;
 
 /** Where a tick's packets are copied to, as a socket would copy them. */
 export class Outbox {
@@ -28,7 +24,7 @@ export class Remote implements Transport {
   readonly ordered: boolean;
   readonly bufferedBytes = 0;
   client: Client | undefined = undefined;
-  private link: Link | undefined = undefined;
+  private link: Acknowledger | undefined = undefined;
   private readonly serverEnd: Endpoint;
   /** Where each of this tick's packets starts and ends in the outbox. */
   private readonly ranges: number[] = [];
@@ -55,7 +51,7 @@ export class Remote implements Transport {
       close: () => this.close(),
     };
     if (decodes) this.client = new Client(server.game, up, { now: () => this.nowMs, wake: () => {} });
-    else this.link = acknowledgingLink(server.game, up);
+    else this.link = new Acknowledger(server.game, up);
   }
 
   send(packet: Uint8Array): void {
@@ -83,9 +79,7 @@ export class Remote implements Transport {
       if (this.lossRandom?.chance(LOSS)) continue;
       const packet = this.outbox.bytes.subarray(this.ranges[i], this.ranges[i + 1]);
       this.client?.receive(packet, this.nowMs);
-      if (this.link === undefined) continue;
-      packet[0] &= ~BODY_AND_MESSAGES;
-      this.link.receive(packet.subarray(0, packet[0] & HAS_GAPS ? 10 : 6), this.nowMs);
+      this.link?.receive(packet, this.nowMs);
     }
     this.rangeCount = 0;
     this.client?.update();
@@ -96,11 +90,4 @@ export class Remote implements Transport {
     this.client = undefined;
     this.link = undefined;
   }
-}
-
-function acknowledgingLink(game: Game, transport: Transport): Link {
-  const owner = { readBody: (): boolean => true, readMessage: (): void => {} };
-  const link = new Link(transport, owner, { timeoutMs: 15_000, messageBytesPerSecond: 1000, maxMessageBytes: 0 });
-  link.send(encodeHello(game.hash), true);
-  return link;
 }

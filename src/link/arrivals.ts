@@ -10,6 +10,10 @@ export class Arrivals {
   earlier = -1;
   newestAtMs = 0;
   ackDueMs = Infinity;
+  /** The number of the last packet to come on an ordered transport, even if it was a repeat. */
+  lastOrdered = -1;
+  /** Whether the last packet sent went on an ordered transport, and nothing has been accepted since. */
+  isTold = false;
   private unackedPackets = 0;
   private unackedBytes = 0;
 
@@ -28,6 +32,7 @@ export class Arrivals {
     this.earlier = ahead > 32 ? 0 : ((this.earlier << 1) | 1) << (ahead - 1);
     this.newest = sequence;
     this.newestAtMs = nowMs;
+    this.isTold = false;
   }
 
   /** Notes that a packet needs an ack. Returns whether that should not even wait for the next flush. */
@@ -39,7 +44,8 @@ export class Arrivals {
     return !canWait && !ordered;
   }
 
-  markAcked(): void {
+  markAcked(ordered: boolean): void {
+    this.isTold = ordered;
     this.unackedPackets = 0;
     this.unackedBytes = 0;
     this.ackDueMs = Infinity;

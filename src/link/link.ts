@@ -2,7 +2,17 @@ import { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { Arrivals } from "./arrivals.ts";
 import { CloseReason, encodeGoodbye, GOODBYE, readGoodbye } from "./goodbye.ts";
-import { HAS_BODY, HAS_MESSAGES, Header, LONGEST_HELD_MS, NO_FENCE, WANTS_ACK, writeHeader } from "./header.ts";
+import {
+  HAS_BODY,
+  HAS_MESSAGES,
+  Header,
+  IS_BRIEF,
+  LONGEST_HELD_MS,
+  NO_FENCE,
+  WANTS_ACK,
+  writeBriefHeader,
+  writeHeader,
+} from "./header.ts";
 import type { Receipt } from "./in-flight.ts";
 import { GAMEPLAY_LANE, type Lane, Messages, roomInPacket } from "./messages.ts";
 import type { LaneSender } from "./reliable-lane.ts";
@@ -187,15 +197,10 @@ export class Link extends Route {
   }
 
   private writeHeader(flags: number, nowMs: number): void {
-    const { inFlight } = this;
-    writeHeader(
-      writer,
-      flags,
-      inFlight.nextNumber,
-      this.arrivals,
-      this.transport.ordered ? NO_FENCE : inFlight.fence,
-      nowMs,
-    );
+    const { inFlight, arrivals } = this;
+    const { ordered } = this.transport;
+    if (ordered && arrivals.isTold) writeBriefHeader(writer, flags);
+    else writeHeader(writer, flags, inFlight.nextNumber, arrivals, ordered ? NO_FENCE : inFlight.fence, nowMs);
   }
 
   private sendPacket(receipt: Receipt | undefined, withMessages: boolean, wantsAck: boolean, nowMs: number): void {
@@ -206,7 +211,7 @@ export class Link extends Route {
     }
     const packet = writer.view();
     this.bytesSent += packet.length;
-    this.arrivals.markAcked();
+    this.arrivals.markAcked(this.transport.ordered);
     if (wantsAck) this.askedAtMs = nowMs;
     this.transport.send(packet);
     this.inFlight.launch(sent, packet, this.transport.ordered);
@@ -235,6 +240,8 @@ export class Link extends Route {
     const { arrivals, inFlight } = this;
     header.read(packet, flags, arrivals, inFlight.nextNumber);
     const { number, acked, heldMs } = header;
+    if (ordered) arrivals.lastOrdered = number;
+    else if (flags & IS_BRIEF) throw new MalformedError("a datagram has no number");
     if (ordered && this.isPlain && number !== arrivals.newest + 1) throw new MalformedError("it is out of sequence");
     if (!arrivals.isNew(number) || header.fence > arrivals.newest) return;
     if (acked >= inFlight.nextNumber) throw new MalformedError("it acknowledges a packet that was never sent");

@@ -9,6 +9,7 @@
 
 import { DatagramPath } from "./datagram-path.ts";
 import type { CloseReason } from "./goodbye.ts";
+import { encodeRepeat } from "./header.ts";
 import { InFlight } from "./in-flight.ts";
 import { type Endpoint, maxPacketBytesOf, NO_TRANSPORT, type Transport, type TransportKind } from "./transport.ts";
 
@@ -73,6 +74,7 @@ export abstract class Route {
     this.isPlain = false;
     this.unansweredMs = 0;
     this.use(transport);
+    transport.send(encodeRepeat(this.inFlight.nextNumber - this.inFlight.count - 1));
     this.inFlight.replay(transport);
   }
 
