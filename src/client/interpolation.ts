@@ -6,6 +6,8 @@ import type { Replica } from "./replica.ts";
 
 /** An entity's own delay changes by this share of the time that passes, so that its speed stays nearly true. */
 const LAG_SLEW = 0.2;
+/** With the usual delay, this reaches the oldest tick of the history. */
+const MOST_LAG = HISTORY_TICKS - 5;
 
 /** How much further behind than the rest an entity is shown, because its updates are further apart. */
 export class Playhead {
@@ -16,9 +18,9 @@ export class Playhead {
   tickFor({ _sampledAt: sampledAt, _gap: gap, _interval: interval }: Replica, shown: number): number {
     // One that has stood still, waiting for this update, carries on from where it stood.
     const hasWaited = sampledAt !== this.sampledAt && this.shown - this.lag >= this.sampledAt && gap > 1;
-    if (hasWaited) this.lag = Math.max(this.lag, Math.min(shown - (sampledAt - gap), interval + 1));
     const most = LAG_SLEW * Math.max(0, shown - this.shown);
-    this.lag += Math.max(-most, Math.min(most, interval - 1 - this.lag));
+    this.lag += Math.max(-most, Math.min(most, Math.min(interval - 1, MOST_LAG) - this.lag));
+    if (hasWaited) this.lag = Math.max(this.lag, Math.min(shown - (sampledAt - gap), interval + 1, MOST_LAG));
     this.shown = shown;
     this.sampledAt = sampledAt;
     return shown - this.lag;

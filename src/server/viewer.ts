@@ -40,7 +40,7 @@ const ENTER_BYTES_PER_SECOND = 128 * 1024;
 /** When there are changes to send too, entering gets this share of a tick. */
 const ENTER_SHARE = 0.5;
 /** Rows are chosen by their expected size. Writing stops this far past the allowance, and the next tick pays. */
-const OVERRUN = 1.15;
+const OVERRUN = 1.9;
 
 /** Replication to one client: each tick, it writes what enters, what leaves and what changed. */
 export class Viewer implements DeliveryListener {
@@ -60,7 +60,7 @@ export class Viewer implements DeliveryListener {
   /** The lowest priority that was sent when the budget was last short, or a little less. */
   lastCut = 0.5;
   /** The size that a record has had of late, with its share of the runs. */
-  private recordBits = 24.5;
+  private recordBits = 47.5;
   private readonly world: World;
   private readonly link: Link;
 
