@@ -2,9 +2,10 @@ import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
 import { budget } from "./budget.ts";
 import { replication } from "./replication/index.ts";
+import { sockets } from "./sockets/index.ts";
 import { wire } from "./wire.ts";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget, sockets };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
   if (atLeast === undefined && atMost === undefined) return "";

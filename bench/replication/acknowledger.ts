@@ -20,7 +20,8 @@ export class Acknowledger extends Link {
   }
 }
 
-function cutToHeader(packet: Uint8Array): Uint8Array {
+/** Makes a packet one with neither body nor messages, in place. */
+export function cutToHeader(packet: Uint8Array): Uint8Array {
   const flags = packet[0];
   // Goodbyes, pings and pongs have no header.
   if (flags >= 2 * IS_BRIEF) return packet;

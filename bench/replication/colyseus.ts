@@ -1,110 +1,38 @@
-import { Decoder, Encoder, StateView, schema, t } from "@colyseus/schema";
+import { Decoder, Encoder } from "@colyseus/schema";
+import { ColyseusWorld, REFRESH_EVERY_TICKS, type State, seenIn, type Viewer } from "./colyseus-world.ts";
 import { type Contender, DECODING_CLIENTS, type Seen } from "./contender.ts";
-import { type Interest, InterestGrid } from "./interest-grid.ts";
-import { type Population, type Scene, VIEW_METRES, WORLD_METRES } from "./scene.ts";
-
-const REFRESH_EVERY_TICKS = 5;
-
-/** The narrowest fields that hold 1 cm over a square of this side. */
-function defineThing(sideMetres: number, name: string) {
-  const along = () =>
-    t.quantized({ min: -sideMetres / 2, max: sideMetres / 2, bits: sideMetres * 100 < 2 ** 16 ? 16 : 32 });
-  const height = t.quantized({ min: 0, max: 655.35, bits: 16 });
-  return schema(
-    { x: along(), y: height, z: along(), yaw: t.angle({ bits: 8 }), health: t.uint16(), kind: t.uint8() },
-    name,
-  );
-}
-
-function defineState(scene: Scene, everyoneSeesMovers: boolean) {
-  const Mover = defineThing(scene.areaMetres, "Mover");
-  const Idle = defineThing(WORLD_METRES, "Idle");
-  const movers = everyoneSeesMovers ? t.map(Mover) : t.map(Mover).view();
-  const idle = scene.idle === 0 ? t.map(Idle) : t.map(Idle).view();
-  return { Mover, Idle, State: schema({ movers, idle }, "State") };
-}
-
-type Definitions = ReturnType<typeof defineState>;
-type State = InstanceType<Definitions["State"]>;
-type Thing = InstanceType<Definitions["Mover"]>;
+import type { Population, Scene } from "./scene.ts";
 
 /** A tuned Colyseus room, making the same calls on its encoder as Colyseus's own serializer does. */
 export class ColyseusContender implements Contender {
   bytesSent = 0;
   readonly restingTicks = REFRESH_EVERY_TICKS;
   private readonly encoder: Encoder<State>;
-  private readonly things: Thing[];
-  private readonly grid: InterestGrid;
+  private readonly world: ColyseusWorld;
   /** Empty if nothing is filtered. */
-  private readonly views: (Interest & { readonly view: StateView })[];
+  private readonly views: Viewer[];
   private decoders: Decoder<State>[];
   private readonly patches: Uint8Array[] = [];
-  private ticks = 0;
-  private readonly everyoneSeesMovers: boolean;
-  private readonly population: Population;
   private readonly scene: Scene;
 
   constructor(scene: Scene, population: Population) {
-    Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
-    const { x, y, z, yaw, health, kind } = population;
+    const world = new ColyseusWorld(scene, population);
+    const { State, everyoneSeesMovers } = world.definitions;
     this.scene = scene;
-    this.population = population;
-    this.everyoneSeesMovers = scene.areaMetres * Math.SQRT2 < VIEW_METRES;
-    const { Mover, Idle, State } = defineState(scene, this.everyoneSeesMovers);
-    const state = new State();
-    this.encoder = new Encoder(state);
-    this.grid = new InterestGrid(population);
-    this.things = new Array(population.count);
-    for (const i of population.spawnOrder) {
-      const isMover = i < scene.movers;
-      this.things[i] = new (isMover ? Mover : Idle)({
-        x: x[i],
-        y: y[i],
-        z: z[i],
-        yaw: yaw[i],
-        health: health[i],
-        kind: kind[i],
-      });
-      (isMover ? state.movers : state.idle).set(String(i), this.things[i]);
-      if (!isMover || !this.everyoneSeesMovers) this.grid.place(i);
-    }
-    const isFiltered = scene.idle > 0 || !this.everyoneSeesMovers;
-    this.views = Array.from({ length: isFiltered ? scene.clients : 0 }, (_, viewer) => {
-      const view = new StateView();
-      return {
-        viewer,
-        view,
-        inView: new Set(),
-        add: (i) => view.add(this.things[i]),
-        remove: (i) => view.remove(this.things[i]),
-      };
-    });
+    this.world = world;
+    this.encoder = new Encoder(world.state);
+    world.populate();
+    const isFiltered = scene.idle > 0 || !everyoneSeesMovers;
+    this.views = Array.from({ length: isFiltered ? scene.clients : 0 }, (_, viewer) => world.viewFrom(viewer));
     this.decoders = Array.from({ length: Math.min(DECODING_CLIENTS, scene.clients) }, () => new Decoder(new State()));
     // The first patch then carries the whole state, so no client needs a full encode.
-    for (const view of this.views) this.grid.refresh(view);
-  }
-
-  private writeFields(): void {
-    const { things } = this;
-    const { x, y, z, yaw, health, hurt } = this.population;
-    const { movers } = this.scene;
-    for (let i = 0; i < movers; i++) {
-      const thing = things[i];
-      thing.x = x[i];
-      thing.y = y[i];
-      thing.z = z[i];
-      thing.yaw = yaw[i];
-    }
-    for (const i of hurt) things[i].health = health[i];
+    for (const view of this.views) world.grid.refresh(view);
   }
 
   tick(): void {
     const { views, encoder, patches } = this;
-    const { movers, clients } = this.scene;
-    this.writeFields();
-    if (!this.everyoneSeesMovers) for (let i = 0; i < movers; i++) this.grid.place(i);
-    for (let i = this.ticks++ % REFRESH_EVERY_TICKS; i < views.length; i += REFRESH_EVERY_TICKS)
-      this.grid.refresh(views[i]);
+    const { clients } = this.scene;
+    this.world.update(views);
 
     const iterator = { offset: 0 };
     const shared = encoder.encode(iterator);
@@ -125,8 +53,7 @@ export class ColyseusContender implements Contender {
   }
 
   seenBy(client: number, index: number): Seen | undefined {
-    const { movers, idle } = this.decoders[client].state;
-    return (index < this.scene.movers ? movers : idle)?.get(String(index)) as Seen | undefined;
+    return seenIn(this.decoders[client].state, this.scene, index);
   }
 
   dropClients(): void {

@@ -32,7 +32,7 @@ const POSITION_TOLERANCE = 0.00501;
 const YAW_TOLERANCE = Math.PI / 256 + 1e-6;
 
 /** Throws unless each decoding client holds what is in range of it, nothing that is far out of range, and true values. */
-export function checkClients(contender: Contender, population: Population, clients: number): void {
+export function checkClients(contender: Pick<Contender, "seenBy">, population: Population, clients: number): void {
   const { x, y, z, yaw, health, kind } = population;
   for (let client = 0; client < Math.min(DECODING_CLIENTS, clients); client++) {
     for (let i = 0; i < population.count; i++) {

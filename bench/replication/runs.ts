@@ -18,10 +18,14 @@ export function sceneOf(name: keyof typeof SIZES, flags: Flags): Scene {
   return { ...sizes, seed, clients, movers, idle, speed, mixed, remoteIdle: 0, lossy: false };
 }
 
+/** Runs a script in a process of its own, and gives the JSON that it prints. */
+export function resultOf<Result>(script: URL, ...args: string[]): Result {
+  const nodeArgs = [...process.execArgv, "--expose-gc", fileURLToPath(script), ...args];
+  return JSON.parse(execFileSync(process.execPath, nodeArgs, { encoding: "utf8" }));
+}
+
 function measureOnce(library: Library, scene: Scene): Measurement {
-  const script = fileURLToPath(new URL("measure.ts", import.meta.url));
-  const args = [...process.execArgv, "--expose-gc", script, library, JSON.stringify(scene)];
-  return JSON.parse(execFileSync(process.execPath, args, { encoding: "utf8" }));
+  return resultOf(new URL("measure.ts", import.meta.url), library, JSON.stringify(scene));
 }
 
 /** Measures each entry in turn, `runs` times over, so that a slow spell of the machine falls on all alike. Gives medians. */

@@ -1,43 +1,21 @@
-import { createServer, defineGame, type Entity, entity, Random, type Server, t } from "wildwire";
+import { Random, type Server } from "wildwire";
 import { type Contender, DECODING_CLIENTS, type Seen } from "./contender.ts";
 import { Outbox, Remote } from "./remote.ts";
 import { type Population, type Scene, TICK_MS } from "./scene.ts";
-
-const Thing = entity({
-  position: t.position(),
-  yaw: t.angle({ bits: 8 }),
-  health: t.int({ min: 0, max: 65_535 }),
-  kind: t.int({ min: 0, max: 255 }),
-});
-const game = defineGame({ entities: { Thing } });
+import { seenIn, WildwireWorld } from "./wildwire-world.ts";
 
 export class WildwireContender implements Contender {
   bytesSent = 0;
   readonly restingTicks = 60;
   readonly server: Server;
-  private readonly things: Entity<typeof Thing>[];
+  private readonly world: WildwireWorld;
   private readonly remotes: Remote[];
   private readonly outbox = new Outbox();
   private nowMs = 0;
-  private readonly population: Population;
-  private readonly movers: number;
 
   constructor(scene: Scene, population: Population) {
-    const { x, y, z, yaw, health, kind } = population;
-    this.population = population;
-    this.movers = scene.movers;
-    this.server = createServer(game, {
-      maxClients: Math.max(256, scene.clients),
-      budgetBytesPerSecond: scene.budgetBytesPerSecond,
-    });
-    this.things = new Array(population.count);
-    for (const i of population.spawnOrder) {
-      const values = { position: { x: x[i], y: y[i], z: z[i] }, yaw: yaw[i], health: health[i], kind: kind[i] };
-      this.things[i] = this.server.spawn(Thing, values);
-    }
-    this.server.onJoin((peer) => {
-      peer.viewTarget = this.things[Number(peer.name)];
-    });
+    this.world = new WildwireWorld(scene, population);
+    this.server = this.world.server;
     const lossRandom = scene.lossy ? new Random(scene.seed) : undefined;
     this.remotes = Array.from(
       { length: scene.clients },
@@ -48,22 +26,8 @@ export class WildwireContender implements Contender {
   tick(): void {
     this.nowMs += TICK_MS;
     for (const remote of this.remotes) remote.reply(this.nowMs);
-    this.writeFields();
+    this.world.writeFields();
     this.server.step(this.nowMs);
-  }
-
-  private writeFields(): void {
-    const { things, movers } = this;
-    const { x, y, z, yaw, health, hurt } = this.population;
-    for (let i = 0; i < movers; i++) {
-      const thing = things[i];
-      const { position } = thing;
-      position.x = x[i];
-      position.y = y[i];
-      position.z = z[i];
-      thing.yaw = yaw[i];
-    }
-    for (const i of hurt) things[i].health = health[i];
   }
 
   deliver(): number {
@@ -77,8 +41,8 @@ export class WildwireContender implements Contender {
   }
 
   seenBy(client: number, index: number): Seen | undefined {
-    const thing = this.remotes[client].client?.get(this.things[index], Thing);
-    return thing && { ...thing.position, yaw: thing.yaw, health: thing.health, kind: thing.kind };
+    const decoder = this.remotes[client].client;
+    return decoder && seenIn(decoder, this.world.things[index].id);
   }
 
   dropClients(): void {

@@ -1,0 +1,3 @@
+// What every game's page imports.
+
+export { command, connect, defineGame, entity, event, t } from "wildwire";
