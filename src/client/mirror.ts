@@ -1,6 +1,6 @@
 import { show } from "../core/errors.ts";
 import { HISTORY_TICKS, History } from "../core/history.ts";
-import { slotOf } from "../core/ids.ts";
+import { NO_ENTITY, slotOf } from "../core/ids.ts";
 import { type DiscreteSink, VIEW_TARGET } from "../protocol/state.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
 import type { EntityScope } from "../schema/field.ts";
@@ -32,7 +32,9 @@ export interface Whole {
 export class Mirror implements EntityScope, DiscreteSink<Replica> {
   readonly pages = new Map<number, MirrorPage>();
   /** By part. */
-  readonly histories: readonly History[];
+  histories: readonly History[] = [];
+  /** Those, and the ones of earlier servers. */
+  private readonly everyHistory = new WeakSet<History>();
   /** By type. */
   readonly entities: readonly Set<Replica>[];
   readonly references: References;
@@ -48,7 +50,6 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     this.game = game;
     this.callbacks = callbacks;
     this.parts = game.parts;
-    this.histories = game.parts.map((part) => new History(part.axes.length));
     this.entities = game.entityTypes.map(() => new Set());
     this.references = new References(this, callbacks);
   }
@@ -64,12 +65,14 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     }
   }
 
-  /** Makes every entity leave, ready for another server. */
+  /** Makes every entity leave, ready for a server. Each connection starts with this. */
   clear(): void {
     for (const [page, { rows }] of [...this.pages].sort(([a], [b]) => a - b)) {
       for (const row of rows.keys()) this.remove(32 * page + row, "out-of-range");
     }
     this.tick = -1;
+    this.histories = this.game.parts.map((part) => new History(part.axes.length));
+    for (const history of this.histories) this.everyHistory.add(history);
   }
 
   at(slot: number): Replica | undefined {
@@ -121,14 +124,15 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
 
   /** `entity` as a replica; throws unless this client gave it out. */
   replicaOf(entity: unknown, path: string): Replica {
-    if (entity instanceof Replica && entity._history === this.histories[entity._part.index]) return entity;
+    if (entity instanceof Replica && this.everyHistory.has(entity._history)) return entity;
     throw new TypeError(`${path}: ${show(entity)} is not an entity of this client`);
   }
 
   idOf(entity: unknown, definition: object | undefined, path: string): number {
     const replica = this.replicaOf(entity, path);
     this.game.checkReference(replica._type, definition as StateDefinition | undefined, path);
-    return replica.id;
+    // An earlier server's id could name another entity of this one.
+    return replica._history === this.histories[replica._part.index] ? replica.id : NO_ENTITY;
   }
 
   find(id: number, definition: object | undefined): Replica | undefined {

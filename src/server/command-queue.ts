@@ -4,6 +4,8 @@ import type { Received } from "../protocol/messages.ts";
 import type { MessageType } from "../schema/message-type.ts";
 
 const MAX_WAITING_COMMANDS = 1024;
+/** A client that resumes delivers at once all that it sent while it was away. */
+const MAX_WAITING_AFTER_RESUMING = 16_384;
 const MAX_WAITING_BYTES = 1024 * 1024;
 
 interface Waiting extends Received {
@@ -17,15 +19,22 @@ interface Waiting extends Received {
 export class CommandQueue {
   private readonly waiting: Waiting[] = [];
   private waitingBytes = 0;
+  /** How many more commands may come under the higher limit. */
+  private backlog = 0;
   private readonly allowances = new Map<MessageType, TokenBucket>();
 
   get isEmpty(): boolean {
     return this.waiting.length === 0;
   }
 
+  expectBacklog(): void {
+    this.backlog = MAX_WAITING_AFTER_RESUMING;
+  }
+
   /** Throws a `CloseReason` if too much is waiting. */
   push({ type, stored }: Received, bytes: number, nowMs: number): void {
-    const isFull = this.waiting.length >= MAX_WAITING_COMMANDS || this.waitingBytes + bytes > MAX_WAITING_BYTES;
+    const most = this.backlog-- > 0 ? MAX_WAITING_AFTER_RESUMING : MAX_WAITING_COMMANDS;
+    const isFull = this.waiting.length >= most || this.waitingBytes + bytes > MAX_WAITING_BYTES;
     if (!type.reliable && (isFull || !this.allowanceOf(type).trySpend(1, nowMs))) return;
     if (isFull) {
       const { name, maxPerSecond } = this.waiting[0].type;

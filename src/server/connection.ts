@@ -122,6 +122,7 @@ export class Connection implements LinkOwner, Endpoint {
 
   resume(transport: Transport): void {
     this.link.resume(transport);
+    this.commands.expectBacklog();
     // What the client now sends again has been paid for once.
     this.packetAllowance = allowanceOf(PACKETS_PER_SECOND);
     this.byteAllowance = allowanceOf(BYTES_PER_SECOND);

@@ -8,7 +8,7 @@ import { countRetained } from "../support/retained.ts";
 const Player = entity({ position: t.position(), name: t.string() });
 const Rock = entity({ position: t.position() });
 const World = singleton({ title: t.string() });
-const Say = command({ n: t.int() });
+const Say = command({ n: t.int(), about: t.ref() });
 const News = event({ data: t.bytes({ maxLength: 50_000 }) });
 const Blip = event({ n: t.int() }, { reliable: false });
 const definitions = { entities: { Player, Rock }, singletons: { World }, commands: { Say }, events: { News, Blip } };
@@ -41,6 +41,19 @@ function start(serverOptions = {}, joinOptions = {}) {
 }
 
 describe("resuming", () => {
+  test("a minute of commands sent every frame while away all arrive", () => {
+    const { net, client } = start();
+    const handled = [];
+    net.server.onCommand(Say, (_peer, { n }) => handled.push(n));
+    net.drop(client, { seconds: 50 });
+    for (let n = 0; n < 3600; n++) {
+      client.send(Say, { n });
+      net.run(1 / 60);
+    }
+    net.settle();
+    expect(handled).toEqual(Array.from({ length: 3600 }, (_, n) => n));
+  });
+
   test("a dropped client comes back as the same peer, with the same entities, and both sides are told", () => {
     const { net, client, peer, log, told } = start();
     const [player] = client.query(Player);
@@ -225,6 +238,18 @@ describe("a restart", () => {
     client.send(Say, { n: 2 });
     net.settle();
     expect(log).toEqual(["leave Ada restart", 2]);
+  });
+
+  test("does not let an entity of the old server stand for one of the new", () => {
+    const { net, client } = start();
+    const former = client.viewTarget;
+    net.restart(world([]));
+    net.settle();
+    const named = [];
+    net.server.onCommand(Say, (_peer, { about }) => named.push(about?.id));
+    for (const about of [former, client.viewTarget]) client.send(Say, { n: 1, about });
+    net.settle();
+    expect(named).toEqual([undefined, former.id]);
   });
 
   test("with other definitions closes the client with what differs", () => {
