@@ -42,7 +42,7 @@ export function containerBytes(seed: number, isGated: boolean): number {
       net.peerOf(player.client).viewFrom(player.at);
     }
     for (const chest of chests) {
-      if (random.chance(CHANGES_PER_SECOND * seconds)) chest.items.set(Math.floor(random.between(0, SLOTS)), stack());
+      if (random.chance(CHANGES_PER_SECOND * seconds)) chest.items[Math.floor(random.between(0, SLOTS))] = stack();
       const reach = open.has(chest) ? 1.1 * GATE_METRES : GATE_METRES;
       if (isGated || open.has(chest) === players.some(({ at }) => metres(at, chest.position) <= reach)) continue;
       if (!open.delete(chest)) open.add(chest);

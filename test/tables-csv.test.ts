@@ -154,6 +154,30 @@ describe("a CSV cell", () => {
     ]);
   });
 
+  test("fills a list or a set from (a,b), and leaves it empty if it is", () => {
+    expect(read(t.list(t.float()), ["(1.5, 2)", "()", ""], ";", { decimalMark: "," })).toEqual([[1.5, 2], [], []]);
+    expect(read(t.set(t.row(Items)), ["(Axe,wood)", ""])).toEqual([new Set([Items.axe, Items.wood]), new Set()]);
+    expect(read(t.list(t.list(t.string(), { maxLength: 2 })), ['((a,"b, c"),())'])).toEqual([[["a", "b, c"], []]]);
+    expect(read(t.list(struct({ count: t.int() })), ["((Count=1),(Count=2))"])).toEqual([[{ count: 1 }, { count: 2 }]]);
+  });
+
+  test("fills a map from pairs, as Unreal writes them", () => {
+    const prices = new Map([
+      [Items.wood, 1.5],
+      [Items.axe, 20],
+    ]);
+    expect(read(t.map(t.row(Items), t.float()), ['(("wood", 1.500000),(Axe, 20))', ""])).toEqual([prices, new Map()]);
+  });
+
+  test.each([
+    [t.list(t.int()), "1", 'column value: "1" is not of the form (a,b)'],
+    [t.list(t.int()), "(1,x)", 'column value[1]: "x" is not a number'],
+    [t.set(t.int(), { maxLength: 1 }), "(1,2)", "column value: a length of 2 is above its maxLength of 1"],
+    [t.map(t.int(), t.int()), "((1,2,3))", "column value: expected [key, value] pairs"],
+  ])("that does not fit its collection is an error (%#)", (field, cell, message) => {
+    expect(() => read(field, [cell])).toThrow(message);
+  });
+
   test.each([
     ["(X=1,Y=2", "is not of the form (X=1,Y=2)"],
     ["(X=1,Y=2) or so", "is not of the form (X=1,Y=2)"],

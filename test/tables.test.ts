@@ -16,7 +16,6 @@ import {
 } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { BitReader, BitWriter } from "../src/core/bit-stream.ts";
-import { defineTables } from "../src/schema/table-manifest.ts";
 import { LINKS } from "./support/links.ts";
 
 const COLUMNS = { weight: t.float({ min: 0, max: 100, precision: 0.1 }), stackable: t.bool().default(true) };
@@ -269,22 +268,51 @@ describe("a client whose table differs", () => {
 });
 
 describe("the tables that a game lists", () => {
-  function describedPaths(...parts) {
-    const paths = [];
-    defineTables(parts, { describe: (path) => paths.push(path), entityName: () => "" });
-    return paths;
+  function refusal(serverParts, clientParts) {
+    const net = simulate(defineGame(...serverParts));
+    const client = net.join({ game: defineGame(...clientParts) });
+    net.settle();
+    return client.closeReason?.message.replace(/^.*?: /, "").replace(/#\w+/g, "#");
   }
 
-  test("are described once each, under their own names, in any order", () => {
-    const Crafts = table({ needs: t.row(Items) }, { plank: { needs: Items.wood } });
-    const paths = describedPaths({ tables: { Items, Crafts } }, {}, { tables: { Items } });
-    expect(paths.filter((path) => /wood|plank/.test(path))).toEqual(['Crafts.rows."plank"', 'Items.rows."wood"']);
-    expect(describedPaths({ tables: { Crafts, Items } })).toEqual(paths);
+  const crafts = (items) => table({ needs: t.row(items) }, { plank: { needs: items.wood } });
+
+  test("join the handshake under their own names, though no field uses them", () => {
+    const Heavier = table(COLUMNS, { ...ROWS, wood: { weight: 2 } });
+    const listing = (items) => [{ tables: { Items: items, Crafts: crafts(items) } }];
+    expect(refusal(listing(Items), listing(Heavier))).toBe('Items.rows."wood" is # on the server but # on the client');
+    expect(refusal([{ tables: { Items } }], [{}])).toContain("Items is only on the server");
+  });
+
+  test("can come in any order, and more than once", () => {
+    const Crafts = crafts(Items);
+    const repeated = [{ tables: { Items, Crafts } }, {}, { tables: { Items } }];
+    expect(refusal(repeated, [{ tables: { Crafts, Items } }])).toBeUndefined();
+  });
+
+  test("differ if a list, map or set in a cell does", () => {
+    const columns = { list: t.list(t.int()), map: t.map(t.row(Items), t.int()), set: t.set(t.string()) };
+    const cells = { list: [1, 2], map: [[Items.wood, 1]], set: ["a"] };
+    const listing = (changes) => [{ tables: { Kits: table(columns, { kit: { ...cells, ...changes } }) } }];
+    expect(refusal(listing({}), listing({}))).toBeUndefined();
+    for (const changes of [{ list: [2, 1] }, { map: [[Items.axe, 1]] }, { map: [[Items.wood, 2]] }, { set: ["b"] }])
+      expect(refusal(listing({}), listing(changes))).toBe('Kits.rows."kit" is # on the server but # on the client');
   });
 
   test("need one name each", () => {
-    expect(() => describedPaths({ tables: { Items, Wares: Items } })).toThrow("Wares: this table is also listed");
-    expect(() => describedPaths({ tables: { Items } }, { tables: { Items: table({}, {}) } })).toThrow("two tables");
-    expect(() => describedPaths({ tables: { Items: ROWS } })).toThrow("Items: an object is not a table");
+    expect(() => defineGame({ tables: { Items, Wares: Items } })).toThrow("Wares: this table is also listed");
+    expect(() => defineGame({ tables: { Items } }, { tables: { Items: table({}, {}) } })).toThrow("two tables");
+    expect(() => defineGame({ tables: { Items: ROWS } })).toThrow("Items: an object is not a table");
   });
+});
+
+test("JSON fills lists and sets from arrays, and maps from objects or pairs", () => {
+  const columns = { drops: t.list(t.row(Items)), tags: t.set(t.string()), byLevel: t.map(t.int(), t.row(Items)) };
+  const cells = { drops: ["axe", "Wood"], tags: ["a"] };
+  const Foes = tableFromJson(columns, {
+    rat: { ...cells, byLevel: { 2: "axe" } },
+    bat: { ...cells, byLevel: [[2, "axe"]] },
+  });
+  const expected = [[Items.axe, Items.wood], new Set(["a"]), new Map([[2, Items.axe]])];
+  expect([...Foes].map(({ drops, tags, byLevel }) => [drops, tags, byLevel])).toEqual([expected, expected]);
 });

@@ -1,5 +1,5 @@
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
-import { type ElementHandlers, elementReporter } from "../schema/element-changes.ts";
+import { type ElementHandlers, ElementReporter } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
@@ -57,14 +57,14 @@ export class Callbacks {
     handlers: ElementHandlers<Replica, unknown, unknown>,
   ): Unsubscribe {
     const { type } = column.part;
-    const compare = elementReporter(column, handlers, this.report);
+    const reporter = new ElementReporter(column, handlers, this.report);
     const told = new Map<Replica, unknown>();
     const update = (entity: Replica): void => {
       const previous = told.get(entity);
       const value = entity.alive ? presentValue(entity, column) : undefined;
       if (entity.alive) told.set(entity, value);
       else told.delete(entity);
-      compare(entity, value, previous);
+      reporter.compare(entity, value, previous);
     };
     const stops = [
       this.onChange(column, update),
@@ -72,6 +72,7 @@ export class Callbacks {
       this.onEnter(type, present, update),
     ];
     return () => {
+      reporter.stop();
       for (const stop of stops) stop();
     };
   }

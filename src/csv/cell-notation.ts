@@ -1,3 +1,4 @@
+import { MapField } from "../schema/collection-fields.ts";
 import { StructField } from "../schema/composite-fields.ts";
 import { BoolField, Float64Field, IntField, StringField } from "../schema/discrete-fields.ts";
 import type { Field } from "../schema/field.ts";
@@ -27,6 +28,7 @@ export class CellNotation implements Notation {
 
   read(field: Field, text: string, path: string): unknown {
     if (field instanceof StringField) return text;
+    if (field instanceof MapField) return text === "" ? [] : readItems(text, path).map((pair) => readItems(pair, path));
     if (text === "") return elementOf(field) ? [] : undefined;
     if (holdsNumber(field)) return this.numbers.read(text, field instanceof IntField, path);
     if (field instanceof BoolField) return FLAGS.get(text.toLowerCase()) ?? text;

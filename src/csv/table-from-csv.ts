@@ -1,4 +1,5 @@
 import { show } from "../core/errors.ts";
+import { unwrapped } from "../schema/composite-fields.ts";
 import type { NamedTable } from "../schema/table.ts";
 import { cellPath, createTable, type GivenRow, rowPath, TableColumns } from "../schema/table-contents.ts";
 import {
@@ -7,7 +8,6 @@ import {
   indexOfName,
   type MatchedColumn,
   matchColumns,
-  unwrapped,
 } from "../schema/table-import.ts";
 import { CellNotation, holdsNumber } from "./cell-notation.ts";
 import { type DecimalMark, NumberReader } from "./numbers.ts";

@@ -1,13 +1,13 @@
 import { show } from "../core/errors.ts";
-import type { Entry } from "./collection.ts";
-import { entriesOf } from "./collection.ts";
-import { CollectionField } from "./collection-field.ts";
+import type { Snapshot } from "./collection.ts";
+import { CollectionField, type Entry } from "./collection-field.ts";
+import { listView, mapView, setView } from "./collection-views.ts";
 import type { DefaultOf } from "./composite-fields.ts";
 import type { ChangeSink, EntityScope, Field } from "./field.ts";
 import { LiveList } from "./live-list.ts";
 import { LiveMap, LiveSet } from "./live-map.ts";
 
-export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultOf<Item>>> {
+export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultOf<Item>> & object> {
   /** Carries the type of the items; never set. */
   declare readonly listOf: Item;
 
@@ -17,8 +17,8 @@ export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultO
   }
 
   /** @internal */
-  enliven(stored: unknown, path: string, parent: ChangeSink, tick: number): LiveList {
-    return new LiveList(this, path, parent, tick, entriesOf(stored));
+  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveList {
+    return new LiveList(this, path, parent, tick, stored);
   }
 
   /** @internal */
@@ -27,8 +27,8 @@ export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultO
   }
 
   /** @internal */
-  protected gather(entries: readonly Entry[]): object {
-    return Object.freeze(entries.map(({ value }) => value));
+  protected gather(contents: Snapshot): object {
+    return listView(contents);
   }
 }
 
@@ -44,23 +44,24 @@ export class MapField<Key = unknown, Value = unknown> extends CollectionField<
   }
 
   /** @internal */
-  enliven(stored: unknown, path: string, parent: ChangeSink, tick: number): LiveMap {
-    return new LiveMap(this, path, parent, tick, entriesOf(stored));
+  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveMap {
+    return new LiveMap(this, path, parent, tick, stored);
   }
 
   /** @internal */
-  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry {
-    if (!Array.isArray(item)) throw new TypeError(`${path}: expected [key, value] pairs, not ${show(item)}`);
+  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry | undefined {
+    if (!Array.isArray(item) || item.length !== 2)
+      throw new TypeError(`${path}: expected [key, value] pairs, not ${show(item)}`);
     return this.acceptEntry(item[0], item[1], path, scope);
   }
 
   /** @internal */
-  protected gather(entries: readonly Entry[]): object {
-    return new Map(entries.map(({ key, value }) => [key, value]));
+  protected gather(contents: Snapshot, scope: EntityScope): object {
+    return mapView(contents, this.keys, scope);
   }
 }
 
-export class SetField<Key = unknown> extends CollectionField<Iterable<DefaultOf<Key>>> {
+export class SetField<Key = unknown> extends CollectionField<Iterable<DefaultOf<Key>> & object> {
   /** Carries the type of the members; never set. */
   declare readonly setOf: Key;
 
@@ -70,17 +71,17 @@ export class SetField<Key = unknown> extends CollectionField<Iterable<DefaultOf<
   }
 
   /** @internal */
-  enliven(stored: unknown, path: string, parent: ChangeSink, tick: number): LiveSet {
-    return new LiveSet(this, path, parent, tick, entriesOf(stored));
+  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveSet {
+    return new LiveSet(this, path, parent, tick, stored);
   }
 
   /** @internal */
-  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry {
+  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry | undefined {
     return this.acceptEntry(item, undefined, path, scope);
   }
 
   /** @internal */
-  protected gather(entries: readonly Entry[]): object {
-    return new Set(entries.map(({ key }) => key));
+  protected gather(contents: Snapshot, scope: EntityScope): object {
+    return setView(contents, this.keys, scope);
   }
 }

@@ -1,32 +1,72 @@
-/** One element of a list, map or set. */
-export interface Entry {
-  /** Tells it from the others, and stays the same while it changes or moves. */
-  readonly identity: unknown;
-  /** A map's or set's key. In a list, a number that only serves as its identity. */
-  readonly key: unknown;
-  readonly value: unknown;
-}
-
-/** What the forms of a collection have in common. */
-export abstract class Collection {
-  abstract readonly _entries: readonly Entry[];
-}
-
-/** The stored form of a collection everywhere but in a server's entities. It never changes. */
-export class Snapshot extends Collection {
-  readonly _entries: readonly Entry[];
+/**
+ * A list, map or set at one moment, which is its stored form everywhere but in a server's entities. It never changes.
+ * Three arrays, instead of an object for each element, keep copies cheap and a hostile command small.
+ */
+export class Snapshot {
+  /** Each tells an element from the others, and stays the same while that changes or moves. */
+  readonly identities: readonly unknown[];
+  /** A list's keys are numbers that only serve as identities. */
+  readonly keys: readonly unknown[];
+  /** A set's are all `undefined`. */
+  readonly values: readonly unknown[];
   /** What games see, once it has been asked for, if that does not depend on which entities are there. */
   exposed: object | undefined = undefined;
 
-  constructor(entries: readonly Entry[]) {
-    super();
-    this._entries = entries;
+  constructor(identities: readonly unknown[], keys: readonly unknown[], values: readonly unknown[]) {
+    this.identities = identities;
+    this.keys = keys;
+    this.values = values;
+  }
+
+  get length(): number {
+    return this.keys.length;
   }
 }
 
-/** For each array, Map or Set that a game has been given: its elements, with keys and values as the game sees them. */
-export const exposedEntries = new WeakMap<object, readonly Entry[]>();
+export class SnapshotBuilder {
+  private readonly identities: unknown[] = [];
+  private readonly keys: unknown[];
+  private readonly values: unknown[] = [];
 
-export function entriesOf(collection: unknown): readonly Entry[] {
-  return collection instanceof Collection ? collection._entries : (exposedEntries.get(collection as object) ?? []);
+  constructor(keysAreIdentities: boolean) {
+    this.keys = keysAreIdentities ? this.identities : [];
+  }
+
+  get length(): number {
+    return this.values.length;
+  }
+
+  add(identity: unknown, key: unknown, value: unknown): void {
+    this.identities.push(identity);
+    if (this.keys !== this.identities) this.keys.push(key);
+    this.values.push(value);
+  }
+
+  finish(): Snapshot {
+    return new Snapshot(this.identities, this.keys, this.values);
+  }
+}
+
+const NOTHING = new Snapshot([], [], []);
+
+/** For each array, Map or Set that a game has been given: its elements, with keys and values as the game sees them. */
+export const exposedContents = new WeakMap<object, Snapshot>();
+
+/** The elements of a snapshot, or of what a game was given for one. An absent collection has none. */
+export function contentsOf(collection: unknown): Snapshot {
+  return collection instanceof Snapshot ? collection : (exposedContents.get(collection as object) ?? NOTHING);
+}
+
+/** Scanning for this many elements is still quicker than indexing them all. */
+const MOST_SCANS = 16;
+
+/** Returns a function that gives an identity's index, or -1, and is cheap whether it is called a few times or many. */
+export function indexFinder(identities: readonly unknown[]): (identity: unknown) => number {
+  let scans = 0;
+  const indexes = new Map<unknown, number>();
+  return (identity) => {
+    if (++scans <= MOST_SCANS) return identities.indexOf(identity);
+    for (let i = indexes.size; i < identities.length; i++) indexes.set(identities[i], i);
+    return indexes.get(identity) ?? -1;
+  };
 }

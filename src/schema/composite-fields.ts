@@ -52,6 +52,7 @@ const enclosing = new Set<unknown>();
 /** A fixed set of named fields. Its values are frozen: assign a new one to change a member. */
 export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> {
   readonly fields: Fields;
+  private hasEntities: boolean | undefined;
   private hasCollections: boolean | undefined;
   private sorted: [name: string, field: Field][] | undefined;
 
@@ -63,7 +64,8 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
 
   /** @internal */
   override get holdsEntities(): boolean {
-    return this.members.some(([, field]) => field.holdsEntities);
+    this.hasEntities ??= this.members.some(([, field]) => field.holdsEntities);
+    return this.hasEntities;
   }
 
   /** @internal */
@@ -111,6 +113,16 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
   override enliven(stored: Members, path: string, parent: ChangeSink, tick: number): Members {
     if (!this.holdsCollections) return stored;
     return this.build((name, field) => field.enliven(stored[name], `${path}.${name}`, parent, tick));
+  }
+
+  /** @internal */
+  override reassign(live: Members, stored: Members, path: string, parent: ChangeSink, tick: number): Members {
+    if (!this.holdsCollections) return stored;
+    return this.build((name, field) =>
+      field.equals(live[name], stored[name])
+        ? live[name]
+        : field.reassign(live[name], stored[name], `${path}.${name}`, parent, tick),
+    );
   }
 
   /** @internal */
@@ -202,6 +214,13 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   }
 
   /** @internal */
+  override reassign(live: unknown, stored: unknown, path: string, parent: ChangeSink, tick: number): unknown {
+    if (live !== undefined && stored !== undefined) return this.field.reassign(live, stored, path, parent, tick);
+    this.release(live);
+    return this.enliven(stored, path, parent, tick);
+  }
+
+  /** @internal */
   override snapshot(live: unknown): unknown {
     return live === undefined ? undefined : this.field.snapshot(live);
   }
@@ -266,6 +285,11 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   protected zero(): undefined {
     return undefined;
   }
+}
+
+/** `field` without any `t.optional()` around it. */
+export function unwrapped(field: Field): Field {
+  return field instanceof OptionalField ? unwrapped(field.inner) : field;
 }
 
 /** A reference to an entity. It reads as `undefined` wherever that entity is not. */

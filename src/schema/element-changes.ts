@@ -1,10 +1,14 @@
 import { type ErrorHandler, guarded } from "../core/hooks.ts";
-import { type Entry, entriesOf } from "./collection.ts";
+import { contentsOf, indexFinder, type Snapshot } from "./collection.ts";
 import { CollectionField } from "./collection-field.ts";
-import { OptionalField } from "./composite-fields.ts";
+import { checkMembers, unwrapped } from "./composite-fields.ts";
+import { longestRise } from "./longest-rise.ts";
 import type { Column } from "./part.ts";
 
-/** Told of each element of a list, map or set. `at` is a list's index, or else the key. */
+/**
+ * Told of each element of a list, map or set. `at` is a list's index, or else the key. Doing to a copy what they say, in
+ * their order, keeps it equal. An element that moves within a list is removed, then added.
+ */
 export interface ElementHandlers<Entity, Value, At> {
   /** Also for the elements that an entity has when it appears, or when the field becomes visible. */
   readonly add?: (entity: Entity, value: Value, at: At) => unknown;
@@ -13,32 +17,71 @@ export interface ElementHandlers<Entity, Value, At> {
   readonly remove?: (entity: Entity, value: Value, at: At) => unknown;
 }
 
-/** Returns a function that compares two values of a collection field, and tells `handlers` of removals, then the rest. */
-export function elementReporter<Entity>(
-  { field, path }: Column,
-  handlers: ElementHandlers<Entity, unknown, unknown>,
-  report: ErrorHandler,
-): (entity: Entity, value: unknown, previous: unknown) => void {
-  const collection = field instanceof OptionalField ? field.inner : field;
-  if (!(collection instanceof CollectionField)) throw new TypeError(`${path}: only lists, maps and sets have elements`);
-  const { add = () => {}, change = () => {}, remove = () => {} } = handlers;
-  const source = `onElements(${path})`;
-  const contentOf = (entry: Entry): unknown => (collection.valueField === undefined ? entry.key : entry.value);
-  const placeOf = (entry: Entry, index: number): unknown => (collection.isOrdered ? index : entry.key);
+const NO_HANDLERS = { add: undefined, change: undefined, remove: undefined };
 
-  return (entity, value, previous) => {
-    const before = new Map(entriesOf(previous).map((entry) => [entry.identity, entry]));
-    const remaining = new Set(entriesOf(value).map(({ identity }) => identity));
+/** Compares two values of a collection field, and tells a game's handlers of removals, then the rest. */
+export class ElementReporter<Entity> {
+  private handlers: ElementHandlers<Entity, unknown, unknown>;
+  private readonly field: CollectionField;
+  private readonly source: string;
+  private readonly report: ErrorHandler;
+
+  constructor({ field, path }: Column, handlers: ElementHandlers<Entity, unknown, unknown>, report: ErrorHandler) {
+    const collection = unwrapped(field);
+    if (!(collection instanceof CollectionField))
+      throw new TypeError(`${path}: only lists, maps and sets have elements; use onChange`);
+    this.source = `onElements(${path})`;
+    checkMembers(handlers as unknown, NO_HANDLERS, this.source);
+    this.handlers = handlers;
+    this.field = collection;
+    this.report = report;
+  }
+
+  compare(entity: Entity, value: unknown, previous: unknown): void {
+    if (value === previous) return;
+    const before = contentsOf(previous);
+    const after = contentsOf(value);
+    const origins = this.originsOf(after.identities, before.identities);
+    const isKept = new Uint8Array(before.length);
+    for (let i = 0; i < origins.length; i++) if (origins[i] >= 0) isKept[origins[i]] = 1;
     // From the end, so that each index is still right after the removals before it.
-    for (const [index, entry] of [...entriesOf(previous).entries()].reverse()) {
-      if (!remaining.has(entry.identity))
-        guarded(report, source, remove, entity, contentOf(entry), placeOf(entry, index));
+    for (let i = before.length - 1; i >= 0; i--) if (isKept[i] === 0) this.tell("remove", entity, before, i);
+    for (let i = 0; i < after.length; i++) {
+      if (origins[i] < 0) this.tell("add", entity, after, i);
+      else if (!this.field.sameValue(before.values[origins[i]], after.values[i]))
+        this.tell("change", entity, after, i, before.values[origins[i]]);
     }
-    for (const [index, entry] of entriesOf(value).entries()) {
-      const old = before.get(entry.identity);
-      if (old === undefined) guarded(report, source, add, entity, contentOf(entry), placeOf(entry, index));
-      else if (!collection.sameValue(old, entry))
-        guarded(report, source, change, entity, entry.value, placeOf(entry, index), old.value);
+  }
+
+  /** Takes effect at once, even between two elements. */
+  stop(): void {
+    this.handlers = NO_HANDLERS;
+  }
+
+  /** For each element, the index that it had, or -1 if it is new or has moved within a list. */
+  private originsOf(after: readonly unknown[], before: readonly unknown[]): Int32Array {
+    const origins = new Int32Array(after.length);
+    const indexOf = indexFinder(before);
+    let hasMoves = false;
+    for (let i = 0, next = 0; i < after.length; i++) {
+      // Most elements follow the same one as before, and need no looking up.
+      origins[i] = next < before.length && before[next] === after[i] ? next : indexOf(after[i]);
+      if (origins[i] < 0) continue;
+      hasMoves ||= origins[i] < next;
+      next = origins[i] + 1;
     }
-  };
+    if (!hasMoves || !this.field.isOrdered) return origins;
+    const found = [...origins.keys()].filter((i) => origins[i] >= 0);
+    const stays = longestRise(found.map((i) => origins[i]));
+    for (let i = 0; i < found.length; i++) if (!stays[i]) origins[found[i]] = -1;
+    return origins;
+  }
+
+  private tell(kind: keyof typeof NO_HANDLERS, entity: Entity, of: Snapshot, index: number, ...rest: unknown[]): void {
+    const handler = this.handlers[kind] as ((entity: Entity, ...rest: unknown[]) => unknown) | undefined;
+    if (handler === undefined) return;
+    const { valueField, isOrdered } = this.field;
+    const value = valueField === undefined ? of.keys[index] : of.values[index];
+    guarded(this.report, this.source, handler, entity, value, isOrdered ? index : of.keys[index], ...rest);
+  }
 }

@@ -113,6 +113,11 @@ export abstract class Field<Value = unknown> {
     return stored;
   }
 
+  /** @internal What an entity keeps when `stored` is assigned over `live`, which differs. */
+  reassign(_live: unknown, stored: unknown, _path: string, _parent: ChangeSink, _tick: number): unknown {
+    return stored;
+  }
+
   /** @internal Undoes `enliven`, with a copy. */
   snapshot(live: unknown): unknown {
     return live;

@@ -1,157 +1,104 @@
-import type { BitWriter } from "../core/bit-stream.ts";
-import { Collection, type Entry } from "./collection.ts";
+import { type Snapshot, SnapshotBuilder } from "./collection.ts";
 import type { CollectionField } from "./collection-field.ts";
-import type { ChangeSink, EntityScope } from "./field.ts";
+import { type Element, ElementLog } from "./element-log.ts";
+import type { ChangeSink } from "./field.ts";
 
-/** A removal is remembered for at least this long. A client further behind is sent the whole collection. */
-const REMOVAL_TICKS = 1024;
-
-/** An element of a collection in a server's entity. Collections inside its value report their changes to it. */
-export class Element implements Entry, ChangeSink {
-  readonly identity: unknown;
-  readonly key: unknown;
-  value: unknown = undefined;
-  changedAt: number;
-  /** When it was added, or last moved past other elements. */
-  placedAt: number;
-  private readonly collection: LiveCollection;
-
-  constructor(collection: LiveCollection, identity: unknown, key: unknown, tick: number) {
-    this.collection = collection;
-    this.identity = identity;
-    this.key = key;
-    this.changedAt = tick;
-    this.placedAt = tick;
-  }
-
-  get scope(): EntityScope {
-    return this.collection._scope;
-  }
-
-  stamp(): number {
-    this.changedAt = this.collection._stamp();
-    return this.changedAt;
-  }
+/** Elements in their collection's order, with their indexes if it is a list. */
+export interface Located {
+  readonly elements: readonly Element[];
+  readonly indexes: readonly number[];
 }
 
 /** A collection in a server's entity. It knows when each element changed, so that a client is sent only what it lacks. */
-export abstract class LiveCollection extends Collection {
-  /** @internal */
-  abstract override readonly _entries: readonly Element[];
-  /** @internal */
-  readonly _scope: EntityScope;
-  /** @internal */
-  protected readonly field: CollectionField;
-  /** @internal */
-  protected readonly path: string;
-  #parent: ChangeSink | undefined;
-  #changedAt: number;
-  /** Changes are known from this tick on. */
-  #knownSince: number;
-  /** By identity, oldest first. */
-  #removals: Map<unknown, Element> | undefined = undefined;
+export abstract class LiveCollection<
+  Elements extends { values(): Iterable<Element> } = { values(): Iterable<Element> },
+> {
+  _log: ElementLog;
+  protected _elements: Elements;
+  protected readonly _field: CollectionField;
 
-  /** @internal */
-  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number) {
-    super();
-    this.field = field;
-    this.path = path;
-    this._scope = parent.scope;
-    this.#parent = parent;
-    this.#changedAt = tick;
-    this.#knownSince = tick;
+  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, elements: Elements) {
+    this._field = field;
+    this._log = new ElementLog(path, parent, tick);
+    this._elements = elements;
+    // A stray property would be a write that never replicates.
+    Object.preventExtensions(this);
   }
 
-  replaceAll(contents: unknown): void {
-    this._assign(this.field.accept(contents, this.path, this._scope)._entries);
+  /** Puts the elements that were added or moved after tick `since` in order. */
+  abstract _locate(placed: Element[], since: number): Located;
+
+  /** Replaces the contents, changing as few elements as it can. */
+  protected abstract _assign(contents: Snapshot): void;
+
+  _snapshot(): Snapshot {
+    if (this._log.snapshot !== undefined) return this._log.snapshot;
+    const { keys, valueField } = this._field;
+    const copy = new SnapshotBuilder(keys.arePlain);
+    for (const { identity, key, value } of this._elements.values())
+      copy.add(identity, key, valueField?.snapshot(value));
+    this._log.snapshot = copy.finish();
+    return this._log.snapshot;
   }
 
-  /** @internal Replaces the contents, changing as few elements as it can. */
-  abstract _assign(entries: readonly Entry[]): void;
-
-  /** @internal Called before each change. Returns the tick that will carry it; throws if nothing would. */
-  _stamp(): number {
-    if (this.#parent === undefined)
-      throw new Error(`${this.path}: this collection has been replaced or removed; read it again`);
-    this.#changedAt = this.#parent.stamp();
-    return this.#changedAt;
-  }
-
-  /** @internal */
-  _release(): void {
-    this.#parent = undefined;
-  }
-
-  /** @internal See `CollectionField` for the layout. */
-  _writeChanges(writer: BitWriter, since: number): void {
-    const { field } = this;
-    writer.writeFlag(this.#changedAt > since);
-    if (this.#changedAt <= since) return;
-    writer.writeFlag(this.#knownSince > since);
-    if (this.#knownSince > since) {
-      field.write(writer, this);
-      return;
+  /** Whether assigning `contents` would change nothing. */
+  _holds(contents: Snapshot): boolean {
+    if (contents.length !== this._log.size) return false;
+    let i = 0;
+    for (const { identity, value } of this._elements.values()) {
+      if (!this._field.isOrdered && identity !== contents.identities[i]) return false;
+      if (!this._field.sameValue(value, contents.values[i++])) return false;
     }
-    const removed = [...(this.#removals?.values() ?? [])].filter(({ changedAt }) => changedAt > since);
-    writer.writeSmall(removed.length);
-    for (const { key } of removed) field.writeKey(writer, key);
-    const elements = this._entries;
-    for (let index = 0; index < elements.length; index++) {
-      const { key, value, changedAt, placedAt } = elements[index];
-      if (changedAt <= since) continue;
-      writer.writeFlag(true);
-      field.writeKey(writer, key);
-      if (field.isOrdered) writer.writeSmall(placedAt > since ? index + 1 : 0);
-      field.valueField?.writeChanges(writer, value, since);
-    }
-    writer.writeFlag(false);
+    return true;
+  }
+
+  /**
+   * The collection that takes this one's place when `contents` are assigned. It takes over the elements and their log, so
+   * that only differences are sent. This one keeps a copy, as an array would, or a swap would lose one side.
+   */
+  _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveCollection {
+    const next = this._field.enliven(this._snapshot(), this._log.path, parent, tick) as LiveCollection<Elements>;
+    [this._log, next._log] = [next._log, this._log];
+    [this._elements, next._elements] = [next._elements, this._elements];
+    this._field.release(this);
+    next._assign(contents);
+    return next;
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): unknown {
-    return this.field.expose(this.field.snapshot(this), this._scope);
+    return this._field.expose(this._snapshot(), this._log.scope);
   }
 
-  /** @internal A new element with a value that has been checked. */
-  protected create(identity: unknown, key: unknown, stored: unknown, tick: number): Element {
-    const element = new Element(this, identity, key, tick);
-    element.value = this.field.valueField?.enliven(stored, this.path, element, tick);
-    this.#removals?.delete(identity);
+  /** A new element with a value that has been checked. */
+  protected _create(identity: unknown, key: unknown, stored: unknown, tick: number): Element {
+    const element = this._log.add(identity, key, tick);
+    const { valueField } = this._field;
+    element.value = valueField?.holdsCollections ? valueField.enliven(stored, this._innerPath, element, tick) : stored;
     return element;
   }
 
-  /** @internal */
-  protected replace(element: Element, stored: unknown): void {
-    const { valueField } = this.field;
-    if (valueField === undefined || valueField.equals(element.value, stored)) return;
-    const tick = element.stamp();
-    valueField.release(element.value);
-    element.value = valueField.enliven(stored, this.path, element, tick);
+  protected _replace(element: Element, stored: unknown): void {
+    if (this._field.sameValue(element.value, stored)) return;
+    element.value = this._field.valueField?.reassign(element.value, stored, this._innerPath, element, element.stamp());
+    element.exposed = undefined;
   }
 
-  /** @internal Remembers that an element has gone. */
-  protected discard(element: Element, tick: number): void {
-    this.field.valueField?.release(element.value);
-    this.#removals ??= new Map();
-    this.#removals.set(element.identity, new Element(this, element.identity, element.key, tick));
-    // Pruning in batches keeps each removal cheap.
-    if (this.#removals.size % 64 !== 0) return;
-    const most = Math.max(this.field.maxLength, 64);
-    if (this.#removals.size < 2 * most && tick - this.#knownSince < 2 * REMOVAL_TICKS) return;
-    for (const [identity, { changedAt }] of this.#removals) {
-      if (this.#removals.size <= most && tick - changedAt < REMOVAL_TICKS) break;
-      this.#removals.delete(identity);
-      this.#knownSince = changedAt;
-    }
-    this.#knownSince = Math.max(this.#knownSince, tick - REMOVAL_TICKS);
+  protected _discard(element: Element): void {
+    const { value } = element;
+    this._log.remove(element);
+    this._field.valueField?.release(value);
   }
 
-  /** @internal */
-  protected acceptValue(value: unknown, path: string): unknown {
-    return this.field.valueField?.accept(value, path, this._scope);
+  /** A value stays the same object until it changes, so that `indexOf` and `===` find it. */
+  protected _expose(element: Element | undefined): unknown {
+    const { valueField } = this._field;
+    if (element === undefined || !valueField?.holdsEntities) return element?.value;
+    const value = valueField.expose(element.value, this._log.scope);
+    if (element.exposed === undefined || !valueField.equals(value, element.exposed)) element.exposed = value;
+    return element.exposed;
   }
 
-  /** @internal */
-  protected exposeValue(element: Element | undefined): unknown {
-    return element && this.field.valueField?.expose(element.value, this._scope);
+  private get _innerPath(): string {
+    return `${this._log.path}[]`;
   }
 }

@@ -1,12 +1,13 @@
 import { show } from "../core/errors.ts";
-import type { Entry } from "./collection.ts";
+import type { Snapshot } from "./collection.ts";
 import type { CollectionField } from "./collection-field.ts";
+import type { Element } from "./element-log.ts";
 import type { ChangeSink } from "./field.ts";
-import { type Element, LiveCollection } from "./live-collection.ts";
+import { LiveCollection, type Located } from "./live-collection.ts";
+import { longestRise } from "./longest-rise.ts";
 
-const READING_METHODS = [
-  "at",
-  "entries",
+/** These run on a copy, which is many times quicker than reading each index through its accessor. */
+const SCANNING_METHODS = [
   "every",
   "filter",
   "find",
@@ -18,72 +19,102 @@ const READING_METHODS = [
   "includes",
   "indexOf",
   "join",
-  "keys",
+  "lastIndexOf",
   "map",
   "reduce",
+  "reduceRight",
   "slice",
   "some",
+  "toReversed",
   "toSorted",
-  "values",
-  Symbol.iterator,
+  "toSpliced",
+  "with",
 ] as const;
 
-/** A list in a server's entity. It reads like an array, and every write to it replicates. */
-export interface List<Item, Input = Item> extends Pick<readonly Item[], (typeof READING_METHODS)[number]> {
-  readonly length: number;
+type ReadingMethod = (typeof SCANNING_METHODS)[number] | "at" | "entries" | "keys" | "values" | typeof Symbol.iterator;
+
+/**
+ * A list in a server's entity. Every write to it replicates. It has only what arrays have, so that the compiler lets an
+ * array be assigned in its place.
+ */
+export interface List<Item, Input = Item> extends Pick<readonly Item[], ReadingMethod> {
+  /** Assigning a lower one removes elements from the end. */
+  length: number;
   [index: number]: Item;
-  set(index: number, item: Input): void;
-  /** Replaces some members of the struct at `index`. */
-  update(index: number, members: Partial<Input>): void;
   push(...items: Input[]): number;
   unshift(...items: Input[]): number;
   pop(): Item | undefined;
   shift(): Item | undefined;
-  splice(start: number, count?: number, ...items: Input[]): Item[];
-  sort(compare: (a: Item, b: Item) => number): this;
-  clear(): void;
-  /** Makes it hold these. Elements that stay the same are not sent. */
-  replaceAll(items: Iterable<Input>): void;
+  splice(start: number, count?: number): Item[];
+  splice(start: number, count: number, ...items: Input[]): Item[];
+  sort(compare?: (a: Item, b: Item) => number): this;
+  reverse(): List<Item, Input>;
 }
 
 /** How many of `list[0]`, `list[1]` and so on have accessors. Lists take no other properties, so no write is lost. */
 let indexCount = 0;
 
-export class LiveList extends LiveCollection {
-  readonly _entries: Element[] = [];
-  #nextKey = 0;
+export class LiveList extends LiveCollection<Element[]> {
+  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, contents: Snapshot) {
+    super(field, path, parent, tick, []);
+    for (const value of contents.values) this._elements.push(this._createItem(value, tick));
+    LiveList.addIndexes(field.maxLength + 1);
+  }
 
-  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, entries: readonly Entry[]) {
-    super(field, path, parent, tick);
-    for (const { value } of entries) this._entries.push(this.createItem(value, tick));
-    addIndexes(field.maxLength + 1);
-    Object.preventExtensions(this);
+  private static addIndexes(count: number): void {
+    for (; indexCount < count; indexCount++) {
+      const index = indexCount;
+      Object.defineProperty(LiveList.prototype, index, {
+        get(this: LiveList): unknown {
+          return this._expose(this._elements[index]);
+        },
+        set(this: LiveList, item: unknown): void {
+          this._set(index, item);
+        },
+      });
+    }
   }
 
   get length(): number {
-    return this._entries.length;
+    return this._elements.length;
   }
 
-  get(index: number): unknown {
-    return this.exposeValue(this._entries[index]);
+  set length(length: number) {
+    if (!Number.isInteger(length) || length < 0 || length > this.length) {
+      throw new RangeError(
+        `${this._log.path}: a length of ${this.length} cannot be set to ${show(length)}; use push() to add elements`,
+      );
+    }
+    this.splice(length);
   }
 
-  set(index: number, item: unknown): void {
-    if (index === this.length) this.push(item);
-    else this.replace(this.elementAt(index), this.acceptValue(item, `${this.path}[${index}]`));
+  at(index: number): unknown {
+    return this._expose(this._elements.at(index));
   }
 
-  update(index: number, members: object): void {
-    this.set(index, this.field.updated(this.exposeValue(this.elementAt(index)), members, this.path));
+  *entries(): IterableIterator<[number, unknown]> {
+    for (let index = 0; index < this.length; index++) yield [index, this.at(index)];
+  }
+
+  *keys(): IterableIterator<number> {
+    for (let index = 0; index < this.length; index++) yield index;
+  }
+
+  *values(): IterableIterator<unknown> {
+    for (let index = 0; index < this.length; index++) yield this._expose(this._elements[index]);
+  }
+
+  [Symbol.iterator](): IterableIterator<unknown> {
+    return this.values();
   }
 
   push(...items: unknown[]): number {
-    this.edit(this.length, 0, items);
+    this._edit(this.length, 0, items);
     return this.length;
   }
 
   unshift(...items: unknown[]): number {
-    this.edit(0, 0, items);
+    this._edit(0, 0, items);
     return this.length;
   }
 
@@ -96,87 +127,113 @@ export class LiveList extends LiveCollection {
   }
 
   splice(start: number, count = Infinity, ...items: unknown[]): unknown[] {
-    if (!Number.isInteger(start)) throw new RangeError(`${this.path}: ${show(start)} is not an index`);
+    if (!Number.isInteger(start)) throw new RangeError(`${this._log.path}: ${show(start)} is not an index`);
     const from = start < 0 ? Math.max(0, this.length + start) : Math.min(start, this.length);
-    return this.edit(from, Math.max(0, Math.min(Math.trunc(count) || 0, this.length - from)), items);
+    return this._edit(from, Math.max(0, Math.min(Math.trunc(count) || 0, this.length - from)), items);
   }
 
-  sort(compare: (a: unknown, b: unknown) => number): this {
-    const sorted = this._entries.toSorted((a, b) => compare(this.exposeValue(a), this.exposeValue(b)));
-    for (const [index, element] of sorted.entries()) {
-      if (element === this._entries[index]) continue;
-      element.placedAt = element.stamp();
-      this._entries[index] = element;
-    }
-    return this;
+  sort(compare = compareAsText): this {
+    const before = this._snapshot();
+    const items = this.toJSON();
+    // As in an array, what is absent goes last and is not compared.
+    const order = [...items.keys()].sort((a, b) =>
+      items[a] === undefined || items[b] === undefined
+        ? Number(items[a] === undefined) - Number(items[b] === undefined)
+        : compare(items[a], items[b]),
+    );
+    if (this._log.snapshot !== before) throw new Error(`${this._log.path}: a sort's comparison may not edit the list`);
+    return this._reorder(order);
   }
 
-  clear(): void {
-    this.edit(0, this.length, []);
+  /** @deprecated Write `list[index] = { ...list[index], ...members }`. */
+  update(index: number, members: object): void {
+    this._set(index, { ...(this._expose(this._elements[index]) as object), ...members });
+  }
+
+  reverse(): this {
+    return this._reorder([...this._elements.keys()].reverse());
   }
 
   toJSON(): unknown[] {
-    return this._entries.map((element) => this.exposeValue(element));
+    return this._elements.map((element) => this._expose(element));
+  }
+
+  _locate({ length }: Element[], since: number): Located {
+    const indexes: number[] = [];
+    // From the end, where most are added.
+    for (let index = this.length - 1; indexes.length < length; index--)
+      if (this._elements[index].placedAt > since) indexes.push(index);
+    indexes.reverse();
+    return { elements: indexes.map((index) => this._elements[index]), indexes };
   }
 
   /** A filtered or lengthened copy of the list keeps its elements, so that callbacks name the ones that went or came. */
-  _assign(entries: readonly Entry[]): void {
-    const before = [...this._entries];
+  protected _assign({ values }: Snapshot): void {
+    const before = this._elements;
     const after: Element[] = [];
-    for (let from = 0; from < before.length || after.length < entries.length; ) {
-      const surplus = before.length - from - (entries.length - after.length);
-      const wanted = entries[after.length];
-      const isKept = surplus === 0 || (from < before.length && wanted && this.field.sameValue(before[from], wanted));
-      if (isKept) {
-        this.replace(before[from], wanted.value);
+    for (let from = 0; from < before.length || after.length < values.length; ) {
+      const surplus = before.length - from - (values.length - after.length);
+      const wanted = values[after.length];
+      const hasPair = from < before.length && after.length < values.length;
+      if (surplus === 0 || (hasPair && this._field.sameValue(before[from].value, wanted))) {
+        this._replace(before[from], wanted);
         after.push(before[from++]);
       } else if (surplus > 0) {
-        this.discard(before[from++], this._stamp());
+        this._discard(before[from++]);
       } else {
-        after.push(this.createItem(wanted.value, this._stamp()));
+        after.push(this._createItem(wanted, this._log.stamp()));
       }
     }
-    this._entries.length = 0;
-    for (const element of after) this._entries.push(element);
+    this._elements = after;
   }
 
-  private edit(start: number, count: number, items: readonly unknown[]): unknown[] {
+  private _set(index: number, item: unknown): void {
+    if (index > this.length)
+      throw new RangeError(`${this._log.path}: there is no index ${index} in a list of ${this.length}; use push()`);
+    if (index === this.length) this.push(item);
+    else this._replace(this._elements[index], this._accept(item, index));
+  }
+
+  private _edit(start: number, count: number, items: readonly unknown[]): unknown[] {
     if (count === 0 && items.length === 0) return [];
-    this.field.checkLength(this.length - count + items.length, this.path);
-    const stored = items.map((item, i) => this.acceptValue(item, `${this.path}[${start + i}]`));
-    const tick = this._stamp();
-    const removed = this._entries.splice(start, count, ...stored.map((value) => this.createItem(value, tick)));
-    for (const element of removed) this.discard(element, tick);
-    return removed.map((element) => this.exposeValue(element));
+    this._field.checkLength(this.length - count + items.length, this._log.path);
+    const stored = items.map((item, i) => this._accept(item, start + i));
+    const tick = this._log.stamp();
+    const added = stored.map((value) => this._createItem(value, tick));
+    // Engines can shift without moving the other elements, which keeps a queue cheap.
+    const isShift = start === 0 && count === 1 && added.length === 0;
+    const removed = isShift ? [this._elements.shift() as Element] : this._elements.splice(start, count, ...added);
+    const values = removed.map((element) => this._expose(element));
+    for (const element of removed) this._discard(element);
+    return values;
   }
 
-  private createItem(stored: unknown, tick: number): Element {
-    const key = this.#nextKey;
-    this.#nextKey = (key + 1) | 0;
-    return this.create(key, key, stored, tick);
+  /** `order` has, for each place, the index of the element that goes there. */
+  private _reorder(order: readonly number[]): this {
+    const stays = longestRise(order);
+    const elements = order.map((index) => this._elements[index]);
+    for (const [index, element] of elements.entries()) if (!stays[index]) element.placedAt = element.stamp();
+    this._elements = elements;
+    return this;
   }
 
-  private elementAt(index: number): Element {
-    const element = Number.isInteger(index) ? this._entries[index] : undefined;
-    if (element === undefined)
-      throw new RangeError(`${this.path}: there is no index ${show(index)} in a list of ${this.length}`);
-    return element;
+  private _accept(item: unknown, index: number): unknown {
+    return this._field.valueField?.accept(item, `${this._log.path}[${index}]`, this._log.scope);
+  }
+
+  private _createItem(stored: unknown, tick: number): Element {
+    return this._create(undefined, undefined, stored, tick);
   }
 }
 
-// Arrays' own methods work on anything with a length and indexes.
-for (const name of READING_METHODS) Object.defineProperty(LiveList.prototype, name, { value: Array.prototype[name] });
+for (const name of SCANNING_METHODS) {
+  Object.defineProperty(LiveList.prototype, name, {
+    value(this: LiveList, ...args: unknown[]): unknown {
+      return Reflect.apply(Array.prototype[name], this.toJSON(), args);
+    },
+  });
+}
 
-function addIndexes(count: number): void {
-  for (; indexCount < count; indexCount++) {
-    const index = indexCount;
-    Object.defineProperty(LiveList.prototype, index, {
-      get(this: LiveList): unknown {
-        return this.get(index);
-      },
-      set(this: LiveList, item: unknown): void {
-        this.set(index, item);
-      },
-    });
-  }
+function compareAsText(a: unknown, b: unknown): number {
+  return Number(String(a) > String(b)) - Number(String(a) < String(b));
 }

@@ -1,159 +1,165 @@
-import { show } from "../core/errors.ts";
-import type { Entry } from "./collection.ts";
+import type { Snapshot } from "./collection.ts";
 import type { CollectionField } from "./collection-field.ts";
-import type { ChangeSink, Field } from "./field.ts";
-import { type Element, LiveCollection } from "./live-collection.ts";
+import type { Element } from "./element-log.ts";
+import type { ChangeSink } from "./field.ts";
+import { LiveCollection, type Located } from "./live-collection.ts";
 
-/** A map in a server's entity. Every write to it replicates. */
+/** A map in a server's entity. Every write to it replicates, and a `Map` can be assigned in its place. */
 export interface KeyedMap<Key, Value, KeyInput = Key, Input = Value> extends Iterable<[Key, Value]> {
   readonly size: number;
   get(key: KeyInput): Value | undefined;
   has(key: KeyInput): boolean;
   set(key: KeyInput, value: Input): this;
-  /** Replaces some members of the struct under `key`. */
-  update(key: KeyInput, members: Partial<Input>): void;
   delete(key: KeyInput): boolean;
   clear(): void;
-  /** Makes it hold these. Elements that stay the same are not sent. */
-  replaceAll(entries: Iterable<readonly [KeyInput, Input]>): void;
+  forEach(visit: (value: Value, key: Key) => void): void;
   keys(): IterableIterator<Key>;
   values(): IterableIterator<Value>;
   entries(): IterableIterator<[Key, Value]>;
 }
 
-/** A set in a server's entity. Every write to it replicates. */
+/** A set in a server's entity. Every write to it replicates, and a `Set` can be assigned in its place. */
 export interface KeyedSet<Key, KeyInput = Key> extends Iterable<Key> {
   readonly size: number;
   has(key: KeyInput): boolean;
   add(key: KeyInput): this;
   delete(key: KeyInput): boolean;
   clear(): void;
-  /** Makes it hold these. Elements that stay the same are not sent. */
-  replaceAll(keys: Iterable<KeyInput>): void;
+  forEach(visit: (key: Key) => void): void;
+  keys(): IterableIterator<Key>;
   values(): IterableIterator<Key>;
 }
 
 /** What maps and sets share. A key that is an entity counts as gone once that has despawned. */
-abstract class LiveKeyed extends LiveCollection {
-  readonly #elements = new Map<unknown, Element>();
-  readonly #keyField: Field;
-
-  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, entries: readonly Entry[]) {
-    super(field, path, parent, tick);
-    this.#keyField = field.keyField as Field;
-    for (const { identity, key, value } of entries)
-      this.#elements.set(identity, this.create(identity, key, value, tick));
+abstract class LiveKeyed extends LiveCollection<Map<unknown, Element>> {
+  constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, contents: Snapshot) {
+    super(field, path, parent, tick, new Map());
+    for (const [i, identity] of contents.identities.entries())
+      this._elements.set(identity, this._create(identity, contents.keys[i], contents.values[i], tick));
   }
 
-  get _entries(): Element[] {
-    return [...this.#elements.values()];
-  }
+  abstract [Symbol.iterator](): IterableIterator<unknown>;
 
   get size(): number {
-    return this.#keyField.holdsEntities ? [...this.pairs()].length : this.#elements.size;
+    let { size } = this._elements;
+    if (this._field.keys.areEntities) for (const element of this._elements.values()) if (this._isGone(element)) size--;
+    return size;
   }
 
   has(key: unknown): boolean {
-    return this.find(key) !== undefined;
+    return this._find(key) !== undefined;
   }
 
   delete(key: unknown): boolean {
-    const element = this.find(key);
-    if (element !== undefined) this.remove(element);
+    const element = this._find(key);
+    if (element !== undefined) this._remove(element);
     return element !== undefined;
   }
 
   clear(): void {
-    this._assign([]);
+    for (const element of this._elements.values()) this._remove(element);
   }
 
   *keys(): IterableIterator<unknown> {
-    for (const [key] of this.pairs()) yield key;
+    for (const [key] of this._pairs()) yield key;
   }
 
   toJSON(): unknown[] {
-    return [...(this as unknown as Iterable<unknown>)];
+    return [...this];
   }
 
-  _assign(entries: readonly Entry[]): void {
-    const wanted = new Set(entries.map(({ identity }) => identity));
-    for (const element of this.#elements.values()) if (!wanted.has(element.identity)) this.remove(element);
-    for (const entry of entries) this.store(entry);
+  _locate(placed: Element[]): Located {
+    return { elements: placed.sort((a, b) => a.serial - b.serial), indexes: [] };
   }
 
-  /** A key that the field would refuse is simply not there. */
-  protected find(key: unknown): Element | undefined {
-    let stored: unknown;
-    try {
-      stored = this.#keyField.accept(key, this.path, this._scope);
-    } catch {
-      return undefined;
+  /** Keys that stay keep their places, so that a new one at the front does not make all the others go again. */
+  protected _assign({ identities, keys, values }: Snapshot): void {
+    const wanted = new Set(identities);
+    for (const element of this._elements.values()) if (!wanted.has(element.identity)) this._remove(element);
+    for (const [i, identity] of identities.entries()) this._store(identity, keys[i], values[i]);
+  }
+
+  protected _find(key: unknown): Element | undefined {
+    return this._elements.get(this._field.keys.identify(key, this._log.scope));
+  }
+
+  protected _put(givenKey: unknown, givenValue: unknown): this {
+    const { _field: field, _elements: elements } = this;
+    const { path, scope } = this._log;
+    const entry = field.acceptEntry(givenKey, givenValue, path, scope);
+    if (entry === undefined) return this;
+    if (elements.size >= field.maxLength && !elements.has(entry.identity)) {
+      field.checkLength(this.size + 1, path);
+      for (const element of elements.values()) if (this._isGone(element)) this._remove(element);
     }
-    return this.#elements.get(this.field.identityOf(stored));
+    this._store(entry.identity, entry.key, entry.value);
+    return this;
   }
 
-  protected put(key: unknown, value: unknown): void {
-    const entry = this.field.acceptEntry(key, value, this.path, this._scope);
-    if (!this.#elements.has(entry.identity) && this.#elements.size >= this.field.maxLength) {
-      for (const element of this.#elements.values())
-        if (this.field.isAbsent(element.key, this._scope)) this.remove(element);
-      this.field.checkLength(this.#elements.size + 1, this.path);
-    }
-    this.store(entry);
+  protected *_pairs(): IterableIterator<[unknown, unknown]> {
+    for (const element of this._elements.values())
+      if (!this._isGone(element)) yield [this._field.keys.expose(element.key, this._log.scope), this._expose(element)];
   }
 
-  protected *pairs(): IterableIterator<[unknown, unknown]> {
-    for (const element of this.#elements.values()) {
-      if (!this.field.isAbsent(element.key, this._scope)) {
-        yield [this.#keyField.expose(element.key, this._scope), this.exposeValue(element)];
-      }
-    }
+  private _isGone({ key }: Element): boolean {
+    return this._field.keys.isAbsent(key, this._log.scope);
   }
 
-  private store({ identity, key, value }: Entry): void {
-    const element = this.#elements.get(identity);
-    if (element === undefined) this.#elements.set(identity, this.create(identity, key, value, this._stamp()));
-    else this.replace(element, value);
+  private _store(identity: unknown, key: unknown, value: unknown): void {
+    const element = this._elements.get(identity);
+    if (element === undefined) this._elements.set(identity, this._create(identity, key, value, this._log.stamp()));
+    else this._replace(element, value);
   }
 
-  private remove(element: Element): void {
-    this.discard(element, this._stamp());
-    this.#elements.delete(element.identity);
+  private _remove(element: Element): void {
+    this._discard(element);
+    this._elements.delete(element.identity);
   }
 }
 
 export class LiveMap extends LiveKeyed {
   get(key: unknown): unknown {
-    return this.exposeValue(this.find(key));
+    return this._expose(this._find(key));
   }
 
   set(key: unknown, value: unknown): this {
-    this.put(key, value);
-    return this;
+    return this._put(key, value);
   }
 
+  /** @deprecated Write `map.set(key, { ...value, ...members })`. */
   update(key: unknown, members: object): void {
-    if (!this.has(key)) throw new RangeError(`${this.path}: there is no key ${show(key)}`);
-    this.put(key, this.field.updated(this.get(key), members, this.path));
+    this._put(key, { ...(this.get(key) as object), ...members });
+  }
+
+  /** @deprecated Write `entity.map = new Map(entries)`. */
+  replaceAll(entries: unknown): void {
+    this._assign(this._field.accept(entries, this._log.path, this._log.scope));
+  }
+
+  forEach(visit: (value: unknown, key: unknown) => void): void {
+    for (const [key, value] of this._pairs()) visit(value, key);
   }
 
   *values(): IterableIterator<unknown> {
-    for (const [, value] of this.pairs()) yield value;
+    for (const [, value] of this._pairs()) yield value;
   }
 
   entries(): IterableIterator<[unknown, unknown]> {
-    return this.pairs();
+    return this._pairs();
   }
 
   [Symbol.iterator](): IterableIterator<[unknown, unknown]> {
-    return this.pairs();
+    return this._pairs();
   }
 }
 
 export class LiveSet extends LiveKeyed {
   add(key: unknown): this {
-    this.put(key, undefined);
-    return this;
+    return this._put(key, undefined);
+  }
+
+  forEach(visit: (key: unknown) => void): void {
+    for (const key of this.keys()) visit(key);
   }
 
   values(): IterableIterator<unknown> {

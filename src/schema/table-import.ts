@@ -1,9 +1,9 @@
 // Turns what a file says into what a field accepts. What fits no rule here passes through, for the field to refuse.
 
 import { show } from "../core/errors.ts";
-import { ListField, SetField } from "./collection-fields.ts";
-import { OptionalField, StructField } from "./composite-fields.ts";
-import { EnumField, StringField } from "./discrete-fields.ts";
+import { ListField, MapField, SetField } from "./collection-fields.ts";
+import { StructField, unwrapped } from "./composite-fields.ts";
+import { EnumField, IntField, StringField } from "./discrete-fields.ts";
 import type { Field } from "./field.ts";
 import { RowField } from "./row-field.ts";
 import { AXIS_NAMES, ScalarField, VectorField } from "./smooth-fields.ts";
@@ -78,14 +78,9 @@ export function matchColumns(
   });
 }
 
-/** `field` without any `t.optional()` around it. */
-export function unwrapped(field: Field): Field {
-  return field instanceof OptionalField ? unwrapped(field.inner) : field;
-}
-
 /** The field of a list's or a set's elements. */
 export function elementOf(field: Field): Field | undefined {
-  if (field instanceof SetField) return field.keyField;
+  if (field instanceof SetField) return field.keys.field;
   return field instanceof ListField ? field.valueField : undefined;
 }
 
@@ -109,12 +104,25 @@ function importValue(outer: Field, given: unknown, path: string, notation: Notat
   const value = typeof given === "string" ? notation.read(field, given, path) : given;
   if (field instanceof RowField) return importRow(field, value, path, field !== outer);
   if (typeof value === "string") return importText(field, value);
+  if (field instanceof MapField && isObject(value)) return importPairs(field, value, path, notation.inner);
   if (Array.isArray(value)) {
     const element = elementOf(field);
     return element ? value.map((item, i) => importValue(element, item, `${path}[${i}]`, notation.inner)) : value;
   }
   const members = membersOf(field);
   return members && isObject(value) ? importMembers(field, members, value, path, notation.inner) : value;
+}
+
+/** A map is given as pairs, or as an object, whose keys are text even where they stand for numbers. */
+function importPairs({ keys, valueField }: MapField, given: object, path: string, notation: Notation): unknown[] {
+  const keyField = keys.field as Field;
+  const keyOf = (text: string): unknown => (keyField instanceof IntField && /^-?\d+$/.test(text) ? Number(text) : text);
+  const pairs = Array.isArray(given) ? given : Object.entries(given).map(([key, value]) => [keyOf(key), value]);
+  return pairs.map((pair) => {
+    if (!Array.isArray(pair) || pair.length !== 2) return pair;
+    const key = importValue(keyField, pair[0], `${path} (a key)`, notation);
+    return [key, importValue(valueField as Field, pair[1], `${path}[${show(pair[0])}]`, notation)];
+  });
 }
 
 function importText(field: Field, text: string): string {

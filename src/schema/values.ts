@@ -50,6 +50,8 @@ export type KeyOf<F, S extends Side> = F extends { readonly target: infer Target
   ? Referenced<Target, S>
   : ValueOf<F, S>;
 
+export type KeyInputOf<F, S extends Side> = F extends { readonly target: unknown } ? KeyOf<F, S> : InputOf<F, S>;
+
 /** The names of the fields that are lists, maps or sets. */
 export type CollectionName<Fields> = {
   [Name in keyof Fields]: [ElementOf<Fields[Name], Side>] extends [never] ? never : Name;
@@ -74,11 +76,13 @@ export type InputOf<F, S extends Side> = F extends { readonly inner: infer Inner
   ? InputOf<Inner, S> | undefined
   : F extends { readonly fields: infer Fields }
     ? Inputs<Fields, S>
-    : F extends { readonly listOf: infer Item } | { readonly setOf: infer Item }
+    : F extends { readonly listOf: infer Item }
       ? Iterable<InputOf<Item, S>> & object
-      : F extends { readonly mapOf: [infer Key, infer Item] }
-        ? Iterable<readonly [InputOf<Key, S>, InputOf<Item, S>]>
-        : ValueOf<F, S>;
+      : F extends { readonly setOf: infer Key }
+        ? Iterable<KeyInputOf<Key, S>> & object
+        : F extends { readonly mapOf: [infer Key, infer Item] }
+          ? Iterable<readonly [KeyInputOf<Key, S>, InputOf<Item, S>]>
+          : ValueOf<F, S>;
 
 export type Inputs<Fields, S extends Side> = {
   readonly [Name in keyof Fields as Fields[Name] extends Omittable ? never : Name]: InputOf<Fields[Name], S>;

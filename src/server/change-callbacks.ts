@@ -1,8 +1,9 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { type ErrorHandler, guarded, type Unsubscribe } from "../core/hooks.ts";
-import { type ElementHandlers, elementReporter } from "../schema/element-changes.ts";
+import { type ElementHandlers, ElementReporter } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Column } from "../schema/part.ts";
+import { Referrers } from "../schema/referrers.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Page } from "../store/page.ts";
@@ -10,18 +11,53 @@ import type { Store, WriteReader } from "../store/store.ts";
 
 type Listener = (entity: Handle, value: unknown, previous: unknown) => void;
 
-interface Watch {
-  readonly column: Column;
-  readonly listener: Listener;
+/** Compares one field of each entity with what it was when it was last looked at. */
+class Watch {
+  readonly referrers: Referrers<Handle>;
+  private readonly known = new Map<Handle, { stored: unknown; readonly value: unknown }>();
+  private readonly column: Column;
   /** Whether spawning and despawning count as changes from and to nothing. */
-  readonly hearsLifetime: boolean;
-  /** Each entity's value when it was last looked at. */
-  readonly known: Map<Handle, unknown>;
+  private readonly hearsLifetime: boolean;
+  private readonly listener: Listener;
+
+  constructor(store: Store, column: Column, hearsLifetime: boolean, listener: Listener) {
+    this.referrers = new Referrers(store);
+    this.column = column;
+    this.hearsLifetime = hearsLifetime;
+    this.listener = listener;
+  }
+
+  /** The entity's value may read differently, though nothing was written. */
+  doubt(entity: Handle): void {
+    const known = this.known.get(entity);
+    if (known !== undefined) known.stored = undefined;
+  }
+
+  compare(entity: Handle): void {
+    const previous = this.known.get(entity);
+    if (!entity.alive) {
+      this.known.delete(entity);
+      this.referrers.forget(entity);
+      if (this.hearsLifetime) this.listener(entity, undefined, previous?.value);
+      return;
+    }
+    const { field } = this.column;
+    const stored = storedCopy(entity, this.column);
+    // A collection's copy is the same object until it changes, so a write to another field costs nothing here.
+    if (stored !== undefined && stored === previous?.stored) return;
+    const value = field.holdsEntities
+      ? this.referrers.track(entity, (scope) => field.expose(stored, scope))
+      : field.expose(stored, entity._page.store);
+    this.known.set(entity, { stored, value });
+    if (previous === undefined ? this.hearsLifetime : !field.equals(value, previous.value))
+      this.listener(entity, value, previous?.value);
+  }
 }
 
 /** The server's side of `onChange` and `onElements`: once a tick, it compares the watched fields of what was written. */
 export class ChangeCallbacks implements WriteReader {
   private readonly watches = new Map<EntityType, Set<Watch>>();
+  private readonly referenceWatches = new Set<Watch>();
   private touched = new Set<Handle>();
   private readonly store: Store;
   private readonly report: ErrorHandler;
@@ -37,7 +73,12 @@ export class ChangeCallbacks implements WriteReader {
   }
 
   onElements(column: Column, handlers: ElementHandlers<Handle, unknown, unknown>): Unsubscribe {
-    return this.watch(column, true, elementReporter(column, handlers, this.report));
+    const reporter = new ElementReporter(column, handlers, this.report);
+    const unwatch = this.watch(column, true, (...change) => reporter.compare(...change));
+    return () => {
+      reporter.stop();
+      unwatch();
+    };
   }
 
   written(page: Page, rows: number): void {
@@ -48,6 +89,12 @@ export class ChangeCallbacks implements WriteReader {
 
   despawned(entity: Handle): void {
     if (this.watches.has(entity._type)) this.touched.add(entity);
+    for (const watch of this.referenceWatches) {
+      for (const referrer of watch.referrers.of(entity.id)) {
+        watch.doubt(referrer);
+        this.touched.add(referrer);
+      }
+    }
   }
 
   /** What the callbacks themselves write is reported in the next tick. */
@@ -57,36 +104,27 @@ export class ChangeCallbacks implements WriteReader {
     const { touched } = this;
     if (touched.size === 0) return;
     this.touched = new Set();
-    for (const entity of touched) for (const watch of this.watches.get(entity._type) ?? []) compare(watch, entity);
+    for (const entity of touched) for (const watch of this.watches.get(entity._type) ?? []) watch.compare(entity);
   }
 
   private watch(column: Column, hearsLifetime: boolean, listener: Listener): Unsubscribe {
     const { type } = column.part;
-    const watch = { column, listener, hearsLifetime, known: new Map() };
+    const watch = new Watch(this.store, column, hearsLifetime, listener);
     const watches = this.watches.get(type) ?? new Set();
     if (!this.store.readers.includes(this)) this.store.readers.push(this);
     this.watches.set(type, watches.add(watch));
-    for (const entity of this.store.all(type)) compare(watch, entity);
+    if (column.field.holdsEntities) this.referenceWatches.add(watch);
+    for (const entity of this.store.all(type)) watch.compare(entity);
     return () => {
+      this.referenceWatches.delete(watch);
       if (watches.delete(watch) && watches.size === 0) this.watches.delete(type);
     };
   }
 }
 
-function compare({ column, listener, hearsLifetime, known }: Watch, entity: Handle): void {
-  const wasKnown = known.has(entity);
-  const previous = known.get(entity);
-  const value = entity.alive ? presentValue(entity, column) : undefined;
-  if (entity.alive) known.set(entity, value);
-  else known.delete(entity);
-  if (wasKnown && entity.alive ? !column.field.equals(value, previous) : hearsLifetime)
-    listener(entity, value, previous);
-}
-
 /** A copy that later writes leave alone. */
-function presentValue(entity: Handle, { name, field, part, at }: Column): unknown {
+function storedCopy(entity: Handle, { name, field, part, at }: Column): unknown {
   if (field instanceof SmoothField)
     return field.axes.length === 1 ? Reflect.get(entity, name) : { ...(Reflect.get(entity, name) as object) };
-  const { values, store } = entity._page.parts[part.position];
-  return field.expose(field.snapshot(values[entity._row * part.discrete.length + at]), store);
+  return field.snapshot(entity._page.parts[part.position].values[entity._row * part.discrete.length + at]);
 }

@@ -3,7 +3,7 @@
 import type { CommandDefinition, EntityDefinition, StateDefinition } from "../schema/definitions.ts";
 import type { List } from "../schema/live-list.ts";
 import type { KeyedMap, KeyedSet } from "../schema/live-map.ts";
-import type { DefinedBy, InputOf, KeyOf, Side, ValueOf, Values } from "../schema/values.ts";
+import type { DefinedBy, InputOf, KeyInputOf, KeyOf, Side, ValueOf, Values } from "../schema/values.ts";
 import type { Net } from "./net.ts";
 import type { Peer } from "./peer.ts";
 
@@ -19,9 +19,9 @@ type Live<F> = F extends { readonly inner: infer Inner }
     : F extends { readonly listOf: infer Item }
       ? List<Live<Item>, InputOf<Item, ServerSide>>
       : F extends { readonly mapOf: [infer Key, infer Item] }
-        ? KeyedMap<KeyOf<Key, ServerSide>, Live<Item>, InputOf<Key, ServerSide>, InputOf<Item, ServerSide>>
+        ? KeyedMap<KeyOf<Key, ServerSide>, Live<Item>, KeyInputOf<Key, ServerSide>, InputOf<Item, ServerSide>>
         : F extends { readonly setOf: infer Key }
-          ? KeyedSet<KeyOf<Key, ServerSide>, InputOf<Key, ServerSide>>
+          ? KeyedSet<KeyOf<Key, ServerSide>, KeyInputOf<Key, ServerSide>>
           : ValueOf<F, ServerSide>;
 
 /** Smooth fields are live, so `entity.position.x += 1` replicates. A struct is replaced whole. */

@@ -1,0 +1,138 @@
+import type { Snapshot } from "./collection.ts";
+import type { ChangeSink, EntityScope } from "./field.ts";
+
+const FEWEST_REMOVALS = 64;
+
+/** How many removals a collection of `size` remembers. Naming more would cost about as much as sending it whole. */
+export function mostRemovals(size: number): number {
+  return Math.max(FEWEST_REMOVALS, size);
+}
+
+/** An element of a collection in a server's entity. Collections inside its value report their changes to it. */
+export class Element implements ChangeSink {
+  readonly identity: unknown;
+  readonly key: unknown;
+  /** Counts up as elements are added to the collection. */
+  readonly serial: number;
+  value: unknown = undefined;
+  /** What the game was last given for a value that holds references. */
+  exposed: unknown = undefined;
+  changedAt: number;
+  /** When it was added, or last moved past other elements. */
+  placedAt: number;
+  isRemoved = false;
+  private readonly log: ElementLog;
+
+  constructor(log: ElementLog, identity: unknown, key: unknown, serial: number, tick: number) {
+    this.log = log;
+    this.identity = identity;
+    this.key = key;
+    this.serial = serial;
+    this.changedAt = tick;
+    this.placedAt = tick;
+  }
+
+  get scope(): EntityScope {
+    return this.log.scope;
+  }
+
+  stamp(): number {
+    const tick = this.log.stamp();
+    if (this.changedAt !== tick) {
+      this.changedAt = tick;
+      this.log.mention(this);
+    }
+    return tick;
+  }
+}
+
+export interface Edits {
+  readonly removed: Element[];
+  readonly changed: Element[];
+  readonly placed: Element[];
+}
+
+/** Which elements of one collection changed in which tick, so that finding what a client lacks never visits the rest. */
+export class ElementLog implements ChangeSink {
+  readonly scope: EntityScope;
+  readonly path: string;
+  /** None once the collection has left its entity. */
+  parent: ChangeSink | undefined;
+  changedAt: number;
+  size = 0;
+  nextSerial = 0;
+  /** The collection as it is now, if that has been asked for since it last changed. */
+  snapshot: Snapshot | undefined = undefined;
+  /** A client that has an earlier tick than this is sent the whole collection. */
+  private knownSince: number;
+  /** Oldest first. Only an element's last mention counts. */
+  private mentions: { readonly element: Element; readonly tick: number }[] = [];
+  private compactAt = FEWEST_REMOVALS;
+
+  constructor(path: string, parent: ChangeSink, tick: number) {
+    this.scope = parent.scope;
+    this.path = path;
+    this.parent = parent;
+    this.changedAt = tick;
+    this.knownSince = tick;
+  }
+
+  /** Called before each change. Returns the tick that will carry it; throws if nothing would. */
+  stamp(): number {
+    if (this.parent === undefined)
+      throw new Error(`${this.path}: this collection has been replaced or removed; read it from its entity again`);
+    this.changedAt = this.parent.stamp();
+    this.snapshot = undefined;
+    return this.changedAt;
+  }
+
+  /** A new element. A list's is given no key, and takes its serial as one. */
+  add(identity: unknown, key: unknown, tick: number): Element {
+    const serial = this.nextSerial++;
+    const element =
+      identity === undefined
+        ? new Element(this, serial | 0, serial | 0, serial, tick)
+        : new Element(this, identity, key, serial, tick);
+    this.size++;
+    this.mention(element);
+    return element;
+  }
+
+  remove(element: Element): void {
+    element.stamp();
+    element.isRemoved = true;
+    element.value = undefined;
+    element.exposed = undefined;
+    this.size--;
+  }
+
+  mention(element: Element): void {
+    if (element.changedAt <= this.knownSince) return;
+    if (this.mentions.push({ element, tick: element.changedAt }) >= this.compactAt) this.compact();
+  }
+
+  /** What happened after tick `since`, unless that is forgotten or the whole collection is shorter. */
+  editsSince(since: number): Edits | undefined {
+    if (this.knownSince > since || this.size === 0) return undefined;
+    const { mentions } = this;
+    const edits: Edits = { removed: [], changed: [], placed: [] };
+    let first = mentions.length;
+    while (first > 0 && mentions[first - 1].tick > since) first--;
+    for (let i = first; i < mentions.length; i++) {
+      const { element, tick } = mentions[i];
+      if (element.changedAt !== tick) continue;
+      (element.isRemoved ? edits.removed : element.placedAt > since ? edits.placed : edits.changed).push(element);
+    }
+    return edits.removed.length > mostRemovals(this.size) ? undefined : edits;
+  }
+
+  /** Forgets mentions that no longer count, and all from the oldest removal that is one too many. */
+  private compact(): void {
+    const current = this.mentions.filter(({ element, tick }) => element.changedAt === tick);
+    const removals = current.filter(({ element }) => element.isRemoved);
+    const lastForgotten = removals.at(-1 - mostRemovals(this.size));
+    if (lastForgotten !== undefined) this.knownSince = lastForgotten.tick;
+    this.mentions = current.filter(({ tick }) => tick > this.knownSince);
+    this.compactAt = 2 * this.mentions.length + FEWEST_REMOVALS;
+  }
+}
