@@ -43,7 +43,7 @@ export function layOutLevel(
     const writer = new BitWriter();
     let hash = 0;
     for (const [i, given] of entities.entries()) {
-      const values = type.accept(given, context);
+      const values = acceptPlaced(type, given, i, context);
       placed.push({ type, slot: 32 * (firstPage + (i >>> 5) * type.parts.length) + (i & 31), parts, values });
       writer.rewind(0);
       for (const [at, { field }] of [...type.columns.values()].entries()) field.write(writer, values[at]);
@@ -53,4 +53,13 @@ export function layOutLevel(
     context.describe(`${type.name} in the level`, `${entities.length} placed (hash ${(hash >>> 0).toString(16)})`);
   }
   return placed;
+}
+
+function acceptPlaced(type: EntityType, given: object, index: number, context: DefinitionContext): unknown[] {
+  try {
+    return type.accept(given, context);
+  } catch (error) {
+    if (error instanceof Error) error.message = `${type.name} ${index} of the level: ${error.message}`;
+    throw error;
+  }
 }

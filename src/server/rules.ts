@@ -41,6 +41,8 @@ export class Rules {
   /** Replaces a part's rule, or removes it. */
   set(part: Part, source: string, allows: Rule["allows"] | undefined, options: RelevancyRuleOptions): void {
     this.store.checkUnlocked(source);
+    if (allows !== undefined && typeof allows !== "function")
+      throw new TypeError(`${source}: ${show(allows)} is not a function; pass undefined to remove the rule`);
     const everyTicks = Math.ceil(
       setting(`${source}: everySeconds`, options.everySeconds, 1, 0.1, Infinity) * this.tickRate,
     );
