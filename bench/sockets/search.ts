@@ -5,7 +5,7 @@ const SEARCH_MS = 18_000;
 /** The search ends once a count that failed is within this factor of one that was held. */
 const CLOSE_ENOUGH = 1.08;
 const MOST_GROWTH = 4;
-/** A server could keep its ticks short by sending less. Against the first step, clients must get this share. */
+/** A server could keep its ticks short by sending less. Clients must get this share of what the last held count got. */
 const LEAST_BYTES_SHARE = 0.85;
 
 export interface Capacity {
@@ -21,7 +21,7 @@ export async function searchCapacity(trial: Trial, first: Load, mostClients: num
   let held: Load | undefined;
   let failed: Load | undefined;
   for (let load = first; ; ) {
-    const isStarved = load.kBps < LEAST_BYTES_SHARE * first.kBps;
+    const isStarved = held !== undefined && load.kBps < LEAST_BYTES_SHARE * held.kBps;
     if (load.p99Ms < TICK_LIMIT_MS && !isStarved) held = load;
     else failed = load;
     const clients = Math.min(Math.round(nextCount(held, failed)), mostClients);
