@@ -167,16 +167,43 @@ describe("a client is disconnected, and its command is not handled, if it sends"
   });
 });
 
-test("a command's empty collections share one object, and each other element takes at least a bit", () => {
-  const Send = command({ data: t.list(t.set(t.bool(), { maxLength: 1 }), { maxLength: 8000 }) });
-  const net = simulate(defineGame({ commands: { Send } }));
-  const client = net.join();
-  const handled = [];
-  net.server.onCommand(Send, (_peer, { data }) => handled.push([data.length, new Set(data).size]));
-  net.settle();
-  const before = client.bytesSent;
-  client.send(Send, { data: upTo(8000, () => []) });
-  net.settle();
-  expect(handled).toEqual([[8000, 1]]);
-  expect(client.bytesSent - before).toBeGreaterThan(8000 / 8);
+describe("a command's elements, however few bits they need,", () => {
+  const tiny = t.set(t.int({ min: 0, max: 0 }), { maxLength: 1 });
+  const nested = () => command({ data: t.optional(t.list(struct({ tiny }), { maxLength: 2000 })) });
+  const data = upTo(2000, (i) => ({ tiny: i < 1000 ? [0] : [] }));
+
+  function send(Real, Sent, payload) {
+    const net = simulate(defineGame({ commands: { Send: Real } }));
+    const client = net.join({ game: defineGame({ commands: { Send: Sent } }) });
+    const handled = [];
+    net.server.onCommand(Real, (_peer, received) => handled.push(received.data));
+    net.settle();
+    const before = client.bytesSent;
+    client.send(Sent, payload);
+    net.settle();
+    return { handled, bytes: client.bytesSent - before, reason: client.closeReason?.message };
+  }
+
+  test("cost the client a byte each, and five more for each collection that is not empty", () => {
+    const { handled, bytes } = send(nested(), nested(), { data });
+    expect(handled).toEqual([data.map(({ tiny }) => ({ tiny: new Set(tiny) }))]);
+    expect(bytes).toBeGreaterThan(2000 + 1000 * 6);
+    expect(bytes).toBeLessThan(1.05 * (2000 + 1000 * 6));
+  });
+
+  test("are refused if the client has not paid that", () => {
+    const Forged = nested();
+    Forged.fields.data.weigh = () => 0;
+    expect(send(nested(), Forged, { data })).toMatchObject({
+      handled: [],
+      reason: "Bad packet: Send: it ends too early",
+    });
+  });
+
+  test("fit the longest message that the server takes, even when every collection is full", () => {
+    const digit = t.int({ min: 0, max: 3 });
+    const full = () => command({ data: t.map(digit, t.set(digit, { maxLength: 4 }), { maxLength: 4 }) });
+    const { handled, reason } = send(full(), full(), { data: upTo(4, (key) => [key, upTo(4)]) });
+    expect([handled.length, reason]).toEqual([1, undefined]);
+  });
 });

@@ -10,6 +10,8 @@ import { type ChangeSink, type DefinitionContext, type EntityScope, Field } from
 import { LiveCollection } from "./live-collection.ts";
 
 const MAX_LENGTH = 65_536;
+/** What a collection with any elements weighs, beside a byte for each. It fits in the bits allowed for the count. */
+const OWN_WEIGHT = 5;
 
 /** An element that has been checked. */
 export interface Entry {
@@ -67,7 +69,8 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
     const keyBits = this.isOrdered ? MAX_SMALL_BITS : defineMember(this.keys.field, "keys");
     const valueBits = this.label === "set" ? 0 : defineMember(this.valueField, "values");
     this.keys.check(path);
-    return MAX_SMALL_BITS + this.maxLength * (keyBits + valueBits);
+    // A key counts as at least the byte that its element weighs.
+    return MAX_SMALL_BITS + this.maxLength * (Math.max(8, keyBits) + valueBits);
   }
 
   /** @internal As in a `Map`, a key that comes twice has its first place and its last value. */
@@ -143,6 +146,12 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
   /** @internal */
   override release(live: LiveCollection): void {
     live._log.parent = undefined;
+  }
+
+  /** @internal */
+  override weigh({ values }: Snapshot): number {
+    if (values.length === 0) return 0;
+    return values.reduce<number>((sum, value) => sum + 1 + (this.valueField?.weigh(value) ?? 0), OWN_WEIGHT);
   }
 
   /** @internal */

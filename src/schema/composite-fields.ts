@@ -136,6 +136,11 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
   }
 
   /** @internal */
+  override weigh(stored: Members): number {
+    return this.holdsCollections ? this.members.reduce((sum, [name, field]) => sum + field.weigh(stored[name]), 0) : 0;
+  }
+
+  /** @internal */
   override writeChanges(writer: BitWriter, live: Members, since: number): void {
     for (const [name, field] of this.members) field.writeChanges(writer, live[name], since);
   }
@@ -228,6 +233,11 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   /** @internal */
   override release(live: unknown): void {
     if (live !== undefined) this.field.release(live);
+  }
+
+  /** @internal */
+  override weigh(stored: unknown): number {
+    return stored === undefined ? 0 : this.field.weigh(stored);
   }
 
   /** @internal */

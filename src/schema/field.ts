@@ -126,6 +126,11 @@ export abstract class Field<Value = unknown> {
   /** @internal The value has left its entity, so writes to its collections must throw instead of being lost. */
   release(_live: unknown): void {}
 
+  /** @internal The fewest bytes that a client must spend to send a stored value, for the collections in it. */
+  weigh(_stored: unknown): number {
+    return 0;
+  }
+
   /** @internal Writes a value that has changed, for a client that had it at tick `since`. */
   writeChanges(writer: BitWriter, live: unknown, _since: number): void {
     this.write(writer, live);

@@ -9,6 +9,7 @@ import type {
   RequestOptions,
 } from "./definitions.ts";
 import type { DefinitionContext } from "./field.ts";
+import { PaddedField } from "./padded-field.ts";
 
 export type MessageDefinition = CommandDefinition | RequestDefinition | EventDefinition;
 
@@ -42,7 +43,7 @@ export function messageType(
   const options: CommandOptions & EventOptions & RequestOptions = definition.options;
   const define = (struct: StructField, path: string, description: string): number =>
     struct.define(path, { ...context, describe: (at, text) => context.describe(at, at === path ? description : text) });
-  const payload = new StructField(definition.fields);
+  const payload = new (definition.kind === "event" ? StructField : PaddedField)(definition.fields);
   let maxBits = define(payload, name, definition.kind);
   let reply: ReplyType | undefined;
   if (definition.kind === "request") {
