@@ -3,6 +3,7 @@ const ROWS = [
   ["core"],
   ["schema", "link"],
   ["store", "protocol"],
+  ["streams"],
   ["server", "client"],
   ["runtime"],
   ["physics", "foliage", "abilities", "destruction"],

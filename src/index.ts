@@ -49,11 +49,23 @@ export type { EmitOptions } from "./server/events.ts";
 export type { Explanation } from "./server/explain.ts";
 export type { Group } from "./server/group.ts";
 export type { Identity } from "./server/identity.ts";
+export type { MirroredSet } from "./server/mirrored-set.ts";
 export type { Net, NetOptions } from "./server/net.ts";
 export type { Peer } from "./server/peer.ts";
 export type { PriorityFactors } from "./server/priorities.ts";
 export type { RelevancyRuleOptions, RuleOptions } from "./server/rules.ts";
 export type { Area, Server, SpawnOptions } from "./server/server.ts";
 export { createServer } from "./server/server.ts";
+export type { Upload } from "./server/server-streams.ts";
 export type { ServerOptions } from "./server/settings.ts";
 export type { Dormancy } from "./store/overrides.ts";
+export type {
+  MirroredSetDefinition,
+  MirroredSetOptions,
+  StreamDefinition,
+  StreamOptions,
+} from "./streams/definitions.ts";
+export { mirroredSet, stream } from "./streams/definitions.ts";
+export type { FrameBudget, StreamReceiver } from "./streams/router.ts";
+export type { MirroredSetHandlers, MirroredSetView } from "./streams/set-replica.ts";
+export type { SendOptions, StreamOutcome, Transfer } from "./streams/transfer.ts";

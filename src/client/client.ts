@@ -5,6 +5,7 @@ import { MAX_QUEUED_BYTES } from "../link/link.ts";
 import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
 import { encodePayload, FIRST_COMMAND } from "../protocol/messages.ts";
 import type {
+  BulkDefinition,
   CommandDefinition,
   EntityDefinition,
   EventDefinition,
@@ -18,6 +19,12 @@ import type { MessageType, ReplyType } from "../schema/message-type.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import type { CollectionName, DefinedBy, ElementOf, PayloadArgument, Values } from "../schema/values.ts";
+import type { ClientStreams } from "../streams/client-streams.ts";
+import type { MirroredSetDefinition, SourceOf, StreamDefinition } from "../streams/definitions.ts";
+import type { FrameBudget, StreamReceiver } from "../streams/router.ts";
+import type { MirroredSetHandlers, MirroredSetView } from "../streams/set-replica.ts";
+import type { SendOptions, Transfer } from "../streams/transfer.ts";
+import type { StreamType } from "../streams/wire.ts";
 import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
@@ -58,6 +65,7 @@ export class Client implements Endpoint {
   private readonly callbacks: Callbacks;
   private readonly mirror: Mirror;
   private readonly inbox: EventInbox;
+  private readonly streams: ClientStreams | undefined;
   private readonly host: ClientHost;
 
   /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
@@ -69,8 +77,11 @@ export class Client implements Endpoint {
     this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
     this.mirror = new Mirror(game, this.callbacks);
     this.inbox = new EventInbox(game.events, this.mirror, this.errors.report);
+    const [streamed] = game.streams as readonly StreamType[];
+    this.streams = streamed && new streamed.definition.ClientStreams(game, this.errors.report, () => host.wake());
     this.lifecycle = new Lifecycle(transport, this.openSession.bind(this), host, options, this.errors.report);
     this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
+    this.lifecycle.onDisconnect(() => this.streams?.run(false));
   }
 
   /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
@@ -124,7 +135,8 @@ export class Client implements Endpoint {
 
   /** @internal Whether all that it has sent has arrived. */
   get isIdle(): boolean {
-    return this.closeReason !== undefined || (this.connected && !this.away && this.session.link.isIdle);
+    if (this.closeReason !== undefined) return true;
+    return this.connected && !this.away && this.session.link.isIdle && this.streams?.isIdle !== false;
   }
 
   /** The entities of a type that are in view. The array is the caller's own. */
@@ -166,6 +178,20 @@ export class Client implements Endpoint {
     const type = this.game.typeOf(request, "request");
     if (!this.post(type, payload)) return Promise.resolve({ ok: false, error: "disconnected" });
     return this.inbox.requests.add(type.reply as ReplyType, this.host.now()) as never;
+  }
+
+  /** Sends records or a blob behind commands. The source is read as the link has room, so leave it unchanged meanwhile. */
+  stream<Fields>(
+    stream: StreamDefinition<Fields, "client">,
+    source: NoInfer<SourceOf<Fields>>,
+    options?: SendOptions,
+  ): Transfer {
+    return this.streamsWith(stream, "stream").exchange.send(stream, source, options);
+  }
+
+  /** A live, read-only copy of one section of a mirrored set. */
+  mirroredSet<Key, Value>(set: MirroredSetDefinition<Key, Value>, section = 0): MirroredSetView<Key, Value> {
+    return this.streamsWith(set, "mirroredSet").replicaOf(set).view(section) as never;
   }
 
   /** Says that the level has loaded, after connecting with `ready: false`. */
@@ -217,6 +243,24 @@ export class Client implements Endpoint {
     return this.inbox.on(this.game.typeOf(event, "event"), handler);
   }
 
+  /** Receives the streams of a definition. Those that arrived before there was a receiver have waited for it. */
+  onStream<Fields>(
+    stream: StreamDefinition<Fields, "server">,
+    receiver: NoInfer<StreamReceiver<Fields>> & FrameBudget,
+  ): Unsubscribe {
+    return this.streamsWith(stream, "stream").on(stream, receiver);
+  }
+
+  /** Called for each entry that is added, changed or removed in any section, starting with those already there. */
+  onMirroredSet<Key, Value>(
+    set: MirroredSetDefinition<Key, Value>,
+    handlers: NoInfer<MirroredSetHandlers<Key, Value>>,
+  ): Unsubscribe {
+    return this.streamsWith(set, "mirroredSet")
+      .replicaOf(set)
+      .on(handlers as never);
+  }
+
   /** Called once `connected` is true; at once if it already is. */
   onConnect(handler: () => unknown): Unsubscribe {
     return this.lifecycle.onConnect(handler);
@@ -249,6 +293,7 @@ export class Client implements Endpoint {
   /** Call this before drawing. It fixes the moment that `interpolate` shows until the next call, and runs `onFrame`. */
   frame(): void {
     this.frameTick = this.shownTick();
+    this.streams?.run(true);
     this.frameHooks.call();
   }
 
@@ -299,6 +344,9 @@ export class Client implements Endpoint {
   /** Sends commands, acks and heartbeats, and notices a server that has gone quiet. */
   update(): void {
     this.announceClearing();
+    this.streams?.run(false);
+    // The server takes streams only from a client that has joined.
+    if (this.session.clock !== undefined) this.streams?.pace(this.host.now());
     if (this.closeReason === undefined) this.session.flush(this.host.now());
     this.inbox.requests.expire(this.host.now());
     this.lifecycle.announce();
@@ -313,6 +361,11 @@ export class Client implements Endpoint {
     }
     this.host.wake();
     return true;
+  }
+
+  private streamsWith(definition: BulkDefinition, kind: BulkDefinition["kind"]): ClientStreams {
+    this.game.typeOf(definition, kind);
+    return this.streams as ClientStreams;
   }
 
   private shownTick(): number {
@@ -337,7 +390,9 @@ export class Client implements Endpoint {
     this.mirror.clear();
     this.inbox.requests.abandon();
     this.hasCleared = true;
-    return new Session(this.game, transport, this.mirror, this.inbox, settings);
+    const session = new Session(this.game, transport, this.mirror, this.inbox, settings);
+    session.streams = this.streams?.open(session.link);
+    return session;
   }
 
   /** The old world's entities leave before any of the new one's enter, since their ids can be the same. */

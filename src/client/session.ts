@@ -15,10 +15,12 @@ import {
   readDefinitions,
   readPayload,
   readWelcome,
+  STREAM,
   WELCOME,
 } from "../protocol/messages.ts";
 import type { Game } from "../schema/game.ts";
 import { describeDifferences } from "../schema/manifest.ts";
+import type { Exchange } from "../streams/exchange.ts";
 import type { EventInbox } from "./event-inbox.ts";
 import type { Mirror } from "./mirror.ts";
 import { ServerClock } from "./server-clock.ts";
@@ -43,6 +45,8 @@ export class Session implements LinkOwner {
   peerId = 0;
   /** The server's number for the mirror's tick 0. */
   epoch = 0;
+  /** Set if the game has streams or mirrored sets. */
+  streams: Exchange | undefined = undefined;
   private readonly sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
   private readonly game: Game;
   private readonly mirror: Mirror;
@@ -82,6 +86,7 @@ export class Session implements LinkOwner {
     const kind = reader.load(message).readSmall();
     if (kind === WELCOME) this.readWelcome(nowMs);
     else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
+    else if (kind === STREAM && this.streams) this.streams.read(reader);
     else if (kind === REPLY) this.inbox.requests.read(reader);
     else if (kind !== DEFINITIONS) this.inbox.push(readPayload(reader, this.game.events, kind - FIRST_EVENT));
     else throw new CloseReason("mismatch", describeDifferences(this.game.manifest, readDefinitions(reader)));

@@ -6,7 +6,7 @@
 
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
-import { LANE_WINDOW_BYTES, LaneReceiver, LaneSender, type Segment } from "./reliable-lane.ts";
+import { BULK_WINDOW_BYTES, LANE_WINDOW_BYTES, LaneReceiver, LaneSender, type Segment } from "./reliable-lane.ts";
 
 const END = 0;
 const UNRELIABLE = 1;
@@ -33,8 +33,8 @@ function roomIn(writer: BitWriter, maxPacketBytes: number): number {
 
 /** One connection's messages in both directions: the queues, and their part of each packet. */
 export class Messages {
-  readonly senders = [new LaneSender(), new LaneSender()] as const;
-  private readonly receivers = [new LaneReceiver(), new LaneReceiver()] as const;
+  readonly senders = [new LaneSender(), new LaneSender(BULK_WINDOW_BYTES)] as const;
+  private readonly receivers = [new LaneReceiver(), new LaneReceiver(BULK_WINDOW_BYTES)] as const;
   private readonly unreliable: Uint8Array[] = [];
   private unreliableBytes = 0;
   private readonly allowance: TokenBucket;

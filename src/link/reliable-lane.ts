@@ -8,6 +8,8 @@ import { MalformedError } from "../core/errors.ts";
 
 /** Limits on what a lane has sent beyond its oldest unacknowledged segment, and so on what its receiver must hold. */
 export const LANE_WINDOW_BYTES = 64 * 1024;
+/** Covers the few round trips that it takes to replace a lost segment, at the rate of a fast link. */
+export const BULK_WINDOW_BYTES = 512 * 1024;
 const WINDOW_SEGMENTS = 512;
 const MAX_LENGTH_BYTES = 4;
 
@@ -28,6 +30,16 @@ export class LaneSender {
   private readonly window: Segment[] = [];
   private readonly lost: Segment[] = [];
   private nextNumber = 0;
+  private readonly windowBytes: number;
+
+  constructor(windowBytes: number = LANE_WINDOW_BYTES) {
+    this.windowBytes = windowBytes;
+  }
+
+  /** Bytes of the stream that have gone out at least once. */
+  get sentBytes(): number {
+    return this.pushedBytes - this.unsent.length;
+  }
 
   /** Bytes waiting to be sent or acknowledged. */
   get queuedBytes(): number {
@@ -44,7 +56,7 @@ export class LaneSender {
 
   private get windowRoom(): number {
     if (this.window.length >= WINDOW_SEGMENTS) return 0;
-    return Math.min(this.quotaBytes, LANE_WINDOW_BYTES - (this.queuedBytes - this.unsent.length));
+    return Math.min(this.quotaBytes, this.windowBytes - (this.queuedBytes - this.unsent.length));
   }
 
   /** Queues a message. It has arrived once `deliveredBytes` reaches the number returned. */
@@ -101,6 +113,11 @@ export class LaneReceiver {
   private readonly early = new Map<number, Uint8Array>();
   private earlyBytes = 0;
   private expected = 0;
+  private readonly windowBytes: number;
+
+  constructor(windowBytes: number = LANE_WINDOW_BYTES) {
+    this.windowBytes = windowBytes;
+  }
 
   /** Takes a segment, given the low 16 bits of its number. */
   add(low: number, bytes: Uint8Array): void {
@@ -108,7 +125,7 @@ export class LaneReceiver {
     if (number < this.expected || this.early.has(number)) return;
     if (number > this.expected) {
       this.earlyBytes += bytes.length;
-      if (number - this.expected >= WINDOW_SEGMENTS || this.earlyBytes > LANE_WINDOW_BYTES) {
+      if (number - this.expected >= WINDOW_SEGMENTS || this.earlyBytes > this.windowBytes) {
         throw new MalformedError("a reliable segment is beyond the window");
       }
       this.early.set(number, bytes.slice());

@@ -3,11 +3,14 @@ export class RoundTrip {
   /** 0 until the first sample. */
   smoothedMs = 0;
   latestMs = 0;
+  /** The quickest sample since whoever watches for congestion last reset this. */
+  quickestMs = Infinity;
   private variationMs = 0;
   private sampled = false;
 
   add(sampleMs: number): void {
     this.latestMs = sampleMs;
+    if (sampleMs < this.quickestMs) this.quickestMs = sampleMs;
     if (this.sampled) {
       this.variationMs += (Math.abs(this.smoothedMs - sampleMs) - this.variationMs) / 4;
       this.smoothedMs += (sampleMs - this.smoothedMs) / 8;

@@ -1,5 +1,6 @@
 // Every message starts with a small that says what it is.
 //
+//   from either side  STREAM        see streams/wire.ts
 //   from a client     HELLO         16 bits of PROTOCOL_VERSION, 32 bits of the definitions' hash, a flag if loading
 //                     READY         nothing: the client has finished loading
 //                     FIRST_COMMAND + the command's index, then its fields in name order
@@ -19,15 +20,17 @@ import type { MessageType } from "../schema/message-type.ts";
 
 export const PROTOCOL_VERSION = 1;
 
+export const STREAM = 2;
+
 export const HELLO = 0;
 export const READY = 1;
-export const FIRST_COMMAND = 2;
+export const FIRST_COMMAND = 3;
 
 export const WELCOME = 0;
 export const DEFINITIONS = 1;
-export const LARGE_ENTITY = 2;
+export const LARGE_ENTITY = 4;
 export const REPLY = 3;
-export const FIRST_EVENT = 4;
+export const FIRST_EVENT = 5;
 
 /** The pace at which a client sends messages. The server allows twice as much. */
 export const CLIENT_BYTES_PER_SECOND = 128 * 1024;

@@ -1,4 +1,5 @@
 import { StructField } from "./composite-fields.ts";
+import type { DefinitionContext } from "./field.ts";
 import type { ReplicationOptions, SlowerRate } from "./replication-options.ts";
 
 export interface EntityOptions extends ReplicationOptions {
@@ -65,6 +66,13 @@ export interface EventDefinition<Fields = unknown> {
   readonly kind: "event";
   readonly fields: Fields;
   readonly options: EventOptions;
+}
+
+/** A stream or a mirrored set. */
+export interface BulkDefinition {
+  readonly kind: "stream" | "mirroredSet";
+  /** @internal Checks the definition, describes it, and returns the most bits that one record can take. */
+  define(name: string, context: DefinitionContext): number;
 }
 
 /** A definition whose values replicate. */

@@ -1,6 +1,7 @@
 import { show } from "../core/errors.ts";
 import { hashText } from "../core/hash.ts";
 import type {
+  BulkDefinition,
   CommandDefinition,
   EntityDefinition,
   EventDefinition,
@@ -20,12 +21,14 @@ import { defineTables } from "./table-manifest.ts";
 /** The most that one entity, command or event can take on the wire. */
 export const MAX_VALUE_BYTES = 256 * 1024;
 
-/** A game's definitions by name. Names are shared by all four groups. */
+/** A game's definitions by name. Names are shared by all the groups. */
 export interface GameDefinitions {
   readonly entities?: Readonly<Record<string, EntityDefinition>>;
   readonly singletons?: Readonly<Record<string, SingletonDefinition>>;
   readonly commands?: Readonly<Record<string, CommandDefinition | RequestDefinition>>;
   readonly events?: Readonly<Record<string, EventDefinition>>;
+  readonly streams?: Readonly<Record<string, BulkDefinition & { readonly kind: "stream" }>>;
+  readonly mirroredSets?: Readonly<Record<string, BulkDefinition & { readonly kind: "mirroredSet" }>>;
   /** Tables that no field uses. Those that one does are checked in any case. */
   readonly tables?: Readonly<Record<string, Table>>;
   /** Entities that both sides start with: see `place`. */
@@ -41,7 +44,16 @@ export interface EntityOutline {
   readonly smoothFields: ReadonlyMap<string, string>;
 }
 
-type Definition = StateDefinition | MessageDefinition;
+/** A stream or a mirrored set, as the wire knows it. */
+export interface BulkType<D extends BulkDefinition = BulkDefinition> {
+  readonly name: string;
+  readonly index: number;
+  readonly definition: D;
+  readonly maxBits: number;
+}
+
+type Definition = StateDefinition | MessageDefinition | BulkDefinition;
+type LaidOut = EntityType | MessageType | BulkType;
 
 const GROUPS = {
   entity: "entities",
@@ -49,6 +61,8 @@ const GROUPS = {
   command: "commands",
   request: "commands",
   event: "events",
+  stream: "streams",
+  mirroredSet: "mirroredSets",
 } as const;
 
 /** Everything that client and server must agree on. */
@@ -64,10 +78,12 @@ export class Game {
   /** @internal */
   readonly events: readonly MessageType[];
   /** @internal */
+  readonly streams: readonly BulkType[];
+  /** @internal */
   readonly manifest: Manifest;
   /** @internal */
   readonly hash: number;
-  private readonly laidOut = new Map<Definition, EntityType | MessageType>();
+  private readonly laidOut = new Map<Definition, LaidOut>();
 
   /** @internal */
   constructor(parts: readonly GameDefinitions[]) {
@@ -75,7 +91,7 @@ export class Game {
     const manifest: [string, string][] = [];
     const context = definitionContext(names, manifest);
     defineTables(parts, context);
-    const layOut = <D extends Definition, Type extends EntityType | MessageType>(
+    const layOut = <D extends Definition, Type extends LaidOut>(
       kinds: readonly D["kind"][],
       make: (name: string, index: number, definition: D) => Type,
     ): Type[] =>
@@ -108,6 +124,12 @@ export class Game {
     );
     this.commands = layOut(["command", "request"], (name, i, d: MessageDefinition) => messageType(name, i, d, context));
     this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
+    this.streams = layOut(["stream", "mirroredSet"], (name, index, definition: BulkDefinition) => ({
+      name,
+      index,
+      definition,
+      maxBits: definition.define(name, context),
+    }));
     this.manifest = manifest;
     this.hash = hashText(JSON.stringify(manifest));
   }
@@ -125,7 +147,9 @@ export class Game {
   /** @internal */
   typeOf(definition: MessageDefinition, kind: MessageDefinition["kind"]): MessageType;
   /** @internal */
-  typeOf(definition: Definition, kind?: Definition["kind"]): EntityType | MessageType {
+  typeOf(definition: BulkDefinition, kind: BulkDefinition["kind"]): BulkType;
+  /** @internal */
+  typeOf(definition: Definition, kind?: Definition["kind"]): LaidOut {
     const type = this.laidOut.get(definition);
     if (type === undefined) {
       throw new TypeError(

@@ -22,6 +22,9 @@ export class Budget {
   /** Bytes that the link has sent and that have not been paid for. */
   private owed = 0;
   private bytesSent = 0;
+  /** What the last tick granted to the bulk lane, and what it sent besides: state, events, headers and repeats. */
+  private bulkBytes = 0;
+  private otherBytes = 0;
   private readonly tickRate: number;
 
   constructor(tickRate: number) {
@@ -33,6 +36,8 @@ export class Budget {
     const rate = this.congestion.update(link, limitBytesPerSecond, nowMs);
     this.shareBytes = rate / this.tickRate;
     this.owed = Math.max(-rate, Math.min(rate, this.owed + link.bytesSent - this.bytesSent));
+    this.otherBytes = Math.max(0, link.bytesSent - this.bytesSent - this.bulkBytes);
+    this.bulkBytes = 0;
     this.bytesSent = link.bytesSent;
     const paid = Math.max(0, Math.min(this.owed, MOST_FOR_OTHERS * this.shareBytes));
     this.owed -= paid;
@@ -46,18 +51,26 @@ export class Budget {
     this.owed -= bytes;
   }
 
-  /** How much of what waits on the bulk lane may go in this tick. */
-  grantBulk(waitingBytes: number): number {
-    const granted = Math.floor(
-      Math.min(
-        waitingBytes,
-        Math.max(
-          this.balance - Math.max(0, this.owed),
-          this.owed > this.shareBytes ? 0 : LEAST_FOR_BULK * this.shareBytes,
-        ),
-      ),
-    );
-    this.spend(granted);
-    return granted;
+  /** How much may go on the bulk lane in this tick: what is left of both the budget and the link. */
+  roomForBulk(): number {
+    const { owed, shareBytes } = this;
+    const ofBudget = Math.max(this.balance - Math.max(0, owed), owed > shareBytes ? 0 : LEAST_FOR_BULK * shareBytes);
+    return Math.floor(Math.min(ofBudget, this.linkRoomBytes));
+  }
+
+  /** Pays for bytes of the bulk lane, and returns them. */
+  grantBulk(bytes: number): number {
+    const { bulkPace } = this.congestion;
+    bulkPace.wasUsed = true;
+    bulkPace.wasLimiting ||= bytes >= Math.floor(this.linkRoomBytes);
+    this.spend(bytes);
+    this.bulkBytes = bytes;
+    return bytes;
+  }
+
+  /** One tick's share of the bulk pace, less what else was sent in the last tick. */
+  private get linkRoomBytes(): number {
+    const share = this.congestion.bulkPace.bytesPerSecond / this.tickRate;
+    return Math.max(share - this.otherBytes, LEAST_FOR_BULK * share);
   }
 }

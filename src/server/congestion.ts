@@ -1,4 +1,5 @@
 import type { Link } from "../link/link.ts";
+import { BulkPace } from "./bulk-pace.ts";
 
 /** The rate is judged this often, or once a round trip if that is longer. */
 const INTERVAL_MS = 250;
@@ -17,6 +18,7 @@ const RECOVERY = 1.1;
 
 /** Finds the rate that a client's link can carry, from the delay and loss that its acks show. */
 export class Congestion {
+  readonly bulkPace = new BulkPace();
   /** Infinite while there has been no sign of congestion. */
   private ceiling = Infinity;
   private startedAtMs = -Infinity;
@@ -25,10 +27,9 @@ export class Congestion {
   private baseMs = Infinity;
   private earlierBaseMs = Infinity;
   private baseStartedAtMs = -Infinity;
-  /** The link's totals at the start of the interval, and the bytes that had arrived at the last update. */
+  /** The link's totals at the start of the interval. */
   private deliveredBytes = 0;
   private lostBytes = 0;
-  private sampledBytes = 0;
 
   /** The bytes a second that may be sent now. */
   rateWithin(limit: number): number {
@@ -36,12 +37,15 @@ export class Congestion {
   }
 
   update(link: Link, limit: number, nowMs: number): number {
-    const { deliveredBytes, roundTrip } = link.feedback;
-    if (deliveredBytes !== this.sampledBytes) {
-      this.quickestMs = Math.min(this.quickestMs, roundTrip.latestMs);
+    const { feedback } = link;
+    const { quickestMs } = feedback.roundTrip;
+    if (quickestMs < Infinity) {
+      feedback.roundTrip.quickestMs = Infinity;
+      this.quickestMs = Math.min(this.quickestMs, quickestMs);
+      this.baseMs = Math.min(this.baseMs, quickestMs);
       this.samples++;
+      this.bulkPace.update(feedback, quickestMs, Math.min(this.baseMs, this.earlierBaseMs), nowMs);
     }
-    this.sampledBytes = deliveredBytes;
     const elapsedMs = nowMs - this.startedAtMs;
     if (elapsedMs >= INTERVAL_MS && elapsedMs >= link.roundTripMs && this.samples >= LEAST_SAMPLES)
       this.judge(link, limit, nowMs);

@@ -15,9 +15,11 @@ import {
   READY,
   readHello,
   readPayload,
+  STREAM,
 } from "../protocol/messages.ts";
 import type { Game } from "../schema/game.ts";
 import type { Store } from "../store/store.ts";
+import { maxClientStreamBytes } from "../streams/wire.ts";
 import { CommandQueue } from "./command-queue.ts";
 import { Outbox } from "./outbox.ts";
 import type { ServerSettings } from "./settings.ts";
@@ -27,7 +29,7 @@ const PACKETS_PER_SECOND = 1000;
 const BYTES_PER_SECOND = 2 * CLIENT_BYTES_PER_SECOND;
 /** What a stalled network can deliver at once is forgiven, up to this much of the rates above. */
 const BURST_SECONDS = 2;
-const SERVER_MESSAGE_BYTES_PER_SECOND = 2 * 1024 * 1024;
+const SERVER_MESSAGE_BYTES_PER_SECOND = 4 * 1024 * 1024;
 
 const reader = new BitReader();
 
@@ -80,7 +82,7 @@ export class Connection implements LinkOwner, Endpoint {
     this.link = new Link(transport, this, {
       timeoutMs: 1000 * settings.timeoutSeconds,
       messageBytesPerSecond: SERVER_MESSAGE_BYTES_PER_SECOND,
-      maxMessageBytes: maxClientMessageBytes(game),
+      maxMessageBytes: Math.max(maxClientMessageBytes(game), maxClientStreamBytes(game.streams)),
       isResumable: admission !== undefined && settings.resumeSeconds > 0,
     });
     this.outbox = new Outbox(this.link, store);
@@ -166,6 +168,9 @@ export class Connection implements LinkOwner, Endpoint {
       this.readGreeting();
     } else if (kind === READY) {
       this.isLoading = false;
+    } else if (kind === STREAM) {
+      if (this.viewer?.streams === undefined) throw new MalformedError("it speaks of a stream that cannot be open");
+      this.viewer.streams.read(reader);
     } else if (this.stage === "greeted") {
       this.commands.push(readPayload(reader, this.game.commands, kind - FIRST_COMMAND), message.length, nowMs);
     } else if (this.stage === "greeting" && this.game.commands[kind - FIRST_COMMAND]?.reliable !== false) {

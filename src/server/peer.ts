@@ -6,6 +6,9 @@ import type { Game } from "../schema/game.ts";
 import type { PayloadArgument } from "../schema/values.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Store } from "../store/store.ts";
+import type { SourceOf, StreamDefinition } from "../streams/definitions.ts";
+import type { Exchange } from "../streams/exchange.ts";
+import type { SendOptions, Transfer } from "../streams/transfer.ts";
 import { checkedBudget } from "./budget.ts";
 import type { Connection } from "./connection.ts";
 import type { Entity, ServerSide } from "./entity.ts";
@@ -122,6 +125,16 @@ export class Peer<Data = unknown> {
   /** Sends an event to this client, after the state of this tick. Does nothing once it has left. */
   send<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
     sendToPeers(this.store, [this], this.game.typeOf(event, "event"), payload);
+  }
+
+  /** Sends records or a blob behind gameplay. The source is read as the link has room, so leave it unchanged meanwhile. */
+  stream<Fields>(
+    stream: StreamDefinition<Fields, "server">,
+    source: NoInfer<SourceOf<Fields>>,
+    options?: SendOptions,
+  ): Transfer {
+    this.game.typeOf(stream, "stream");
+    return (this.connection.viewer?.streams as Exchange).send(stream, source, options);
   }
 
   /** Closes the connection with a message that the client can show. */

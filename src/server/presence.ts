@@ -6,7 +6,6 @@ import { ENTER, type NoticeKind, OUT_OF_RANGE, writeNotice } from "../protocol/s
 import { teleportMark } from "../store/changes.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
-import type { Budget } from "./budget.ts";
 import { Followers } from "./followers.ts";
 import { leaderOf, pushDependants } from "./relevancy.ts";
 import type { StatePackets } from "./state-packets.ts";
@@ -35,7 +34,6 @@ export class Presence {
   private readonly followers = new Followers();
   private isWaitingSorted = true;
   private isActiveSorted = true;
-  private usesBulk = false;
   private readonly store: Store;
   private readonly viewer: Viewer;
   private readonly bulk: LaneSender;
@@ -137,13 +135,6 @@ export class Presence {
       active.push(transition);
       this.pursue(transition, packets, limit);
     }
-  }
-
-  /** Lets the bulk lane have what the tick has left over. */
-  paceBulk(budget: Budget): void {
-    if (!this.usesBulk) return;
-    this.usesBulk = this.bulk.unsentBytes > 0;
-    this.bulk.quotaBytes = budget.grantBulk(this.bulk.unsentBytes);
   }
 
   /** Learns the fate of the notices in a packet sent at `tick`, and empties the list. */
@@ -312,14 +303,12 @@ export class Presence {
   }
 
   private sendInBulk(transition: Transition, tick: number): void {
-    if (this.bulk.queuedBytes >= LANE_WINDOW_BYTES) return;
+    if (this.bulk.unsentBytes >= LANE_WINDOW_BYTES) return;
     const writer = beginMessage(LARGE_ENTITY);
     writer.write(tick & 0xffff, 16);
     this.writeNotice(writer, transition);
     transition.blockedUntil = this.bulk.push(writer.view());
     transition.markSent(tick);
-    this.bulk.quotaBytes = 0;
-    this.usesBulk = true;
   }
 
   private writeNotice(writer: BitWriter, { slot, kind, knownUntil, isReturn }: Transition): void {

@@ -18,6 +18,8 @@ import type { CollectionName, ElementOf, Inputs, PayloadArgument, ValueOf, Value
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { Store } from "../store/store.ts";
+import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
+import type { StreamReceiver } from "../streams/router.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
 import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
@@ -25,6 +27,7 @@ import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts"
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
+import type { MirroredSet } from "./mirrored-set.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
 import { Peer } from "./peer.ts";
 import { Peers } from "./peers.ts";
@@ -32,6 +35,7 @@ import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
 import type { Answer } from "./requests.ts";
 import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
+import { ServerStreams, type Upload } from "./server-streams.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
 import { TickSchedule } from "./tick-schedule.ts";
 import { Timers } from "./timers.ts";
@@ -65,6 +69,7 @@ export class Server<Data = unknown> {
   private readonly replication: Replication;
   private readonly changeCallbacks: ChangeCallbacks;
   private readonly clients: Peers;
+  private readonly streams: ServerStreams;
   private readonly timers: Timers;
   private readonly schedule: TickSchedule;
 
@@ -78,6 +83,7 @@ export class Server<Data = unknown> {
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
     this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
+    this.streams = new ServerStreams(game, this.clients, this.errors.report);
     this.timers = new Timers(tickRate, this.errors.report);
     this.schedule = new TickSchedule(1000 / tickRate);
     for (const type of game.entityTypes) {
@@ -112,7 +118,7 @@ export class Server<Data = unknown> {
 
   /** @internal Whether nothing changed in the last tick, and nothing is owed to any client. */
   get isIdle(): boolean {
-    return this.replication.changes.isIdle && this.clients.isIdle;
+    return this.replication.changes.isIdle && this.clients.isIdle && this.streams.isIdle;
   }
 
   spawn<D extends EntityDefinition>(definition: D, values: SpawnValues<D> = {}, options: SpawnOptions = {}): Entity<D> {
@@ -168,6 +174,11 @@ export class Server<Data = unknown> {
 
   state<D extends SingletonDefinition>(definition: D): State<D> {
     return this.singletons.get(this.game.typeOf(definition, "singleton")) as never;
+  }
+
+  /** One section of a mirrored set. Sections are numbered as the game likes, such as by tile. */
+  mirroredSet<Key, Value>(set: MirroredSetDefinition<Key, Value>, section = 0): MirroredSet<Key, Value> {
+    return this.streams.section(set, section) as never;
   }
 
   /** A new, empty group of peers, such as a party or a team. */
@@ -289,6 +300,14 @@ export class Server<Data = unknown> {
     return this.clients.requests.on(this.game.typeOf(request, "request"), handler as never);
   }
 
+  /** Receives the streams that clients send. It runs in the tick, after commands. */
+  onStream<Fields>(
+    stream: StreamDefinition<Fields, "client">,
+    receiver: NoInfer<StreamReceiver<Fields, Upload<Data>>>,
+  ): Unsubscribe {
+    return this.streams.on(stream, receiver);
+  }
+
   /** Called at the end of a tick in which a field got a different value, as on a client. */
   onChange<D extends StateDefinition, Name extends keyof D["fields"] & string>(
     definition: D,
@@ -365,9 +384,11 @@ export class Server<Data = unknown> {
     const tick = ++this.currentTick;
     try {
       this.clients.handleArrivals(nowMs);
+      this.streams.router.deliver(true);
       this.timers.run(tick);
       this.tickHooks.call(1 / this.settings.tickRate);
       this.changeCallbacks.fire();
+      this.streams.pull(this.time);
       this.store.isLocked = true;
       this.replication.prepare(tick);
       this.clients.flush(tick, nowMs);

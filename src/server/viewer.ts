@@ -1,11 +1,13 @@
 import type { BitWriter } from "../core/bit-stream.ts";
 import type { Link } from "../link/link.ts";
 import { BULK_LANE } from "../link/messages.ts";
+import type { LaneSender } from "../link/reliable-lane.ts";
 import { OWNED, VIEW_TARGET } from "../protocol/state.ts";
 import type { Changes } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
+import type { Exchange } from "../streams/exchange.ts";
 import { Budget } from "./budget.ts";
 import { Deliveries, type DeliveryListener, type SentState } from "./deliveries.ts";
 import type { Due } from "./due.ts";
@@ -59,10 +61,13 @@ export class Viewer implements DeliveryListener {
   isPaused = false;
   /** The lowest priority that was sent when the budget was last short, or a little less. */
   lastCut = 0.5;
+  /** Set on joining, if the game has streams or mirrored sets. */
+  streams: Exchange | undefined = undefined;
   /** The size that a record has had of late, with its share of the runs. */
   private recordBits = 47.5;
   private readonly world: World;
   private readonly link: Link;
+  private readonly bulk: LaneSender;
 
   constructor(world: World, index: number, peer: Watcher, link: Link) {
     this.world = world;
@@ -71,7 +76,9 @@ export class Viewer implements DeliveryListener {
     this.link = link;
     this.deliveries = new Deliveries(this, world.store.capturedTick);
     this.holdings = new Holdings(world, this);
-    this.presence = new Presence(world.store, this, link.lane(BULK_LANE));
+    this.bulk = link.lane(BULK_LANE);
+    this.bulk.quotaBytes = 0;
+    this.presence = new Presence(world.store, this, this.bulk);
     this.budget = new Budget(world.tickRate);
     this.sendLog = new SendLog((slot) => world.visibility.hasSlot(this, slot));
   }
@@ -120,7 +127,7 @@ export class Viewer implements DeliveryListener {
     packets.end();
     if (!runWriter.hasWritten) this.deliveries.skip(tick);
     budget.spend(link.bytesSent - bytesBefore);
-    this.presence.paceBulk(budget);
+    if (this.bulk.unsentBytes > 0 || this.streams?.hasMessages) this.paceBulk();
   }
 
   resolved(sent: SentState, delivered: boolean): void {
@@ -156,6 +163,15 @@ export class Viewer implements DeliveryListener {
   writeWhole(writer: BitWriter, slot: number, teleport: number): void {
     const page = this.world.store.pages[slot >>> 5];
     this.world.records.writeWhole(writer, slot, page.main === page ? this.roleOf(page, slot & 31) : 0, teleport);
+  }
+
+  /** Lets large entities and streams have what the tick has left over. */
+  private paceBulk(): void {
+    const { bulk, budget } = this;
+    const room = budget.roomForBulk();
+    if (room > 0) this.streams?.feed(room);
+    // What the last tick could not send has been paid for already.
+    bulk.quotaBytes += budget.grantBulk(Math.max(0, Math.min(room, bulk.unsentBytes) - bulk.quotaBytes));
   }
 
   /** Cuts what is due down to what fits, by priority, and returns how many rows are left. */
