@@ -1,8 +1,10 @@
 import { expect, test } from "vitest";
 import { simulate } from "wildwire/testing";
 import { createWorld } from "../../examples/frontier/server/world.ts";
-import { Creature, Move, Player, VIEW_METRES } from "../../examples/frontier/shared/game.ts";
+import { Boss, Creature } from "../../examples/frontier/shared/creatures.ts";
 import { WALK_METRES_PER_SECOND } from "../../examples/frontier/shared/movement.ts";
+import { Move, Player } from "../../examples/frontier/shared/players.ts";
+import { VIEW_METRES } from "../../examples/frontier/shared/space.ts";
 import { heightAt, WORLD_REACH_METRES } from "../../examples/frontier/shared/terrain.ts";
 
 const STILL = { forward: 0, right: 0, sprint: false, yaw: 0 };
@@ -43,6 +45,35 @@ test("a player is sent the creatures around it and no others", () => {
   expect(near.length).toBeGreaterThan(30);
   expect(near.filter((creature) => ada.get(creature) === undefined)).toEqual([]);
   expect(ada.count(Creature)).toBeLessThan(2 * near.length);
+});
+
+test("a far creature is updated less often than a near one", () => {
+  const net = simulate(createWorld());
+  const creature = net.server.query(Creature)[0];
+  const { x, y, z } = creature.position;
+  const clients = [0, 65, 120].map((metres) => net.join({ at: [x + metres, y, z] }));
+  net.server.onTick(() => {
+    creature.position = { x: x + (net.server.tick % 100) / 50, y, z };
+  });
+  net.run(2);
+  const updates = clients.map(() => 0);
+  for (const [i, client] of clients.entries()) {
+    client.onChange(Creature, "position", ({ id }) => id === creature.id && updates[i]++);
+  }
+  net.run(5);
+  const [near, middling, far] = updates;
+  expect(middling).toBeLessThan(0.6 * near);
+  expect(far).toBeLessThan(0.6 * middling);
+  expect(far).toBeGreaterThan(10);
+});
+
+test("the boss is seen to walk from the far side of the island", () => {
+  const { net, ada } = start({}, { at: [900, 0, 900] });
+  const [seen] = ada.query(Boss);
+  const before = copyOf(seen.position);
+  net.run(5);
+  expect(metresBetween(seen.position, before)).toBeGreaterThan(5);
+  expect(metresBetween(seen.position, net.server.query(Boss)[0].position)).toBeLessThan(1);
 });
 
 test("two players start side by side, and one sees the other walk over a bad link", () => {

@@ -1,12 +1,15 @@
-import type { Camera, Object3D } from "three";
+import { type Camera, Mesh, type Object3D } from "three";
 import type { Client } from "wildwire";
 import { mirror } from "wildwire/three";
-import { Player } from "../shared/game.ts";
+import { Player, Tool } from "../shared/players.ts";
 import { Character } from "./art/character.ts";
+import { shapeOf } from "./art/items.ts";
+import { PAINT } from "./art/shapes.ts";
+import { ownPlayer } from "./own-player.ts";
 
 const NAME_TAG_METRES = 70;
 
-/** Shows every player in view. Returns a function that finds this client's own. */
+/** Shows every player in view, and their tools. Returns a function that finds this client's own. */
 export function showCharacters(client: Client, scene: Object3D, camera: Camera): () => Character | undefined {
   const characters = mirror(client, Player, scene, (player) => new Character(player.name, player.hue), {
     update(_player, character) {
@@ -16,8 +19,14 @@ export function showCharacters(client: Client, scene: Object3D, camera: Camera):
     },
     dispose: (_player, character) => character.release(),
   });
+  // Mirrors run in the order that they were made, so the holder has its pose for this frame.
+  mirror(client, Tool, scene, (tool) => new Mesh(shapeOf(tool.item), PAINT), {
+    update({ holder }, mesh) {
+      if (holder !== undefined) characters.objectOf(holder)?.grip(mesh);
+    },
+  });
   return () => {
-    const { viewTarget } = client;
-    return viewTarget?.is(Player) ? characters.objectOf(viewTarget) : undefined;
+    const player = ownPlayer(client);
+    return player && characters.objectOf(player);
   };
 }

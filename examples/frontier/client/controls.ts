@@ -1,5 +1,5 @@
 import type { Client } from "wildwire";
-import { Move } from "../shared/game.ts";
+import { Move } from "../shared/players.ts";
 
 const REPEAT_MS = 50;
 

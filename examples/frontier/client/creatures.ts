@@ -1,16 +1,17 @@
 import type { Object3D } from "three";
 import type { Client, ClientEntity } from "wildwire";
-import { type Instance, mirrorInstanced } from "wildwire/three";
-import { Creature } from "../shared/game.ts";
+import { type Instance, mirror, mirrorInstanced } from "wildwire/three";
+import { Boss, Creature } from "../shared/creatures.ts";
 import { SPECIES_NAMES } from "../shared/species.ts";
 import { ANIMAL_SHAPES } from "./art/animals.ts";
+import { Giant } from "./art/giant.ts";
 import { PAINT } from "./art/shapes.ts";
 import { Stride } from "./stride.ts";
 
 const CYCLE_METRES = 1.4;
 const HOP_METRES = 0.09;
 
-/** Shows the creatures in view, with one draw call for each species. */
+/** Shows the creatures in view, with one draw call for each species, and the boss. */
 export function showCreatures(client: Client, scene: Object3D): void {
   const strides = new WeakMap<ClientEntity<typeof Creature>, Stride>();
 
@@ -27,4 +28,5 @@ export function showCreatures(client: Client, scene: Object3D): void {
       update: trot,
     });
   }
+  mirror(client, Boss, scene, () => new Giant(), { update: (_boss, giant) => giant.animate() });
 }

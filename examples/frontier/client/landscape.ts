@@ -1,5 +1,5 @@
 import { Mesh, type Scene, type Vector3 } from "three";
-import { VIEW_METRES } from "../shared/game.ts";
+import { VIEW_METRES } from "../shared/space.ts";
 import { addAtmosphere } from "./art/atmosphere.ts";
 import { groundShape } from "./art/ground.ts";
 import { sceneryShapes } from "./art/scenery.ts";

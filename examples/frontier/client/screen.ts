@@ -1,6 +1,6 @@
 import { PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
-import { VIEW_METRES } from "../shared/game.ts";
+import { VIEW_METRES } from "../shared/space.ts";
 
 /** Draws the scene, and the text that is pinned to it, over the whole window. */
 export class Screen {

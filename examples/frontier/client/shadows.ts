@@ -1,7 +1,8 @@
 import { CircleGeometry, MeshBasicMaterial, type Object3D, Vector3 } from "three";
 import type { Client } from "wildwire";
 import { type Instance, mirrorInstanced } from "wildwire/three";
-import { Creature, Player } from "../shared/game.ts";
+import { Boss, Creature } from "../shared/creatures.ts";
+import { Player } from "../shared/players.ts";
 import { heightAt } from "../shared/terrain.ts";
 
 const LIFT_METRES = 0.04;
@@ -21,4 +22,5 @@ function layOnGround(_entity: unknown, { position, quaternion }: Instance): void
 export function showShadows(client: Client, scene: Object3D): void {
   mirrorInstanced(client, Player, scene, DISC, SHADE, { update: layOnGround });
   mirrorInstanced(client, Creature, scene, DISC, SHADE, { update: layOnGround, scale: (creature) => creature.size });
+  mirrorInstanced(client, Boss, scene, DISC, SHADE, { update: layOnGround, scale: () => 4 });
 }

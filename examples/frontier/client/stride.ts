@@ -1,4 +1,4 @@
-import { MathUtils, Vector3 } from "three";
+import { MathUtils, type Object3D, Vector3 } from "three";
 
 const SETTLE_PER_SECOND = 12;
 
@@ -25,5 +25,11 @@ export class Stride {
     this.lastPosition.copy(position);
     this.lastMs = nowMs;
     return this.effort * Math.sin(this.radians);
+  }
+
+  /** Swings each limb against the one before it. */
+  swingLimbs(limbs: readonly Object3D[], position: Vector3, maxRadians: number): void {
+    const radians = maxRadians * this.swingAt(position);
+    for (const [index, { rotation }] of limbs.entries()) rotation.x = index % 2 === 0 ? radians : -radians;
   }
 }

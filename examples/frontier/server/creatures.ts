@@ -1,5 +1,5 @@
 import type { Entity, Random, Server, Vec3 } from "wildwire";
-import { Creature } from "../shared/game.ts";
+import { Creature } from "../shared/creatures.ts";
 import { turnTowards } from "../shared/movement.ts";
 import { SPECIES_NAMES, type Species } from "../shared/species.ts";
 import { CAMP, heightAt, WORLD_REACH_METRES } from "../shared/terrain.ts";

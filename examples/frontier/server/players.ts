@@ -1,7 +1,7 @@
 import type { Entity, Peer, Server, Vec3 } from "wildwire";
-import { MAX_NAME_LENGTH, Move, Player } from "../shared/game.ts";
 import { type Input, walk } from "../shared/movement.ts";
-import { CAMP, heightAt } from "../shared/terrain.ts";
+import { MAX_NAME_LENGTH, Move, Player } from "../shared/players.ts";
+import { nearCamp } from "../shared/space.ts";
 
 interface Seat {
   readonly player: Entity<typeof Player>;
@@ -45,7 +45,6 @@ export function addPlayers(server: Server): void {
 }
 
 function placeInCamp(degrees: number): Vec3 {
-  const x = CAMP.x + SPAWN_RING_METRES * Math.cos((degrees * Math.PI) / 180);
-  const z = CAMP.z + SPAWN_RING_METRES * Math.sin((degrees * Math.PI) / 180);
-  return { x, y: heightAt(x, z), z };
+  const radians = (degrees * Math.PI) / 180;
+  return nearCamp(SPAWN_RING_METRES * Math.cos(radians), SPAWN_RING_METRES * Math.sin(radians));
 }

@@ -1,5 +1,6 @@
 import type { Payload, Vec3 } from "wildwire";
-import type { Move } from "./game.ts";
+import type { Move } from "./players.ts";
+import { shortestTurn } from "./space.ts";
 import { heightAt } from "./terrain.ts";
 
 export type Input = Payload<typeof Move>;
@@ -31,7 +32,5 @@ export function walk(body: Body, { forward, right, sprint, yaw }: Input, seconds
 
 /** Turns the short way round, by at most `maxRadians`. */
 export function turnTowards(body: Body, heading: number, maxRadians: number): void {
-  const apart = heading - body.yaw;
-  const shortest = apart - 2 * Math.PI * Math.round(apart / (2 * Math.PI));
-  body.yaw += Math.min(maxRadians, Math.max(-maxRadians, shortest));
+  body.yaw += Math.min(maxRadians, Math.max(-maxRadians, shortestTurn(heading - body.yaw)));
 }

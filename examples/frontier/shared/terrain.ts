@@ -5,7 +5,9 @@ import { ease, mix, noise } from "./noise.ts";
 export const WORLD_REACH_METRES = 1000;
 export const CELL_METRES = 4;
 /** The clearing by a lake where players start. */
-export const CAMP = { x: -84, z: -58, radiusMetres: 22 };
+export const CAMP = { x: -84, z: -58, radiusMetres: 36 };
+/** The clearing north of the camp where the boss lives. */
+export const LAIR = { x: CAMP.x + 6, z: CAMP.z - 56, radiusMetres: 24 };
 
 const SEA_BED_Y = -8;
 const COAST_METRES = 70;

@@ -14,8 +14,8 @@ import {
   SphereGeometry,
   type Vector3,
 } from "three";
-import { VIEW_METRES } from "../../shared/game.ts";
 import { ease } from "../../shared/noise.ts";
+import { VIEW_METRES } from "../../shared/space.ts";
 
 const HAZE = new Color(0xc4deee);
 const ZENITH = new Color(0x4f94dc);

@@ -1,4 +1,4 @@
-import { type BufferGeometry, Color, Group, Mesh, SRGBColorSpace } from "three";
+import { type BufferGeometry, Color, Group, Mesh, type Object3D, SRGBColorSpace } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import { Stride } from "../stride.ts";
 import { box, cone, join, PAINT, pair } from "./shapes.ts";
@@ -7,6 +7,7 @@ const SKIN = 0xe8b58c;
 const LEATHER = 0x6b4529;
 const CYCLE_METRES = 3.2;
 const SWING_RADIANS = 0.8;
+const GRIP_RADIANS = 1.1;
 
 function trunkShape(shirt: Color): BufferGeometry {
   return join(
@@ -35,7 +36,7 @@ export class Character extends Group {
   readonly nameTag = new CSS2DObject(document.createElement("div"));
   private readonly stride = new Stride(CYCLE_METRES);
   private readonly trunk: Mesh;
-  /** Each swings against the one before it. */
+  /** Left arm, right arm, right leg, left leg. */
   private readonly limbs: readonly Mesh[];
 
   constructor(name: string, hue: number) {
@@ -58,8 +59,13 @@ export class Character extends Group {
   }
 
   animate(): void {
-    const radians = SWING_RADIANS * this.stride.swingAt(this.position);
-    for (const [index, { rotation }] of this.limbs.entries()) rotation.x = index % 2 === 0 ? radians : -radians;
+    this.stride.swingLimbs(this.limbs, this.position, SWING_RADIANS);
+  }
+
+  /** Reaches for a tool, and turns it the way that the character faces. It lasts until the next `animate`. */
+  grip(tool: Object3D): void {
+    this.limbs[1].rotation.x = GRIP_RADIANS;
+    tool.quaternion.copy(this.quaternion);
   }
 
   /** Frees its geometry and takes its name tag off the page. */

@@ -1,7 +1,7 @@
 import { BufferGeometry } from "three";
 import { Random } from "wildwire";
 import { hash, noise } from "../../shared/noise.ts";
-import { CAMP, heightAt } from "../../shared/terrain.ts";
+import { CAMP, heightAt, LAIR } from "../../shared/terrain.ts";
 import type { Patch } from "./ground.ts";
 import { box, cone, join, lump } from "./shapes.ts";
 
@@ -34,8 +34,10 @@ export function sceneryShapes({ west, north, widthMetres }: Patch): BufferGeomet
     const z = north + random.between(0, widthMetres);
     const y = heightAt(x, z);
     const isWooded = noise(x, z, 60, 22) > 0.15;
-    const isInCamp = Math.hypot(x - CAMP.x, z - CAMP.z) < CAMP.radiusMetres;
-    if (y < LOWEST_Y || isInCamp || (!isWooded && random.chance(0.7))) continue;
+    const isCleared = [CAMP, LAIR].some(
+      (clearing) => Math.hypot(x - clearing.x, z - clearing.z) < clearing.radiusMetres,
+    );
+    if (y < LOWEST_Y || isCleared || (!isWooded && random.chance(0.7))) continue;
     const size = random.between(0.85, 1.3);
     const shape = new BufferGeometry().copy(random.pick(isWooded ? WOODLAND : OPEN_LAND));
     shapes.push(shape.scale(size, size, size).rotateY(random.between(0, 7)).translate(x, y, z));

@@ -15,6 +15,7 @@ import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 type Triple = readonly [x: number, y: number, z: number];
 
 export const PAINT = new MeshLambertMaterial({ vertexColors: true });
+export const TIMBER = 0x6b4a2e;
 
 function painted(geometry: BufferGeometry, color: ColorRepresentation, centre: Triple): BufferGeometry {
   const shape = geometry.index === null ? geometry : geometry.toNonIndexed();

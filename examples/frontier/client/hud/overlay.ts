@@ -1,12 +1,7 @@
 import type { Client } from "wildwire";
+import { element } from "./elements.ts";
 
 const REFRESH_MS = 1000;
-
-function element(id: string): HTMLElement {
-  const found = document.getElementById(id);
-  if (found === null) throw new Error(`index.html has no #${id}`);
-  return found;
-}
 
 /** Keeps the connection's figures up to date while it lasts. */
 export function showFigures(client: Client): void {
@@ -24,9 +19,9 @@ export function showFigures(client: Client): void {
   });
 }
 
-export function showNotice(headline: string, cause: unknown): void {
+export function showNotice(headline: string, cause: unknown, next = "Reload the page to try again."): void {
   const detail = cause instanceof Error ? cause.message : String(cause);
-  element("notice").textContent = `${headline}\n${detail}.\nReload the page to try again.`;
+  element("notice").textContent = `${headline}\n${detail}.\n${next}`;
   element("notice").hidden = false;
   document.exitPointerLock();
 }
