@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { WALK_METRES_PER_SECOND } from "../../examples/frontier/shared/movement.ts";
+import { nearCamp } from "../../examples/frontier/shared/space.ts";
 import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
 import { startProgram } from "./support/program.ts";
 
@@ -14,6 +16,7 @@ function watchScene() {
         (sum, child) => sum + (child.isInstancedMesh && !child.material.transparent ? child.count : 0),
         0,
       );
+      window.wiresDrawn = scene.children.filter((child) => child.geometry?.type === "TubeGeometry").length;
       for (const { name, position } of scene.children) {
         if (name === "") continue;
         window.trails[name] ??= [];
@@ -44,6 +47,36 @@ async function comesToRest(name, ...pages) {
     const trails = await Promise.all(pages.map((page) => trailOf(page, name)));
     return new Set(trails.flatMap((trail) => trail.slice(-10)).map(({ x, z }) => `${x},${z}`)).size;
   }).toBe(1);
+}
+
+/** Walks to this many metres east and south of the camp. Each leg is measured at rest, so slow frames only add legs. */
+async function walkTo(page, name, east, south) {
+  const goal = nearCamp(east, south);
+  for (const [axis, less, more] of [
+    ["x", "a", "d"],
+    ["z", "w", "s"],
+  ]) {
+    await eventually(async () => {
+      const metres = goal[axis] - (await placeOf(page, name))[axis];
+      if (Math.abs(metres) < 1) return true;
+      await page.keyboard.press(metres < 0 ? less : more, { delay: (900 * Math.abs(metres)) / WALK_METRES_PER_SECOND });
+      // The frames drawn so far may all be from before the step showed.
+      const frames = (await trailOf(page, name)).length;
+      await eventually(async () => (await trailOf(page, name)).length).toBeGreaterThan(frames + 10);
+      await comesToRest(name, page);
+      return false;
+    }).toBe(true);
+  }
+}
+
+const textsOf = (page, selector) => page.locator(selector).allTextContents();
+const menuOf = async (page) =>
+  (await page.locator("#menu li, #menu .status").allInnerTexts()).map((text) => text.trim().replaceAll("\n", " "));
+const bagOf = (page) => textsOf(page, ".slot .label, .slot .amount");
+const wiresOn = (page) => page.evaluate(() => window.wiresDrawn);
+
+async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
 }
 
 /** The server sends whole centimetres, so any other place was interpolated. */
@@ -106,7 +139,95 @@ test("the page says so when it cannot connect, and when the server goes away", a
 
   const ada = await join("Ada");
   await server.stop();
-  await eventually(() => ada.textContent("#notice")).toContain("Disconnected from the game");
+  await eventually(() => ada.textContent("#notice")).toContain("Lost the connection");
   expect(await ada.isVisible("#notice")).toBe(true);
   await screenshot(ada, "frontier-disconnected");
+});
+
+test("a player opens a chest, takes from it and puts back, and leaves a pack behind", async () => {
+  const { browser, join } = await startFrontier();
+  const name = "<b>Ada</b>";
+  const ada = await join(name);
+  await eventually(() => ada.textContent("#prompt")).toBe("E Supply chest");
+  await screenshot(ada, "frontier-camp");
+  await press(ada, "e");
+  await eventually(() => menuOf(ada)).toEqual(["Too far to see. Come within 10 m."]);
+
+  await walkTo(ada, name, 2.5, -10);
+  await eventually(() => menuOf(ada)).toContain("Wood ×30");
+  await press(ada, "f");
+  await eventually(() => bagOf(ada)).toEqual(["Wood", "1"]);
+  await eventually(() => menuOf(ada)).toContain("Wood ×29");
+  await press(ada, "ArrowDown", "ArrowDown", "ArrowDown", "Shift+F", "1");
+  await eventually(() => bagOf(ada)).toEqual(["Wood", "1", "Carrot", "6"]);
+  await eventually(() => textsOf(ada, ".slot.chosen .label")).toEqual(["Wood"]);
+  await screenshot(ada, "frontier-chest");
+
+  await walkTo(ada, name, 0, -14.5);
+  await press(ada, "e", "e");
+  await eventually(() => menuOf(ada)).toEqual(["Empty"]);
+  await press(ada, "g");
+  await eventually(() => menuOf(ada)).toEqual(["Wood ×1"]);
+
+  await walkTo(ada, name, -5, -10);
+  await press(ada, "e", "e");
+  await eventually(() => menuOf(ada)).toContain("Carrot ripe");
+  await screenshot(ada, "frontier-farm");
+  await press(ada, "f");
+  await eventually(() => bagOf(ada)).toEqual(["Carrot", "9"]);
+
+  await walkTo(ada, name, -2, -4);
+  await ada.close();
+  const bo = await join("Bo");
+  await eventually(() => bo.textContent("#prompt")).toBe("E <b>Ada</b>'s pack");
+  await press(bo, "e");
+  await eventually(() => menuOf(bo)).toEqual(["Carrot ×9"]);
+  expect(browser.errors).toEqual([]);
+});
+
+test("a player buys the wiring tool, which shows the wires and connects a pole", async () => {
+  const { browser, join } = await startFrontier();
+  const ada = await join("Ada");
+  await walkTo(ada, "Ada", 9.5, -16);
+  await press(ada, "e");
+  await eventually(() => menuOf(ada)).toContain("Wiring tool ×1 16 coins");
+  await press(ada, ...Array(5).fill("ArrowDown"), "f");
+  await eventually(() => bagOf(ada)).toEqual(["Wiring tool", "1"]);
+  expect(await ada.textContent(".purse")).toBe("34 coins");
+  await press(ada, ...Array(3).fill("ArrowUp"), "Shift+F");
+  await eventually(() => ada.textContent("#refusal")).toBe("You cannot pay 150 coins");
+  await screenshot(ada, "frontier-shop");
+
+  await walkTo(ada, "Ada", 6, -23);
+  await press(ada, "e", "e");
+  await eventually(() => menuOf(ada)).toEqual(["Hold a wiring tool to see wires."]);
+  await press(ada, "1");
+  await eventually(() => menuOf(ada)).toContain("Meadow pole no wire");
+  await press(ada, "ArrowDown", "f");
+  await eventually(() => menuOf(ada)).toContain("Meadow pole wired");
+  await press(ada, "e");
+  await walkTo(ada, "Ada", 7, -5);
+  expect(await wiresOn(ada)).toBeGreaterThan(1);
+  await screenshot(ada, "frontier-wires");
+  await press(ada, "1");
+  await eventually(() => wiresOn(ada)).toBe(0);
+  await screenshot(ada, "frontier-no-wires");
+  expect(browser.errors).toEqual([]);
+});
+
+test("the compass leads to the boss, and to a waypoint", async () => {
+  const { browser, join } = await startFrontier();
+  const ada = await join("Ada");
+  await eventually(() => ada.textContent("#compass .boss")).toMatch(/^Stone giant \d+ m$/);
+  await walkTo(ada, "Ada", 5, -42);
+  await press(ada, "m");
+  await eventually(() => textsOf(ada, "#compass .waypoint")).toEqual(["Waypoint 0 m"]);
+  await walkTo(ada, "Ada", 10, -36);
+  const waypointAt = await ada.locator("#compass .waypoint").evaluate(({ style }) => Number.parseFloat(style.left));
+  expect(waypointAt).toBeLessThan(50);
+  expect(waypointAt).toBeGreaterThan(25);
+  await screenshot(ada, "frontier-boss");
+  await press(ada, "n");
+  await eventually(() => textsOf(ada, "#compass .waypoint")).toEqual([]);
+  expect(browser.errors).toEqual([]);
 });
