@@ -155,7 +155,7 @@ describe.each(LINKS)("on %s", (_, link) => {
       net.run(5);
       const sapling = server.spawn(Tree, at(900));
       const late = net.join({ at: [0, 0, 0] });
-      let atConnect;
+      let atConnect = [];
       late.onConnect(() => {
         atConnect = late.query(Tree).map(({ id }) => id);
       });

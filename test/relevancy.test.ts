@@ -253,22 +253,37 @@ test("an entity with a cull distance of its own does not flicker at that edge", 
   expect(server.query(Crate, { near: at(21).position, radius: 1 })).toEqual([crate]);
 });
 
-test("an entity that stays relevant, for another reason, neither leaves nor is sent again", () => {
+test("an entity that moves between two parents in view neither leaves nor is sent again", () => {
   const { server, net, join } = stage(game, Player);
-  const { client } = join();
-  const parent = server.spawn(Crate, at(1), { hidden: true });
+  const { client, character } = join();
   const crate = server.spawn(Crate, at(1), { dormancy: "dormant" });
+  crate.net.attachTo(server.spawn(Crate, at(1)));
   net.settle();
+  const copy = client.get(crate);
   crate.health = 7;
-  net.step();
-  crate.net.attachTo(parent);
-  crate.net.detach();
-  const weapon = server.spawn(Weapon, {}, { owner: parent });
-  crate.net.attachTo(weapon);
-  parent.net.hidden = false;
-  crate.net.detach();
+  crate.net.parent.net.hidden = true;
+  crate.net.attachTo(character);
   net.settle();
-  expect(client.get(crate).health).toBe(0);
+  expect(copy).toMatchObject({ alive: true, health: 0 });
+});
+
+test("an entity comes into view with no trace of its teleports while hidden", () => {
+  const [jumped, stayed] = [[30, 1], []].map((stops) => {
+    const { server, net, join } = stage(game, Player);
+    const { client, has } = join();
+    const crate = server.spawn(Crate, at(1), { hidden: true });
+    const packets = packetsOf(net, client, () => {
+      for (let tick = 0; tick < 100; tick++) {
+        net.step();
+        if (tick < stops.length) server.teleport(crate, at(stops[tick]).position);
+      }
+      crate.net.hidden = false;
+      net.run(1);
+    });
+    expect(has(crate)).toBe(true);
+    return packets;
+  });
+  expect(jumped).toEqual(stayed);
 });
 
 test("an entity that teleports while its leave is lost does not slide back into view", () => {

@@ -209,8 +209,8 @@ export class Server<Data = unknown> {
     this.replication.rules.set(part, `setFieldRule(${path})`, rule, options);
   }
 
-  /** Has the rules asked again in this tick: about one entity, for one peer, or all of them. */
-  invalidate(subject?: Entity | Peer): void {
+  /** Has the rules asked again in this tick: about one entity or singleton, for one peer, or all of them. */
+  invalidate(subject?: Entity | State<SingletonDefinition> | Peer): void {
     this.store.checkUnlocked("Invalidating");
     if (subject === undefined || subject instanceof Peer) {
       for (const peer of subject ? [subject] : this.peers) this.replication.visibility.doubt(peer);
