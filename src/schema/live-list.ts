@@ -145,11 +145,6 @@ export class LiveList extends LiveCollection<Element[]> {
     return this._reorder(order);
   }
 
-  /** @deprecated Write `list[index] = { ...list[index], ...members }`. */
-  update(index: number, members: object): void {
-    this._set(index, { ...(this._expose(this._elements[index]) as object), ...members });
-  }
-
   reverse(): this {
     return this._reorder([...this._elements.keys()].reverse());
   }

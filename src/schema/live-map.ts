@@ -126,16 +126,6 @@ export class LiveMap extends LiveKeyed {
     return this._put(key, value);
   }
 
-  /** @deprecated Write `map.set(key, { ...value, ...members })`. */
-  update(key: unknown, members: object): void {
-    this._put(key, { ...(this.get(key) as object), ...members });
-  }
-
-  /** @deprecated Write `entity.map = new Map(entries)`. */
-  replaceAll(entries: unknown): void {
-    this._assign(this._field.accept(entries, this._log.path, this._log.scope));
-  }
-
   forEach(visit: (value: unknown, key: unknown) => void): void {
     for (const [key, value] of this._pairs()) visit(value, key);
   }
