@@ -8,6 +8,14 @@ export class Due {
   /** For each run with stragglers in it: where it is in `runs`, their mask, and their block. */
   readonly mixed = new IntList();
 
+  get isAllStragglers(): boolean {
+    const { runs, mixed } = this;
+    if (2 * mixed.length !== 3 * runs.length) return false;
+    for (let run = 0; 2 * run < runs.length; run++)
+      if (mixed.items[3 * run + 1] !== runs.items[2 * run + 1]) return false;
+    return true;
+  }
+
   addMixed(run: number, straggling: number, block: number): void {
     this.mixed.push(run);
     this.mixed.push(straggling);

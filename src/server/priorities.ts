@@ -3,7 +3,6 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { show } from "../core/errors.ts";
 import type { ErrorHandler } from "../core/hooks.ts";
 import type { Vec3 } from "../core/vectors.ts";
-import { Priority } from "../schema/replication-options.ts";
 import type { Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import type { Due } from "./due.ts";
@@ -24,7 +23,7 @@ export type PriorityRule = (peer: never, entity: never, factors: PriorityFactors
 const LONGEST_WAIT_SECONDS = 1.5;
 const HIGHEST_PRIORITY = 2 ** 40;
 /** A page's view factors are worked out again once in this many ticks. */
-const REWEIGH_TICKS = 8;
+const REWEIGH_TICKS = 12;
 /** Scores are sorted into buckets by a float's exponent and first three bits, so each is about 9% wide. */
 const BUCKET_SHIFT = 20;
 const BUCKETS_PER_DOUBLING = 8;
@@ -86,12 +85,16 @@ export class Priorities {
     }
     const direction = viewDirectionOf(viewer.peer);
     const { runs, mixed } = due;
-    mixed.length = 0;
-    for (let at = 0; at < runs.length; at += 2) {
-      const block = viewer.holdings.leaveOut(runs.items[at], runs.items[at + 1]);
-      const isTurn = (tick + runs.items[at] + TURN_TICKS * viewer.index) % REWEIGH_TICKS === 0;
-      if (isTurn) reweigh(viewer, direction, this.store.pages[runs.items[at]], runs.items[at + 1], block);
-      due.addMixed(at, 0, block);
+    if (!due.isAllStragglers) {
+      mixed.length = 0;
+      for (let at = 0; at < runs.length; at += 2)
+        due.addMixed(at, 0, viewer.holdings.leaveOut(runs.items[at], runs.items[at + 1]));
+    }
+    const reweighTurn = (tick + TURN_TICKS * viewer.index) % REWEIGH_TICKS;
+    for (let run = 0; 2 * run < runs.length; run++) {
+      const page = runs.items[2 * run];
+      if ((page + reweighTurn) % REWEIGH_TICKS !== 0) continue;
+      reweigh(viewer, direction, this.store.pages[page], runs.items[2 * run + 1], mixed.items[3 * run + 2]);
     }
     const takesTurns =
       this.rule === undefined && count >= TURN_TICKS * quota && runs.length / 2 >= LEAST_PAGES_FOR_TURNS;
@@ -120,19 +123,20 @@ export class Priorities {
   ): number {
     const { stragglers } = viewer.holdings;
     const { scores, rule, longestWaitTicks: longestWait } = this;
+    const turn = (tick % TURN_TICKS) | 0;
     let next = 0;
     for (let run = 0; 2 * run < runs.length; run++) {
-      const page = this.store.pages[runs.items[2 * run]];
+      const page = runs.items[2 * run];
       const block = mixed.items[3 * run + 2];
       let rows = runs.items[2 * run + 1];
-      if (takesTurns && (tick + runs.items[2 * run]) % TURN_TICKS !== 0) rows &= stragglers.urgentRows(block);
+      if (takesTurns && (turn + page) % TURN_TICKS !== 0) rows &= stragglers.urgentRows(block);
       mixed.items[3 * run + 1] = rows;
       for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
         const at = block + lowestBit(rest);
         const sentAge = stragglers.sentAge(at, tick);
         const score = stragglers.weight(at) * sentAge;
         if (sentAge <= longestWait && score < HIGHEST_PRIORITY && rule === undefined) scores[next++] = score;
-        else scores[next++] = this.scoreWithCare(viewer, direction, page, block, at - block, tick);
+        else scores[next++] = this.scoreWithCare(viewer, direction, this.store.pages[page], block, at - block, tick);
       }
     }
     return next;
@@ -187,9 +191,9 @@ export class Priorities {
 function reweigh(viewer: Viewer, direction: Readonly<Vec3>, page: Page, rows: number, block: number): void {
   const { stragglers } = viewer.holdings;
   const { main } = page;
+  const target = viewer.targetSlot >>> 5 === main.index ? 1 << viewer.targetSlot : 0;
   const special =
-    main.type.place?.part !== main.part || !viewer.viewpoint.isPlaced ? -1 : main.owned | main.overridden | main.viewed;
-  const plainBase = main.type.priority ?? Priority.other;
+    main.type.place?.part !== main.part || !viewer.viewpoint.isPlaced ? -1 : main.owned | main.overridden | target;
   const { x, y, z } = viewer.viewpoint;
   // Such a row would be sent at least twice between its page's turns.
   const urgentFrom = (2 * viewer.lastCut) / TURN_TICKS;
@@ -199,7 +203,7 @@ function reweigh(viewer: Viewer, direction: Readonly<Vec3>, page: Page, rows: nu
     const weight =
       (special >>> row) & 1
         ? weightOf(viewer, direction, page, row)
-        : plainBase * factorAt(main.x(row) - x, main.y(row) - y, main.z(row) - z, direction);
+        : basePriority(main, row) * factorAt(main.x(row) - x, main.y(row) - y, main.z(row) - z, direction);
     stragglers.setWeight(block + row, weight);
     urgent |= Number(weight >= urgentFrom) << row;
   }
