@@ -50,7 +50,7 @@ export type { Explanation } from "./server/explain.ts";
 export type { Group } from "./server/group.ts";
 export type { Identity } from "./server/identity.ts";
 export type { MirroredSet } from "./server/mirrored-set.ts";
-export type { Net, NetOptions } from "./server/net.ts";
+export type { AttachOptions, Net, NetOptions } from "./server/net.ts";
 export type { Peer } from "./server/peer.ts";
 export type { PriorityFactors } from "./server/priorities.ts";
 export type { RelevancyRuleOptions, RuleOptions } from "./server/rules.ts";

@@ -555,3 +555,18 @@ describe("misuse says what is wrong", () => {
     expect(server.count(Crate)).toBeLessThanOrEqual(1);
   });
 });
+
+test("an attached entity can turn with its parent, and so can what is attached to it", () => {
+  const { server, net, join } = stage(game, Player);
+  const { client, character } = join();
+  const [rider, passenger, sword] = [0, 1, 2].map(() => server.spawn(Player, { yaw: 3 }));
+  rider.net.attachTo(character, undefined, { turns: true });
+  passenger.net.attachTo(character);
+  sword.net.attachTo(rider, { x: 0, y: 0, z: -1 }, { turns: true });
+  net.settle();
+  character.yaw = Math.PI / 2;
+  net.step();
+  expect([rider, passenger, sword].map((one) => client.get(one).yaw.toFixed(1))).toEqual(["1.6", "3.0", "1.6"]);
+  expect(client.get(sword).position.x - character.position.x).toBeCloseTo(-1);
+  expect(() => server.spawn(Crate).net.attachTo(rider, undefined, { turns: true })).toThrow("to turn together");
+});

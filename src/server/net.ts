@@ -34,6 +34,11 @@ const HOW_TO_BECOME = new Map<Dormancy, string>([
   ["initial", "put the entity in defineGame({ level }) with place()"],
 ]);
 
+export interface AttachOptions {
+  /** Whether it also takes its parent's `rotation` or `yaw` (default `false`). */
+  readonly turns?: boolean;
+}
+
 /** One entity's own say in who gets it, and when. Changes take effect in the same tick. */
 export class Net {
   private readonly entity: Handle;
@@ -144,15 +149,26 @@ export class Net {
   }
 
   /** Makes it follow `parent`, at an offset that turns with the parent, and be seen by whoever sees that. */
-  attachTo(parent: Entity, offset: Readonly<Vec2 | Vec3> = { x: 0, y: 0, z: 0 }): void {
+  attachTo(
+    parent: Entity,
+    offset: Readonly<Vec2 | Vec3> = { x: 0, y: 0, z: 0 },
+    { turns = false }: AttachOptions = {},
+  ): void {
     const path = this.path("attachTo");
     const leader = this.store.entityOf(parent, path);
     const checkedOffset = toWorldPoint(offset, path);
+    const axes = [this.entity, leader].map(({ _type }) => _type.facing?.field.axes.length);
+    if (turns && (axes[0] === undefined || axes[0] !== axes[1])) {
+      throw new TypeError(
+        `${path}: to turn together, both need a "rotation" or "yaw" field, and both angles or both quaternions`,
+      );
+    }
     this.store.checkEditable(leader, "net.attachTo");
     const overrides = this.edit("attachTo");
     this.store.ownership.checkLeader(this.entity, leader, path);
     this.detach();
     overrides.parent = leader;
+    overrides.turnsWithParent = turns;
     Object.assign(overrides.offset, checkedOffset);
     leader._overrides.attached.add(this.entity);
     leader._page.leading |= 1 << leader._row;

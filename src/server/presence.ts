@@ -1,13 +1,10 @@
 import { retain } from "../core/arrays.ts";
-import type { BitWriter } from "../core/bit-stream.ts";
-import { LANE_WINDOW_BYTES, type LaneSender } from "../link/reliable-lane.ts";
-import { beginMessage, LARGE_ENTITY } from "../protocol/messages.ts";
-import { ENTER, type NoticeKind, OUT_OF_RANGE, writeNotice } from "../protocol/state.ts";
-import { teleportMark } from "../store/changes.ts";
-import { PAGE_ROWS } from "../store/page.ts";
+import type { LaneSender } from "../link/reliable-lane.ts";
+import { ENTER, type NoticeKind, OUT_OF_RANGE } from "../protocol/state.ts";
 import type { Store } from "../store/store.ts";
 import { Followers } from "./followers.ts";
-import { leaderOf, pushDependants } from "./relevancy.ts";
+import { NoticeWriter } from "./notice-writer.ts";
+import { leaderOf } from "./relevancy.ts";
 import type { StatePackets } from "./state-packets.ts";
 import { Transition } from "./transition.ts";
 import type { Viewer } from "./viewer.ts";
@@ -21,10 +18,8 @@ const isCurrent = (transition: Transition): boolean => transition.isCurrent;
 const nearestLast = (a: Transition, b: Transition): number => b.rank - a.rank || b.slot - a.slot;
 const leavesFirst = (a: Transition, b: Transition): number =>
   Math.sign(b.kind) - Math.sign(a.kind) || -nearestLast(a, b);
-const bundle: Transition[] = [];
-const toBundle: number[] = [];
 
-/** Tells one client which entities enter and leave its view. Leaves go at once; enters are paced, nearest first. */
+/** Follows which entities are entering and leaving one client's view, and says when. Leaves go at once; enters are paced, nearest first. */
 export class Presence {
   private readonly transitions = new Map<number, Transition>();
   /** Enters that have not had their turn. */
@@ -36,12 +31,12 @@ export class Presence {
   private isActiveSorted = true;
   private readonly store: Store;
   private readonly viewer: Viewer;
-  private readonly bulk: LaneSender;
+  private readonly notices: NoticeWriter;
 
   constructor(store: Store, viewer: Viewer, bulk: LaneSender) {
     this.store = store;
     this.viewer = viewer;
-    this.bulk = bulk;
+    this.notices = new NoticeWriter(store, viewer, bulk, this.transitions, this.followers);
   }
 
   get isIdle(): boolean {
@@ -193,21 +188,17 @@ export class Presence {
 
   private pursue(transition: Transition, packets: StatePackets, limit: number): void {
     const { slot, kind, isLarge, isDue, sentAt } = transition;
-    if (this.isBlocked(transition)) return;
+    if (this.notices.isBlocked(transition)) return;
     if (isLarge && !isDue) {
       this.confirm(transition, sentAt);
     } else if (kind !== ENTER) {
       if (isDue && packets.canContinue) this.sendNotice(transition, packets);
     } else if (isDue || this.store.pages[slot >>> 5].changedAt[slot & 31] > sentAt) {
       // An entity that keeps moving is sent whole again until one copy is confirmed, so that it does not freeze meanwhile.
-      if (this.awaitsLeader(slot) || this.awaitsLeaves(transition)) return;
-      if (isLarge) this.sendInBulk(transition, packets.sent.tick);
+      if (this.awaitsLeader(slot) || this.notices.awaitsLeaves(transition)) return;
+      if (isLarge) this.notices.sendInBulk(transition, packets.sent.tick);
       else if (packets.canContinue && packets.spentBits < limit) this.sendNotice(transition, packets);
     }
-  }
-
-  private isBlocked({ blockedUntil }: Transition): boolean {
-    return blockedUntil > 0 && this.bulk.deliveredBytes < blockedUntil;
   }
 
   /** Whether a slot is in view, but the client is not known to have its entity. */
@@ -222,101 +213,12 @@ export class Presence {
     return leader >= 0 && this.isArriving(leader);
   }
 
-  /** An enter removes the slot's last entity, whose followers must have gone by then. */
-  private awaitsLeaves({ slot, isResend }: Transition): boolean {
-    return !isResend && this.followers.leavesBefore(slot).length > 0;
-  }
-
   private sendNotice(transition: Transition, packets: StatePackets): void {
-    const { writer, largestBits } = packets;
-    const start = writer.length;
-    writer.writeFlag(true);
-    this.writeNotice(writer, transition);
-    if (writer.length - start > largestBits) {
-      writer.rewind(start);
-      // A new transition, so that the ack of an earlier, smaller copy cannot confirm it.
-      const large = new Transition(transition.slot, ENTER, transition.rank);
-      large.isLarge = true;
-      this.replace(large, true);
-      return;
-    }
-    bundle.push(transition);
-    if (transition.kind === ENTER) {
-      this.writeFollowers(writer, transition.slot, start + largestBits);
-    } else if (!this.writeLeavesBefore(writer, transition, start + largestBits)) {
-      bundle.length = 0;
-      writer.rewind(start);
-      return;
-    }
-    if (packets.isOverfull) {
-      bundle.length = 0;
-      packets.retreat(start);
-      this.sendNotice(transition, packets);
-      return;
-    }
-    for (let sent = bundle.pop(); sent !== undefined; sent = bundle.pop()) {
-      packets.sent.notices.push(sent);
-      sent.markSent(packets.sent.tick);
-    }
-  }
-
-  /** Adds to the bundle the leaves that may not arrive after this one, and returns whether all could go below bit `limit`. */
-  private writeLeavesBefore(writer: BitWriter, leave: Transition, limit: number): boolean {
-    const earlier = this.followers.leavesBefore(leave.slot);
-    for (let i = 0; i < earlier.length; i++) {
-      if (earlier[i] === leave) continue;
-      writer.writeFlag(true);
-      this.writeNotice(writer, earlier[i]);
-      if (writer.length > limit || this.isBlocked(earlier[i])) return false;
-      bundle.push(earlier[i]);
-    }
-    return true;
-  }
-
-  /** Adds to the bundle the enters that depend on a slot, as far as they fit below bit `limit`. */
-  private writeFollowers(writer: BitWriter, firstSlot: number, limit: number): void {
-    this.pushFollowers(firstSlot);
-    for (let slot = toBundle.pop(); slot !== undefined; slot = toBundle.pop()) {
-      const follower = this.transitions.get(slot);
-      if (follower?.kind !== ENTER || follower.isLarge || this.isBlocked(follower) || this.awaitsLeaves(follower))
-        continue;
-      const start = writer.length;
-      writer.writeFlag(true);
-      this.writeNotice(writer, follower);
-      if (writer.length > limit) {
-        writer.rewind(start);
-      } else {
-        bundle.push(follower);
-        this.pushFollowers(slot);
-      }
-    }
-  }
-
-  private pushFollowers(slot: number): void {
-    const { pages } = this.store;
-    const page = pages[slot >>> 5];
-    if (page.main !== page) return;
-    const dependants: number[] | undefined = page.leading & (1 << slot) ? [] : undefined;
-    if (dependants) pushDependants(page, slot & 31, dependants);
-    for (const other of dependants ?? []) if (leaderOf(pages[other >>> 5], other & 31) === slot) toBundle.push(other);
-    for (let part = 1; part < page.parts.length; part++) toBundle.push(slot + part * PAGE_ROWS);
-  }
-
-  private sendInBulk(transition: Transition, tick: number): void {
-    if (this.bulk.unsentBytes >= LANE_WINDOW_BYTES) return;
-    const writer = beginMessage(LARGE_ENTITY);
-    writer.write(tick & 0xffff, 16);
-    this.writeNotice(writer, transition);
-    transition.blockedUntil = this.bulk.push(writer.view());
-    transition.markSent(tick);
-  }
-
-  private writeNotice(writer: BitWriter, { slot, kind, knownUntil, isReturn }: Transition): void {
-    writeNotice(writer, slot, kind);
-    if (kind !== ENTER) return;
-    const teleportedAt = this.store.pages[slot >>> 5].teleportedAt(slot & 31);
-    const mustSnap = isReturn || teleportedAt > knownUntil;
-    this.viewer.writeWhole(writer, slot, mustSnap ? teleportMark(Math.max(teleportedAt, knownUntil)) : 0);
+    if (this.notices.send(transition, packets)) return;
+    // A new transition, so that the ack of an earlier, smaller copy cannot confirm it.
+    const large = new Transition(transition.slot, ENTER, transition.rank);
+    large.isLarge = true;
+    this.replace(large, true);
   }
 
   private confirm(transition: Transition, tick: number): void {

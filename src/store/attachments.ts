@@ -1,5 +1,7 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import type { Vec3 } from "../core/vectors.ts";
+import type { Column } from "../schema/part.ts";
+import type { SmoothField } from "../schema/smooth-fields.ts";
 import { writeExact } from "./accessors.ts";
 import type { Handle } from "./handle.ts";
 import type { Overrides } from "./overrides.ts";
@@ -38,6 +40,21 @@ function followParent(child: Handle): void {
     axes.length === 2 ? [from.x(row) + x, from.z(row) + z] : [from.x(row) + x, from.y(row) + y, from.z(row) + z];
   const [first, second, third] = parts.map((part, i) => axes[i].limit(part));
   writeExact(child._page.parts[place.part.position], child._row, place, { x: first, y: second, z: third });
+  if (child._overrides.turnsWithParent) turnLike(child, parent);
+}
+
+/** Writes only a difference, since each write has the child carried again. */
+function turnLike(child: Handle, parent: Handle): void {
+  const ours = child._type.facing as Column<SmoothField>;
+  const theirs = parent._type.facing as Column<SmoothField>;
+  const page = child._page.parts[ours.part.position];
+  const { exact } = parent._page.parts[theirs.part.position];
+  for (const [i, axis] of ours.field.axes.entries()) {
+    const at = child._row * ours.part.axes.length + ours.at + i;
+    const value = axis.limit(exact[parent._row * theirs.part.axes.length + theirs.at + i]);
+    if (page.exact[at] !== value) page.touch(child._row, ours.path);
+    page.exact[at] = value;
+  }
 }
 
 /** Has an attached entity moved to its place when the store next settles. */

@@ -28,6 +28,7 @@ export class Overrides {
   group: Membership | undefined = undefined;
   parent: Handle | undefined = undefined;
   readonly offset: Vec3 = { x: 0, y: 0, z: 0 };
+  turnsWithParent = false;
   dormancy: Dormancy;
   /** While `dormancy` is "partial": the peers that it is dormant for, each with the tick since which it has been. */
   readonly dormantFor = new Map<object, number>();
