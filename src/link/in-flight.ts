@@ -1,4 +1,5 @@
 import { Backlog } from "./backlog.ts";
+import { Doubts } from "./doubts.ts";
 import { NO_FENCE } from "./header.ts";
 import type { Segment } from "./reliable-lane.ts";
 import { RoundTrip } from "./round-trip.ts";
@@ -38,6 +39,8 @@ export class InFlight {
   private newest: SentPacket | undefined = undefined;
   private spare: SentPacket | undefined = undefined;
   private undecided = 0;
+  private doubts: Doubts | undefined = undefined;
+  private ackedSentAtMs = 0.5;
 
   constructor(isResumable: boolean) {
     this.backlog = isResumable ? new Backlog() : undefined;
@@ -86,6 +89,7 @@ export class InFlight {
 
   /** Calls every datagram lost without waiting for its ack. */
   loseUndecided(): void {
+    this.doubts?.loseAll();
     for (let packet = this.oldest; packet !== undefined; packet = packet.next) this.decide(packet, false);
   }
 
@@ -119,12 +123,24 @@ export class InFlight {
       }
       const delivered = packet.isOrdered || age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
       if (delivered) this.deliveredBytes += packet.bytes;
+      else if (packet.segments.at(-1)?.lane.isBulk) this.doubt(packet, acked - age);
       else this.lostBytes += packet.bytes;
+      this.ackedSentAtMs = packet.sentAtMs;
       this.decide(packet, delivered);
       packet.next = this.spare;
       this.spare = packet;
     }
+    if (this.doubts?.isEmpty === false) this.doubts.review(acked, earlier, this.ackedSentAtMs);
     return oldestAge >= 0;
+  }
+
+  /** Puts off the verdict on a packet's bulk segments, which come last in it. */
+  private doubt(packet: SentPacket, number: number): void {
+    const { sentAtMs, bytes } = packet;
+    const segments = packet.segments.splice(packet.segments.findIndex(({ lane }) => lane.isBulk));
+    if (packet.receipt === undefined && packet.segments.length === 0) this.undecided--;
+    this.doubts ??= new Doubts(this);
+    this.doubts.add({ number, sentAtMs, bytes, segments });
   }
 
   private decide(packet: SentPacket, delivered: boolean): void {

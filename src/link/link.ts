@@ -43,7 +43,7 @@ export interface LinkOwner {
 export interface Feedback {
   readonly deliveredBytes: number;
   readonly lostBytes: number;
-  readonly roundTrip: { readonly latestMs: number; quickestMs: number };
+  readonly roundTrip: { readonly latestMs: number; readonly smoothedMs: number; quickestMs: number };
 }
 
 export interface LinkSettings {

@@ -36,6 +36,10 @@ export class LaneSender {
     this.windowBytes = windowBytes;
   }
 
+  get isBulk(): boolean {
+    return this.windowBytes === BULK_WINDOW_BYTES;
+  }
+
   /** Bytes of the stream that have gone out at least once. */
   get sentBytes(): number {
     return this.pushedBytes - this.unsent.length;

@@ -134,7 +134,8 @@ export class Peer<Data = unknown> {
     options?: SendOptions,
   ): Transfer {
     this.game.typeOf(stream, "stream");
-    return (this.connection.viewer?.streams as Exchange).send(stream, source, options);
+    const exchange = this.connection.viewer?.streams as Exchange;
+    return exchange.send(stream, source, options);
   }
 
   /** Closes the connection with a message that the client can show. */

@@ -143,7 +143,10 @@ export class Router {
     for (const stream of [...this.arrived[index]]) {
       if (stream.receivers === undefined && (left === 0 || this.receivers[index].length === 0)) continue;
       this.started.add(stream);
-      left -= stream.deliver(this.receivers[index], left);
+      const count = stream.deliver(this.receivers[index], left);
+      left -= count;
+      // One that has used up the frame goes to the back, so that the others get theirs.
+      if (count > 0 && this.arrived[index].delete(stream)) this.arrived[index].add(stream);
     }
   }
 
