@@ -3,9 +3,10 @@ import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts
 import { budget } from "./budget.ts";
 import { replication } from "./replication/index.ts";
 import { sockets } from "./sockets/index.ts";
+import { streams } from "./streams.ts";
 import { wire } from "./wire.ts";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget, sockets };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget, streams, sockets };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
   if (atLeast === undefined && atMost === undefined) return "";
