@@ -16,7 +16,8 @@ export class FollowCamera {
 
   constructor(camera: Camera) {
     this.camera = camera;
-    addEventListener("click", () => {
+    addEventListener("click", ({ target }) => {
+      if (target instanceof Element && target.closest(".panel") !== null) return;
       // Browsers refuse for a moment after Esc. The next click asks again.
       document.body.requestPointerLock()?.catch(console.info);
     });

@@ -1,6 +1,7 @@
 import { type Camera, Mesh, type Object3D } from "three";
 import type { Client } from "wildwire";
 import { mirror } from "wildwire/three";
+import { Hit } from "../shared/hits.ts";
 import { Player, Tool } from "../shared/players.ts";
 import { Character } from "./art/character.ts";
 import { shapeOf } from "./art/items.ts";
@@ -25,6 +26,7 @@ export function showCharacters(client: Client, scene: Object3D, camera: Camera):
       if (holder !== undefined) characters.objectOf(holder)?.grip(mesh);
     },
   });
+  client.onEvent(Hit, ({ source }) => source && characters.objectOf(source)?.swing());
   return () => {
     const player = ownPlayer(client);
     return player && characters.objectOf(player);

@@ -1,20 +1,29 @@
+/// <reference types="vite/client" />
+
 import { type Client, connect } from "wildwire";
+import { impairment } from "wildwire/testing";
 import { game, SOCKET_PATH } from "../shared/game.ts";
 import { showBuildings } from "./buildings.ts";
 import { FollowCamera } from "./camera.ts";
 import { showCharacters } from "./characters.ts";
 import { sendInput } from "./controls.ts";
 import { showCreatures } from "./creatures.ts";
+import { addHits } from "./hits.ts";
 import { showCompass } from "./hud/compass.ts";
 import { showHotbar } from "./hud/hotbar.ts";
-import { hideNotice, showFigures, showNotice } from "./hud/overlay.ts";
+import { showNetworkPanel } from "./hud/network.ts";
+import { offerReload, showNotices } from "./hud/notices.ts";
+import { showFigures } from "./hud/overlay.ts";
 import { Panel } from "./hud/panel.ts";
+import { showQuests } from "./hud/quests.ts";
 import { showRefusals } from "./hud/refusals.ts";
 import { Landscape } from "./landscape.ts";
 import { Screen } from "./screen.ts";
 import { showShadows } from "./shadows.ts";
 import { addWaypoints } from "./waypoints.ts";
 import { showWires } from "./wires.ts";
+
+const network = impairment();
 
 function play(client: Client): void {
   const screen = new Screen();
@@ -27,15 +36,15 @@ function play(client: Client): void {
   showBuildings(client, screen.scene, (entity) => entity === panel.menu?.place);
   showWires(client, screen.scene);
   addWaypoints(client, screen.scene);
+  addHits(client, screen.scene, screen.camera);
   sendInput(client, camera);
   showHotbar(client);
   showCompass(client, camera);
   showRefusals(client);
   showFigures(client);
-  hideNotice();
-  client.onAway((reason) => showNotice("Lost the connection.", reason, "Trying to get back…"));
-  client.onBack(hideNotice);
-  client.onDisconnect((reason) => showNotice("Disconnected from the game.", reason));
+  showQuests(client);
+  showNetworkPanel(network);
+  showNotices(client);
 
   screen.animate(() => {
     client.frame();
@@ -45,7 +54,10 @@ function play(client: Client): void {
   });
 }
 
+// Vite would reload the page after a restart, though the client rejoins by itself. It waits for this promise first.
+import.meta.hot?.on("vite:ws:disconnect", () => new Promise(() => undefined));
+
 const name = new URLSearchParams(location.search).get("name") ?? `Wanderer ${Math.ceil(Math.random() * 999)}`;
-connect(game, new URL(SOCKET_PATH, location.href), { name })
+connect(game, new URL(SOCKET_PATH, location.href), { name, via: network })
   .then(play)
-  .catch((error: unknown) => showNotice("Could not join the game.", error));
+  .catch((error: unknown) => offerReload("Could not join the game.", error));

@@ -12,5 +12,14 @@ const port = Number(process.env.PORT || 2567);
 const httpServer = createServer();
 await servePage(httpServer, host);
 await once(httpServer.listen(port, host), "listening");
-const { url } = await listen(createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH });
-console.log(`Frontier is running. Open ${new URL("/", url.replace(/^ws/, "http"))} in two tabs.`);
+const listener = await listen(createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
+
+// Not `once`: under npm one Ctrl-C arrives twice, and the second would end the process before clients are told.
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.on(signal, async () => {
+    await listener.close("The server is restarting", { restart: true });
+    process.exit();
+  });
+}
+
+console.log(`Frontier is running. Open ${new URL("/", listener.url.replace(/^ws/, "http"))} in two tabs.`);

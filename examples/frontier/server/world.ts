@@ -5,9 +5,11 @@ import { addChests } from "./chests.ts";
 import { addCreatures } from "./creatures.ts";
 import { addFarms } from "./farms.ts";
 import { addHands } from "./hands.ts";
+import { addHits } from "./hits.ts";
 import { Ledger } from "./ledger.ts";
 import { addPlayers } from "./players.ts";
 import { addPower } from "./power.ts";
+import { addQuests } from "./quests.ts";
 import { addShops } from "./shops.ts";
 import { addWaypoints } from "./waypoints.ts";
 
@@ -24,5 +26,7 @@ export function createWorld(seed = 1): Server {
   addShops(server, ledger);
   addPower(server);
   addWaypoints(server);
+  addQuests(server, seed);
+  addHits(server);
   return server;
 }

@@ -2,7 +2,7 @@ import { t, type Vec3 } from "wildwire";
 import { CAMP, heightAt, WORLD_REACH_METRES } from "./terrain.ts";
 
 export const VIEW_METRES = 150;
-const REACH_METRES = 5;
+export const REACH_METRES = 5;
 
 export const position = t.position({
   min: { x: -WORLD_REACH_METRES, y: -50, z: -WORLD_REACH_METRES },

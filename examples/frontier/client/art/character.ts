@@ -1,5 +1,6 @@
 import { type BufferGeometry, Color, Group, Mesh, type Object3D, SRGBColorSpace } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
+import { SWING_SECONDS } from "../../shared/hits.ts";
 import { Stride } from "../stride.ts";
 import { box, cone, join, PAINT, pair } from "./shapes.ts";
 
@@ -8,6 +9,7 @@ const LEATHER = 0x6b4529;
 const CYCLE_METRES = 3.2;
 const SWING_RADIANS = 0.8;
 const GRIP_RADIANS = 1.1;
+const STRIKE_RADIANS = 2.6;
 
 function trunkShape(shirt: Color): BufferGeometry {
   return join(
@@ -38,6 +40,7 @@ export class Character extends Group {
   private readonly trunk: Mesh;
   /** Left arm, right arm, right leg, left leg. */
   private readonly limbs: readonly Mesh[];
+  private swungAtMs = -Infinity;
 
   constructor(name: string, hue: number) {
     super();
@@ -60,6 +63,13 @@ export class Character extends Group {
 
   animate(): void {
     this.stride.swingLimbs(this.limbs, this.position, SWING_RADIANS);
+    const swung = (performance.now() - this.swungAtMs) / (1000 * SWING_SECONDS);
+    if (swung < 1) this.limbs[0].rotation.x = STRIKE_RADIANS * (1 - swung);
+  }
+
+  /** Strikes with the left arm, since the right may hold a tool. */
+  swing(): void {
+    this.swungAtMs = performance.now();
   }
 
   /** Reaches for a tool, and turns it the way that the character faces. It lasts until the next `animate`. */
