@@ -205,13 +205,14 @@ export class Holdings extends PageEntries {
   private meter(at: number, page: Page, rows: number, tick: number): number {
     const { stragglers, viewer } = this;
     const { pacing, changes } = this.world;
-    let allowed = 0;
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+    const plain = rows & pacing.plainRows(page);
+    let allowed = plain === 0 ? 0 : pacing.rowsWithTurn(viewer, page, plain, this.items[at + BLOCK], tick);
+    for (let rest = rows & ~plain; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
       const straggler = this.items[at + BLOCK] + row;
       const heldAfter = pacing.heldAfter(viewer, page, row);
       if (heldAfter === Infinity) {
-        if (pacing.isTurn(viewer, page, row, tick - stragglers.sentAge(straggler, tick), tick)) allowed |= 1 << row;
+        if (pacing.isTurn(viewer, page, row, stragglers.sentAge(straggler, tick), tick)) allowed |= 1 << row;
       } else if (stragglers.heldTick(straggler, tick) < heldAfter) {
         if (this.needsSending(straggler, heldAfter, tick)) allowed |= 1 << row;
       } else if (((changes.awake[page.index] >>> row) & 1) === 0) {

@@ -1,3 +1,5 @@
+import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { isInitial } from "../schema/conditions.ts";
 import type { Page } from "../store/page.ts";
 import type { Relevancy } from "./relevancy.ts";
 import type { Viewer } from "./viewer.ts";
@@ -37,14 +39,42 @@ export class Pacing {
     return rate;
   }
 
+  /** Whether a row that was last sent `sentAge` ticks ago may be sent again. */
+  isTurn(viewer: Viewer, page: Page, row: number, sentAge: number, tick: number): boolean {
+    if (tick - sentAge < (page.overridesOf(row)?.flushedAt ?? -Infinity)) return true;
+    return sentAge > this.turnAge(page, this.updatesPerSecond(viewer, page, row), tick);
+  }
+
+  /** The rows whose type's rates are all that can hold them back. */
+  plainRows({ main, part, type }: Page): number {
+    const hasOpenPlace = type.slowerWithDistance.length === 0 || type.place?.part === main.part;
+    return hasOpenPlace && !isInitial(part.condition) ? ~(main.overridden | main.placed) : 0;
+  }
+
+  /** `isTurn` for some of `plainRows` at once, which are stragglers in `block`. */
+  rowsWithTurn(viewer: Viewer, page: Page, rows: number, block: number, tick: number): number {
+    const { stragglers } = viewer.holdings;
+    const { slowerWithDistance, updatesPerSecond } = page.type;
+    const { isPlaced, x, y, z } = viewer.viewpoint;
+    let allowed = rows & stragglers.rowsSentBefore(block, tick, this.turnAge(page, updatesPerSecond, tick));
+    for (let i = 0; isPlaced && i < slowerWithDistance.length; i++) {
+      const slower = slowerWithDistance[i];
+      const tooSoon =
+        allowed & ~stragglers.rowsSentBefore(block, tick, this.turnAge(page, slower.updatesPerSecond, tick));
+      for (let rest = tooSoon; rest !== 0; rest = withoutLowestBit(rest)) {
+        allowed ^= Number(page.distanceSquared(lowestBit(rest), x, y, z) > slower.beyond ** 2) << lowestBit(rest);
+      }
+    }
+    return allowed;
+  }
+
   /**
-   * Whether a row that was last sent at `sentTick` may be sent again. Turns fall on the same ticks for all viewers, so that
-   * they share encodings, and on different ones for each page, which spreads the load.
+   * How many ticks ago the present turn began. Turns fall on the same ticks for all viewers, so that they share encodings,
+   * and on different ones for each page, which spreads the load.
    */
-  isTurn(viewer: Viewer, page: Page, row: number, sentTick: number, tick: number): boolean {
-    if (sentTick < (page.overridesOf(row)?.flushedAt ?? -Infinity)) return true;
-    const turnsPerTick = Math.min(1, this.updatesPerSecond(viewer, page, row) / this.tickRate);
-    const phase = page.main.index + 0.5;
-    return Math.floor((tick + phase) * turnsPerTick) > Math.floor((sentTick + phase) * turnsPerTick);
+  private turnAge(page: Page, updatesPerSecond: number, tick: number): number {
+    const turnTicks = this.tickRate / updatesPerSecond;
+    const clock = tick + page.main.index + 0.5;
+    return turnTicks <= 1 ? 0 : (clock - Math.floor(clock / turnTicks) * turnTicks) | 0;
   }
 }

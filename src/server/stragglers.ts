@@ -66,6 +66,16 @@ export class Stragglers {
     return this.age(at + SENT, tick);
   }
 
+  /** The rows of a block that were last sent more than `age` ticks ago. */
+  rowsSentBefore(block: number, tick: number, age: number): number {
+    if (age === 0) return -1;
+    const { ticks } = this;
+    const start = (tick - age) | 0;
+    let rows = 0;
+    for (let row = 0; row < PAGE_ROWS; row++) rows |= ((ticks[block + SENT + row] - start) >>> 31) << row;
+    return rows;
+  }
+
   /** How many ticks its oldest unsent change has been waiting. */
   waitedTicks(at: number, tick: number): number {
     return this.age(at + COVERED, tick) - 1;

@@ -2,7 +2,6 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import type { Vec3 } from "../core/vectors.ts";
 import type { Column } from "../schema/part.ts";
 import type { SmoothField } from "../schema/smooth-fields.ts";
-import { writeExact } from "./accessors.ts";
 import type { Handle } from "./handle.ts";
 import type { Overrides } from "./overrides.ts";
 import type { Page } from "./page.ts";
@@ -28,18 +27,25 @@ export function turnWith({ _page, _row, _type }: Handle, vector: Vec3): Vec3 {
   return vector;
 }
 
+const turned: Vec3 = { x: 0.5, y: 0.5, z: 0.5 };
+
 /** Puts an attached entity at its offset from its parent, or as near to it as its own bounds allow. */
 function followParent(child: Handle): void {
   const { parent, offset } = child._overrides;
   const { place } = child._type;
   if (place === undefined || parent?._type.place === undefined) return;
-  const { x, y, z } = turnWith(parent, { ...offset });
+  turned.x = offset.x;
+  turned.y = offset.y;
+  turned.z = offset.z;
+  turnWith(parent, turned);
   const { _page: from, _row: row } = parent;
   const { axes } = place.field;
-  const parts =
-    axes.length === 2 ? [from.x(row) + x, from.z(row) + z] : [from.x(row) + x, from.y(row) + y, from.z(row) + z];
-  const [first, second, third] = parts.map((part, i) => axes[i].limit(part));
-  writeExact(child._page.parts[place.part.position], child._row, place, { x: first, y: second, z: third });
+  const { exact } = child._page.parts[place.part.position];
+  const first = child._row * place.part.axes.length + place.at;
+  const last = axes.length - 1;
+  exact[first] = axes[0].limit(from.x(row) + turned.x);
+  if (last === 2) exact[first + 1] = axes[1].limit(from.y(row) + turned.y);
+  exact[first + last] = axes[last].limit(from.z(row) + turned.z);
   if (child._overrides.turnsWithParent) turnLike(child, parent);
 }
 

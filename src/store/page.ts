@@ -11,6 +11,7 @@ import type { Store } from "./store.ts";
 /** A page holds as many entities as a mask has bits. A slot is its page's index times this, plus its row. */
 export const PAGE_ROWS = 32;
 const NO_NUMBERS = new Float64Array(0);
+const NO_CODES = new Int32Array(0);
 const NO_ANCHORS = new Float32Array(0);
 
 /**
@@ -96,10 +97,10 @@ export class Page {
     this.parts = parts;
     this.main = parts[0] ?? this;
     this.exact = new Float64Array(rows * axes.length);
-    this.codes = new Int32Array(rows * axes.length);
+    this.codes = index < 0 ? NO_CODES : new Int32Array(rows * axes.length);
     this.values = new Array(rows * discrete.length).fill(undefined);
-    this.changedAt = new Float64Array(rows);
-    this.tracks = new Int32Array(rows).fill(-1);
+    this.changedAt = index < 0 ? NO_NUMBERS : new Float64Array(rows);
+    this.tracks = index < 0 ? NO_CODES : new Int32Array(rows).fill(-1);
     this.anchors = this.layer === undefined ? NO_ANCHORS : new Float32Array(3 * rows);
     this.handles = parts[0]?.handles ?? new Array(rows).fill(undefined);
     this.placeStride = type.place?.part.axes.length ?? 0;

@@ -49,7 +49,8 @@ export class Space {
   }
 
   private layerOfRow(page: Page, row: number): Layer {
-    return (page.overridden >>> row) & 1 ? this.layerFor(page.reachOf(row)) : (page.layer as Layer);
+    const cullDistance = (page.overridden >>> row) & 1 ? page.overridesOf(row)?.cullDistance : undefined;
+    return cullDistance === undefined ? (page.layer as Layer) : this.layerFor(cullDistance);
   }
 
   private layerFor(cullDistance: number): Layer {
