@@ -222,6 +222,15 @@ test("large streams share the link evenly, and a small one passes them", () => {
   expect(large[0].handled / large[1].handled).toBeCloseTo(1, 1);
 });
 
+test.each([false, true])("a stream finds the rate of the link, with ordered: %s", (ordered) => {
+  const { net, client, peer } = joined({ ordered, bytesPerSecond: 200_000 });
+  client.onStream(Blob, {});
+  const transfer = peer.stream(Blob, bytes(3_000_000));
+  net.run(10);
+  expect(transfer.handled).toBeGreaterThan(1_500_000);
+  expect(peer.roundTripMs).toBeLessThan(60 + 80);
+});
+
 test("a stream keeps to the client's budget", () => {
   const { net, client, peer } = joined();
   peer.budgetBytesPerSecond = 20_000;

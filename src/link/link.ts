@@ -85,6 +85,10 @@ export class Link extends Route {
     return this.inFlight.roundTrip.smoothedMs;
   }
 
+  get isOrdered(): boolean {
+    return this.transport.ordered;
+  }
+
   /** What acks have shown so far, for judging congestion. */
   get feedback(): Feedback {
     return this.inFlight;

@@ -15,7 +15,7 @@ export function checkedBudget(bytesPerSecond: number | undefined): number {
 
 /** How many bytes one client may be sent in each tick. */
 export class Budget {
-  readonly congestion = new Congestion();
+  readonly congestion: Congestion;
   /** One tick's share of the present rate. */
   shareBytes = 0;
   private balance = 0;
@@ -29,6 +29,7 @@ export class Budget {
 
   constructor(tickRate: number) {
     this.tickRate = tickRate;
+    this.congestion = new Congestion(tickRate);
   }
 
   /** Starts a tick, and returns what its state may take. */

@@ -1,4 +1,4 @@
-import type { Feedback } from "../link/link.ts";
+import type { Feedback, Link } from "../link/link.ts";
 import { MAX_DATAGRAM_BYTES } from "../link/transport.ts";
 
 /** The pace is judged this often, or about once a round trip if that is longer. */
@@ -7,6 +7,8 @@ const FIRST_BYTES_PER_SECOND = 96_000;
 const LOWEST_BYTES_PER_SECOND = 8000;
 /** A standing queue of this much, beyond what jitter explains, means that the link is full. */
 const QUEUE_MS = 5;
+/** How much larger a packet of bulk data typically is than the packet that had the quickest round trip. */
+const EXTRA_BYTES = 700;
 const JITTERS_IN_QUEUE = 4;
 /** A queue is drained in about this long. */
 const DRAIN_MS = 250;
@@ -56,18 +58,26 @@ export class BulkPace {
   /** The link's totals at the start of the interval. */
   private deliveredBytes = 0;
   private lostBytes = 0;
+  private readonly tickMs: number;
+
+  constructor(tickMs: number) {
+    this.tickMs = tickMs;
+  }
 
   /** Takes a tick's quickest round trip, and that of an empty link. */
-  update(feedback: Feedback, quickestMs: number, baseMs: number, nowMs: number): void {
+  update({ feedback, isOrdered }: Link, quickestMs: number, baseMs: number, nowMs: number): void {
+    // Even with no queue, a full datagram takes longer than the small packet that set the base. An ordered link
+    // acknowledges seldom, so it times a burst's last packet, which can take a whole tick.
+    const ownMs = Math.min(this.tickMs, isOrdered ? Infinity : (1000 * EXTRA_BYTES) / this.bytesPerSecond);
     // One slow tick can be chance. Two in a row are acted on without waiting for the interval to end.
-    this.queueMs = Math.max(0, Math.min(quickestMs, this.lastMs) - baseMs - JITTERS_IN_QUEUE * this.jitterMs);
+    this.queueMs = Math.max(0, Math.min(quickestMs, this.lastMs) - baseMs - ownMs - JITTERS_IN_QUEUE * this.jitterMs);
     this.measureJitter(quickestMs);
     const elapsedMs = nowMs - this.startedAtMs;
     const isUrgent = this.queueMs > QUEUE_MS && this.capacity === 0;
     if (elapsedMs < (isUrgent ? INTERVAL_MS / 2 : Math.max(INTERVAL_MS, 0.9 * baseMs))) return;
     if (this.wasUsed) {
       this.usedAtMs = nowMs;
-      this.judge(feedback, feedback.roundTrip.smoothedMs - baseMs, elapsedMs);
+      this.judge(feedback, isOrdered ? (quickestMs - baseMs) / 2 : feedback.roundTrip.smoothedMs - baseMs, elapsedMs);
     } else if (nowMs - this.usedAtMs > FORGET_MS) {
       this.bytesPerSecond = FIRST_BYTES_PER_SECOND;
       this.capacity = this.tooFast = this.calmIntervals = 0;

@@ -7,6 +7,7 @@ const INTERVAL_MS = 250;
 const LEAST_SAMPLES = 4;
 /** A round trip this much above the quickest of late means that a queue is building up. */
 const QUEUE_MS = 50;
+const LONG_QUEUE_MS = 250;
 /** The quickest round trip is forgotten after one to two of these, so that a longer route is not taken for a queue. */
 const BASE_WINDOW_MS = 10_000;
 /** Radio links lose some packets at any rate, so only heavy loss counts, and only of enough bytes to tell. */
@@ -18,18 +19,23 @@ const RECOVERY = 1.1;
 
 /** Finds the rate that a client's link can carry, from the delay and loss that its acks show. */
 export class Congestion {
-  readonly bulkPace = new BulkPace();
+  readonly bulkPace: BulkPace;
   /** Infinite while there has been no sign of congestion. */
   private ceiling = Infinity;
   private startedAtMs = -Infinity;
   private quickestMs = Infinity;
   private samples = 0;
+  private hadLongQueue = false;
   private baseMs = Infinity;
   private earlierBaseMs = Infinity;
   private baseStartedAtMs = -Infinity;
   /** The link's totals at the start of the interval. */
   private deliveredBytes = 0;
   private lostBytes = 0;
+
+  constructor(tickRate: number) {
+    this.bulkPace = new BulkPace(1000 / tickRate);
+  }
 
   /** The bytes a second that may be sent now. */
   rateWithin(limit: number): number {
@@ -44,12 +50,21 @@ export class Congestion {
       this.quickestMs = Math.min(this.quickestMs, quickestMs);
       this.baseMs = Math.min(this.baseMs, quickestMs);
       this.samples++;
-      this.bulkPace.update(feedback, quickestMs, Math.min(this.baseMs, this.earlierBaseMs), nowMs);
+      this.bulkPace.update(link, quickestMs, this.emptyMs, nowMs);
     }
     const elapsedMs = nowMs - this.startedAtMs;
-    if (elapsedMs >= INTERVAL_MS && elapsedMs >= link.roundTripMs && this.samples >= LEAST_SAMPLES)
+    if (
+      elapsedMs >= INTERVAL_MS &&
+      elapsedMs >= Math.min(link.roundTripMs, this.emptyMs + INTERVAL_MS) &&
+      this.samples >= LEAST_SAMPLES
+    )
       this.judge(link, limit, nowMs);
     return this.rateWithin(limit);
+  }
+
+  /** The round trip without a queue. */
+  private get emptyMs(): number {
+    return Math.min(this.baseMs, this.earlierBaseMs);
   }
 
   private judge({ feedback }: Link, limit: number, nowMs: number): void {
@@ -63,11 +78,15 @@ export class Congestion {
     const lost = feedback.lostBytes - this.lostBytes;
     const deliveredPerSecond = (1000 * delivered) / (nowMs - this.startedAtMs);
     const rate = this.rateWithin(limit);
-    const isQueuing = this.quickestMs - Math.min(this.baseMs, this.earlierBaseMs) > QUEUE_MS;
+    const isQueuing = this.quickestMs - this.emptyMs > QUEUE_MS;
     const isLosing = lost >= LEAST_JUDGED_BYTES && lost > HEAVY_LOSS * (lost + delivered);
-    // Halving at most keeps one slow moment on a quiet link from taking the whole budget away.
+    // Halving at most keeps one slow moment on a quiet link from taking the whole budget away. A long queue that is
+    // still there at the next look is no such moment.
+    const hasLongQueue = this.quickestMs - this.emptyMs > LONG_QUEUE_MS;
+    const least = hasLongQueue && this.hadLongQueue ? 0 : rate / 2;
+    this.hadLongQueue = hasLongQueue;
     if ((isQueuing && deliveredPerSecond > LOWEST_BYTES_PER_SECOND / 2) || isLosing)
-      this.ceiling = Math.max(LOWEST_BYTES_PER_SECOND, rate / 2, BACK_OFF * Math.min(rate, deliveredPerSecond));
+      this.ceiling = Math.max(LOWEST_BYTES_PER_SECOND, least, BACK_OFF * Math.min(rate, deliveredPerSecond));
     else this.ceiling = this.ceiling * RECOVERY >= limit ? Infinity : this.ceiling * RECOVERY;
     this.startedAtMs = nowMs;
     this.quickestMs = Infinity;
