@@ -12,7 +12,7 @@ export class Arrivals {
   ackDueMs = Infinity;
   /** The number of the last packet to come on an ordered transport, even if it was a repeat. */
   lastOrdered = -1;
-  /** Whether the last packet sent went on an ordered transport, and nothing has been accepted since. */
+  /** Whether the last packet sent went on an ordered transport, and no ack has been asked for since. */
   isTold = false;
   private unackedPackets = 0;
   private unackedBytes = 0;
@@ -32,11 +32,11 @@ export class Arrivals {
     this.earlier = ahead > 32 ? 0 : ((this.earlier << 1) | 1) << (ahead - 1);
     this.newest = sequence;
     this.newestAtMs = nowMs;
-    this.isTold = false;
   }
 
   /** Notes that a packet needs an ack. Returns whether that should not even wait for the next flush. */
   oweAck(packetBytes: number, ordered: boolean, nowMs: number): boolean {
+    this.isTold = false;
     this.unackedBytes += packetBytes;
     const canWait = ++this.unackedPackets < ACK_EVERY_PACKETS && this.unackedBytes < ACK_EVERY_BYTES;
     this.ackDueMs = Math.min(this.ackDueMs, ordered && canWait ? nowMs + ORDERED_ACK_DELAY_MS : nowMs);

@@ -9,8 +9,8 @@
 //   body       state, which the link does not look into
 //   messages   see messages.ts
 //
-// With IS_BRIEF the header is the flags alone: the packet follows the last one on the ordered transport, and has nothing
-// new to acknowledge.
+// With IS_BRIEF the header is the flags alone: the packet follows the last one on the ordered transport, and no ack
+// is owed.
 
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { widen16 } from "../core/bits.ts";
