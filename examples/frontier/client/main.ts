@@ -43,7 +43,7 @@ function play(client: Client): void {
   showRefusals(client);
   showFigures(client);
   showQuests(client);
-  showNetworkPanel(network);
+  showNetworkPanel(client, network);
   showNotices(client);
 
   screen.animate(() => {
