@@ -1,6 +1,10 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { createServer, defineGame } from "wildwire";
+import { listen } from "wildwire/node";
+import { SOCKET_PATH } from "../../examples/frontier/shared/game.ts";
 import { WALK_METRES_PER_SECOND } from "../../examples/frontier/shared/movement.ts";
 import { nearCamp } from "../../examples/frontier/shared/space.ts";
+import { CAMP, LAIR } from "../../examples/frontier/shared/terrain.ts";
 import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
 import { startProgram } from "./support/program.ts";
 
@@ -8,14 +12,18 @@ import { startProgram } from "./support/program.ts";
 function watchScene() {
   window.__THREE_DEVTOOLS__ = new EventTarget();
   window.trails = {};
+  window.questBar = [];
   window.__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: scene }) => {
     if (!scene.isScene) return;
     scene.onAfterRender = (_renderer, _scene, camera) => {
+      const { value } = document.getElementById("quest-bar");
+      if (value !== window.questBar.at(-1)) window.questBar.push(value);
       window.cameraYaw = camera.rotation.y;
       window.creaturesDrawn = scene.children.reduce(
         (sum, child) => sum + (child.isInstancedMesh && !child.material.transparent ? child.count : 0),
         0,
       );
+      window.burstsDrawn = scene.children.filter((child) => child.isInstancedMesh && !child.material.fog).length;
       window.wiresDrawn = scene.children.filter((child) => child.geometry?.type === "TubeGeometry").length;
       for (const { name, position } of scene.children) {
         if (name === "") continue;
@@ -26,9 +34,14 @@ function watchScene() {
   });
 }
 
+// The first keeps WebRTC's packets on loopback, and the second keeps it from announcing itself on the local network.
+const UDP_FLAGS = ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"];
+
+const startServer = (port) => startProgram("npm", ["start"], { env: { ...process.env, PORT: port, HOST: "" } });
+
 async function startFrontier() {
-  const server = await startProgram("npm", ["start"], { env: { ...process.env, PORT: "0", HOST: "" } });
-  const browser = await launchChromium();
+  const server = await startServer("0");
+  const browser = await launchChromium(UDP_FLAGS);
   async function join(name) {
     const page = await browser.open(`${server.url}?name=${encodeURIComponent(name)}`, watchScene);
     await eventually(() => trailOf(page, name)).not.toEqual([]);
@@ -73,6 +86,7 @@ const textsOf = (page, selector) => page.locator(selector).allTextContents();
 const menuOf = async (page) =>
   (await page.locator("#menu li, #menu .status").allInnerTexts()).map((text) => text.trim().replaceAll("\n", " "));
 const bagOf = (page) => textsOf(page, ".slot .label, .slot .amount");
+const questBarOf = (page) => page.evaluate(() => window.questBar.at(-1));
 const wiresOn = (page) => page.evaluate(() => window.wiresDrawn);
 
 async function press(page, ...keys) {
@@ -130,7 +144,7 @@ test("the mouse steers, and losing focus stops the walk", async () => {
   expect(browser.errors).toEqual([]);
 });
 
-test("the page says so when it cannot connect, and when the server goes away", async () => {
+test("the page says so when it cannot connect, rejoins after a restart, and offers a reload after an update", async () => {
   const { server, browser, join } = await startFrontier();
   const refused = await browser.context.newPage();
   await refused.routeWebSocket("**/play", (socket) => socket.close());
@@ -138,10 +152,73 @@ test("the page says so when it cannot connect, and when the server goes away", a
   await eventually(() => refused.textContent("#notice")).toContain("Could not join the game");
 
   const ada = await join("Ada");
+  const { port } = new URL(server.url);
+  await eventually(() => questBarOf(ada)).toBe(1);
   await server.stop();
-  await eventually(() => ada.textContent("#notice")).toContain("Lost the connection");
+  await eventually(() => ada.textContent("#notice")).toContain("The server is restarting");
   expect(await ada.isVisible("#notice")).toBe(true);
-  await screenshot(ada, "frontier-disconnected");
+  await screenshot(ada, "frontier-restarting");
+
+  await refused.close();
+  const next = await startServer(port);
+  await eventually(() => ada.textContent("#comeback")).toBe("Rejoined");
+  expect(await ada.isVisible("#notice")).toBe(false);
+  await eventually(() => ada.evaluate(() => window.questBar.filter((value) => value === 1).length)).toBe(2);
+  await next.stop();
+
+  const options = { auth: "guests", port: Number(port), path: SOCKET_PATH };
+  const updated = await listen(createServer(defineGame({})), options);
+  onTestFinished(() => updated.close());
+  await eventually(() => ada.textContent("#notice")).toContain("The game has been updated");
+  await screenshot(ada, "frontier-updated");
+  await Promise.all([ada.waitForRequest((request) => request.isNavigationRequest()), ada.click("#notice button")]);
+});
+
+test("the quest log fills and scrolls, play moves to UDP, and the panel slows and drops the connection", async () => {
+  const { browser, join } = await startFrontier();
+  const ada = await join("Ada");
+  await press(ada, "l");
+  await eventually(() => questBarOf(ada)).toBeGreaterThan(0);
+  await screenshot(ada, "frontier-quests-loading");
+  await eventually(() => ada.textContent("#quest-count")).toBe("5,000");
+  const bar = await ada.evaluate(() => window.questBar);
+  expect(bar.length).toBeGreaterThan(10);
+  expect(bar).toEqual(bar.toSorted((a, b) => a - b));
+  expect(bar.at(-1)).toBe(1);
+  await press(ada, "End");
+  await eventually(async () => (await textsOf(ada, "#quest-rows b")).at(-1)).toMatch(/^5000\. \w+ at /);
+  expect(await ada.locator("#quest-rows li").count()).toBeLessThan(20);
+
+  await eventually(() => ada.textContent("#transport")).toBe("UDP");
+  const ping = async () => Number.parseFloat(await ada.textContent("#ping"));
+  await eventually(ping).toBeLessThan(700);
+  await ada.fill("#delay", "800");
+  await ada.fill("#loss", "5");
+  await eventually(ping).toBeGreaterThan(700);
+  await screenshot(ada, "frontier-network");
+
+  await ada.click("#drop");
+  await eventually(() => ada.textContent("#comeback")).toBe("Resumed");
+  expect(await ada.evaluate(() => document.pointerLockElement)).toBeNull();
+  expect(await ada.evaluate(() => window.questBar)).toEqual(bar);
+  await eventually(() => ada.textContent("#transport")).toBe("UDP");
+  expect(browser.errors).toEqual([]);
+});
+
+test("a swing at the giant draws sparks, which then go", async () => {
+  const { browser, join } = await startFrontier();
+  const ada = await join("Ada");
+  // The giant's round passes through here.
+  await walkTo(ada, "Ada", LAIR.x - CAMP.x, LAIR.z - CAMP.z + 10);
+  await eventually(async () => Number(/\d+/.exec(await ada.textContent("#compass .boss")))).toBeLessThan(5);
+  await eventually(async () => {
+    await press(ada, "q");
+    return ada.evaluate(() => window.burstsDrawn);
+  }).toBeGreaterThan(0);
+  await press(ada, "q");
+  await screenshot(ada, "frontier-hit");
+  await eventually(() => ada.evaluate(() => window.burstsDrawn)).toBe(0);
+  expect(browser.errors).toEqual([]);
 });
 
 test("a player opens a chest, takes from it and puts back, and leaves a pack behind", async () => {
