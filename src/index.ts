@@ -38,11 +38,9 @@ export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";
 export { defineGame } from "./schema/game.ts";
 export type { Placement } from "./schema/level.ts";
 export { place } from "./schema/level.ts";
-export type { List } from "./schema/live-list.ts";
-export type { KeyedMap, KeyedSet } from "./schema/live-map.ts";
 export type { Relevancy, ReplicationOptions, SlowerRate } from "./schema/replication-options.ts";
 export { Priority } from "./schema/replication-options.ts";
-export { t } from "./schema/t.ts";
+export * as t from "./schema/t.ts";
 export * from "./schema/tables.ts";
 export type { Entity, Payload, SpawnValues, State } from "./server/entity.ts";
 export type { EmitOptions } from "./server/events.ts";
@@ -58,6 +56,8 @@ export type { Area, Server, SpawnOptions } from "./server/server.ts";
 export { createServer } from "./server/server.ts";
 export type { Upload } from "./server/server-streams.ts";
 export type { ServerOptions } from "./server/settings.ts";
+export type { List } from "./store/collections/live-list.ts";
+export type { KeyedMap, KeyedSet } from "./store/collections/live-map.ts";
 export type { Dormancy } from "./store/overrides.ts";
 export type {
   MirroredSetDefinition,

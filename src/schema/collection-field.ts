@@ -3,11 +3,10 @@ import { show } from "../core/errors.ts";
 import { NO_ENTITY } from "../core/ids.ts";
 import { contentsOf, exposedContents, Snapshot, SnapshotBuilder } from "./collection.ts";
 import { Keys } from "./collection-keys.ts";
-import { readChanges, readWhole, writeChanges, writeWhole } from "./collection-wire.ts";
+import { readChanges, readWhole, writeWhole } from "./collection-wire.ts";
 import { defineInner } from "./composite-fields.ts";
 import { checkLength, checkMaxLength } from "./discrete-fields.ts";
 import { type ChangeSink, type DefinitionContext, type EntityScope, Field } from "./field.ts";
-import { LiveCollection } from "./live-collection.ts";
 
 const MAX_LENGTH = 65_536;
 /** What a collection with any elements weighs, beside a byte for each. It fits in the bits allowed for the count. */
@@ -18,6 +17,18 @@ export interface Entry {
   readonly identity: unknown;
   readonly key: unknown;
   readonly value: unknown;
+}
+
+/** A collection in a server's entity, as its field uses it. */
+export abstract class LiveContents {
+  /** Whether assigning `contents` would change nothing. */
+  abstract _holds(contents: Snapshot): boolean;
+  abstract _snapshot(): Snapshot;
+  /** The collection that takes this one's place when `contents` are assigned. */
+  abstract _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveContents;
+  /** Cuts it off from its entity. */
+  abstract _release(): void;
+  abstract _writeChanges(writer: BitWriter, since: number): void;
 }
 
 /** What lists, maps and sets share. A list has no key field, and a set no value field. */
@@ -108,7 +119,7 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
   /** @internal A live list matches any snapshot of the same values, since assigning one ignores its keys. */
   override equals(a: unknown, b: unknown): boolean {
     if (a === b) return true;
-    if (a instanceof LiveCollection) return a._holds(b as Snapshot);
+    if (a instanceof LiveContents) return a._holds(b as Snapshot);
     const ours = contentsOf(a);
     const theirs = contentsOf(b);
     if (ours.length !== theirs.length) return false;
@@ -120,7 +131,7 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
 
   /** @internal */
   override expose(stored: unknown, scope: EntityScope): object {
-    if (!(stored instanceof Snapshot)) return stored as LiveCollection;
+    if (!(stored instanceof Snapshot)) return stored as LiveContents;
     if (stored.exposed !== undefined) return stored.exposed;
     const { holdsEntities, valueField } = this;
     const contents = holdsEntities || valueField?.holdsCollections ? this.exposeEach(stored, scope) : stored;
@@ -132,20 +143,22 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
 
   /** @internal */
   override snapshot(stored: unknown): Snapshot {
-    return stored instanceof LiveCollection ? stored._snapshot() : (stored as Snapshot);
+    return stored instanceof LiveContents ? stored._snapshot() : (stored as Snapshot);
   }
 
   /** @internal */
-  abstract override enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveCollection;
+  override enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): unknown {
+    return parent.scope.enliven(this, stored, path, parent, tick);
+  }
 
   /** @internal */
-  override reassign(live: LiveCollection, stored: Snapshot, _path: string, parent: ChangeSink, tick: number): unknown {
+  override reassign(live: LiveContents, stored: Snapshot, _path: string, parent: ChangeSink, tick: number): unknown {
     return live._succeededBy(stored, parent, tick);
   }
 
   /** @internal */
-  override release(live: LiveCollection): void {
-    live._log.parent = undefined;
+  override release(live: LiveContents): void {
+    live._release();
   }
 
   /** @internal */
@@ -165,8 +178,8 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
   }
 
   /** @internal */
-  override writeChanges(writer: BitWriter, live: LiveCollection, since: number): void {
-    writeChanges(writer, this, live, since);
+  override writeChanges(writer: BitWriter, live: LiveContents, since: number): void {
+    live._writeChanges(writer, since);
   }
 
   /** @internal */

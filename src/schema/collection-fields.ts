@@ -3,9 +3,7 @@ import type { Snapshot } from "./collection.ts";
 import { CollectionField, type Entry } from "./collection-field.ts";
 import { listView, mapView, setView } from "./collection-views.ts";
 import type { DefaultOf } from "./composite-fields.ts";
-import type { ChangeSink, EntityScope, Field } from "./field.ts";
-import { LiveList } from "./live-list.ts";
-import { LiveMap, LiveSet } from "./live-map.ts";
+import type { EntityScope, Field } from "./field.ts";
 
 export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultOf<Item>> & object> {
   /** Carries the type of the items; never set. */
@@ -14,11 +12,6 @@ export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultO
   /** @internal */
   constructor(item: Item, maxLength: number) {
     super("list", undefined, item, maxLength);
-  }
-
-  /** @internal */
-  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveList {
-    return new LiveList(this, path, parent, tick, stored);
   }
 
   /** @internal */
@@ -44,11 +37,6 @@ export class MapField<Key = unknown, Value = unknown> extends CollectionField<
   }
 
   /** @internal */
-  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveMap {
-    return new LiveMap(this, path, parent, tick, stored);
-  }
-
-  /** @internal */
   protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry | undefined {
     if (!Array.isArray(item) || item.length !== 2)
       throw new TypeError(`${path}: expected [key, value] pairs, not ${show(item)}`);
@@ -68,11 +56,6 @@ export class SetField<Key = unknown> extends CollectionField<Iterable<DefaultOf<
   /** @internal */
   constructor(key: Key, maxLength: number) {
     super("set", key, undefined, maxLength);
-  }
-
-  /** @internal */
-  enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): LiveSet {
-    return new LiveSet(this, path, parent, tick, stored);
   }
 
   /** @internal */

@@ -18,8 +18,13 @@ import { MalformedError } from "../core/errors.ts";
 import { indexFinder, Snapshot, SnapshotBuilder } from "./collection.ts";
 import type { CollectionField } from "./collection-field.ts";
 import { BEFORE_FIRST } from "./collection-keys.ts";
-import { type Element, mostRemovals } from "./element-log.ts";
-import type { LiveCollection } from "./live-collection.ts";
+
+export const FEWEST_REMOVALS = 64;
+
+/** How many removals a collection of `size` remembers. Naming more would cost about as much as sending it whole. */
+export function mostRemovals(size: number): number {
+  return Math.max(FEWEST_REMOVALS, size);
+}
 
 export function writeWhole(writer: BitWriter, field: CollectionField, { keys, values }: Snapshot): void {
   writer.writeSmall(keys.length);
@@ -46,32 +51,6 @@ export function readWhole(reader: BitReader, field: CollectionField): Snapshot {
     whole.add(identity, key, field.valueField?.read(reader));
   }
   return whole.finish();
-}
-
-export function writeChanges(writer: BitWriter, field: CollectionField, live: LiveCollection, since: number): void {
-  writer.writeFlag(live._log.changedAt > since);
-  if (live._log.changedAt <= since) return;
-  const edits = live._log.editsSince(since);
-  writer.writeFlag(edits === undefined);
-  if (edits === undefined) {
-    writeWhole(writer, field, live._snapshot());
-    return;
-  }
-  const writeSeries = (elements: readonly Element[], writeRest: (element: Element, i: number) => void): void => {
-    writer.writeSmall(elements.length);
-    for (const [i, element] of elements.entries()) {
-      field.keys.write(writer, element.key, i === 0 ? BEFORE_FIRST : elements[i - 1].key);
-      writeRest(element, i);
-    }
-  };
-  const writeValue = ({ value }: Element): void => field.valueField?.writeChanges(writer, value, since);
-  const { elements, indexes } = live._locate(edits.placed, since);
-  writeSeries(edits.removed, () => {});
-  writeSeries(edits.changed, writeValue);
-  writeSeries(elements, (element, i) => {
-    if (field.isOrdered) writer.writeSmall(i === 0 ? indexes[0] : indexes[i] - indexes[i - 1] - 1);
-    writeValue(element);
-  });
 }
 
 export function readChanges(reader: BitReader, field: CollectionField, given: Snapshot | undefined): Snapshot {

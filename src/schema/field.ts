@@ -1,4 +1,5 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
+import type { Snapshot } from "./collection.ts";
 import { type Audience, type Condition, type Conditional, UNCONDITIONAL } from "./conditions.ts";
 
 /** Turns entities into ids and back, for one side of one game. */
@@ -17,9 +18,14 @@ export interface DefinitionContext extends EntityScope {
   describe(path: string, description: string): void;
 }
 
+/** A server's entities. It makes their collections, so that clients need not load that code. */
+export interface LiveScope extends EntityScope {
+  enliven(field: Field, stored: Snapshot, path: string, parent: ChangeSink, tick: number): unknown;
+}
+
 /** What a collection in a server's entity reports its changes to. */
 export interface ChangeSink {
-  readonly scope: EntityScope;
+  readonly scope: LiveScope;
   /** Notes a change, and returns the tick that will carry it. Throws if the entity has despawned. */
   stamp(): number;
 }

@@ -1,8 +1,8 @@
 // The types of the server's entities, inferred from their definitions.
 
 import type { CommandDefinition, EntityDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { List } from "../schema/live-list.ts";
-import type { KeyedMap, KeyedSet } from "../schema/live-map.ts";
+import type { List } from "../store/collections/live-list.ts";
+import type { KeyedMap, KeyedSet } from "../store/collections/live-map.ts";
 import type { DefinedBy, InputOf, KeyInputOf, KeyOf, Side, ValueOf, Values } from "../schema/values.ts";
 import type { Net } from "./net.ts";
 import type { Peer } from "./peer.ts";

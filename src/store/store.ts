@@ -6,12 +6,13 @@ import { idOf, MAX_GENERATION, MAX_SLOTS, NO_ENTITY, slotOf } from "../core/ids.
 import type { Vec3 } from "../core/vectors.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
 import type { EntityType } from "../schema/entity-type.ts";
-import type { EntityScope } from "../schema/field.ts";
+import type { LiveScope } from "../schema/field.ts";
 import type { Game } from "../schema/game.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import { liveValue, writeExact } from "./accessors.ts";
 import { carry } from "./attachments.ts";
+import { enliven } from "./collections/enliven.ts";
 import { Handle, handleClassOf } from "./handle.ts";
 import { Ownership } from "./ownership.ts";
 import { PAGE_ROWS, Page } from "./page.ts";
@@ -34,7 +35,8 @@ interface Shelf {
 const found = new IntList();
 
 /** All the entities of one server. */
-export class Store implements EntityScope {
+export class Store implements LiveScope {
+  readonly enliven = enliven;
   readonly pages: Page[] = [];
   readonly shelves: readonly Shelf[];
   /** By part. */

@@ -1,7 +1,10 @@
-import { type Snapshot, SnapshotBuilder } from "./collection.ts";
-import type { CollectionField } from "./collection-field.ts";
+import type { BitWriter } from "../../core/bit-stream.ts";
+import { type Snapshot, SnapshotBuilder } from "../../schema/collection.ts";
+import { type CollectionField, LiveContents } from "../../schema/collection-field.ts";
+import { BEFORE_FIRST } from "../../schema/collection-keys.ts";
+import { writeWhole } from "../../schema/collection-wire.ts";
+import type { ChangeSink } from "../../schema/field.ts";
 import { type Element, ElementLog } from "./element-log.ts";
-import type { ChangeSink } from "./field.ts";
 
 /** Elements in their collection's order, with their indexes if it is a list. */
 export interface Located {
@@ -12,12 +15,13 @@ export interface Located {
 /** A collection in a server's entity. It knows when each element changed, so that a client is sent only what it lacks. */
 export abstract class LiveCollection<
   Elements extends { values(): Iterable<Element> } = { values(): Iterable<Element> },
-> {
+> extends LiveContents {
   _log: ElementLog;
   protected _elements: Elements;
   protected readonly _field: CollectionField;
 
   constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, elements: Elements) {
+    super();
     this._field = field;
     this._log = new ElementLog(path, parent, tick);
     this._elements = elements;
@@ -41,7 +45,6 @@ export abstract class LiveCollection<
     return this._log.snapshot;
   }
 
-  /** Whether assigning `contents` would change nothing. */
   _holds(contents: Snapshot): boolean {
     if (contents.length !== this._log.size) return false;
     let i = 0;
@@ -53,16 +56,48 @@ export abstract class LiveCollection<
   }
 
   /**
-   * The collection that takes this one's place when `contents` are assigned. It takes over the elements and their log, so
-   * that only differences are sent. This one keeps a copy, as an array would, or a swap would lose one side.
+   * The successor takes over the elements and their log, so that only differences are sent. This one keeps a copy, as
+   * an array would, or a swap would lose one side.
    */
   _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveCollection {
     const next = this._field.enliven(this._snapshot(), this._log.path, parent, tick) as LiveCollection<Elements>;
     [this._log, next._log] = [next._log, this._log];
     [this._elements, next._elements] = [next._elements, this._elements];
-    this._field.release(this);
+    this._release();
     next._assign(contents);
     return next;
+  }
+
+  _release(): void {
+    this._log.parent = undefined;
+  }
+
+  /** In the form that `collection-wire.ts` describes and reads. */
+  _writeChanges(writer: BitWriter, since: number): void {
+    const field = this._field;
+    writer.writeFlag(this._log.changedAt > since);
+    if (this._log.changedAt <= since) return;
+    const edits = this._log.editsSince(since);
+    writer.writeFlag(edits === undefined);
+    if (edits === undefined) {
+      writeWhole(writer, field, this._snapshot());
+      return;
+    }
+    const writeSeries = (elements: readonly Element[], writeRest: (element: Element, i: number) => void): void => {
+      writer.writeSmall(elements.length);
+      for (const [i, element] of elements.entries()) {
+        field.keys.write(writer, element.key, i === 0 ? BEFORE_FIRST : elements[i - 1].key);
+        writeRest(element, i);
+      }
+    };
+    const writeValue = ({ value }: Element): void => field.valueField?.writeChanges(writer, value, since);
+    const { elements, indexes } = this._locate(edits.placed, since);
+    writeSeries(edits.removed, () => {});
+    writeSeries(edits.changed, writeValue);
+    writeSeries(elements, (element, i) => {
+      if (field.isOrdered) writer.writeSmall(i === 0 ? indexes[0] : indexes[i] - indexes[i - 1] - 1);
+      writeValue(element);
+    });
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): unknown {

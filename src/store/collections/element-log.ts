@@ -1,12 +1,6 @@
-import type { Snapshot } from "./collection.ts";
-import type { ChangeSink, EntityScope } from "./field.ts";
-
-const FEWEST_REMOVALS = 64;
-
-/** How many removals a collection of `size` remembers. Naming more would cost about as much as sending it whole. */
-export function mostRemovals(size: number): number {
-  return Math.max(FEWEST_REMOVALS, size);
-}
+import type { Snapshot } from "../../schema/collection.ts";
+import { FEWEST_REMOVALS, mostRemovals } from "../../schema/collection-wire.ts";
+import type { ChangeSink, LiveScope } from "../../schema/field.ts";
 
 /** An element of a collection in a server's entity. Collections inside its value report their changes to it. */
 export class Element implements ChangeSink {
@@ -32,7 +26,7 @@ export class Element implements ChangeSink {
     this.placedAt = tick;
   }
 
-  get scope(): EntityScope {
+  get scope(): LiveScope {
     return this.log.scope;
   }
 
@@ -54,7 +48,7 @@ export interface Edits {
 
 /** Which elements of one collection changed in which tick, so that finding what a client lacks never visits the rest. */
 export class ElementLog implements ChangeSink {
-  readonly scope: EntityScope;
+  readonly scope: LiveScope;
   readonly path: string;
   /** None once the collection has left its entity. */
   parent: ChangeSink | undefined;

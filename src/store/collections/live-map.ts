@@ -1,7 +1,7 @@
-import type { Snapshot } from "./collection.ts";
-import type { CollectionField } from "./collection-field.ts";
+import type { Snapshot } from "../../schema/collection.ts";
+import type { CollectionField } from "../../schema/collection-field.ts";
+import type { ChangeSink } from "../../schema/field.ts";
 import type { Element } from "./element-log.ts";
-import type { ChangeSink } from "./field.ts";
 import { LiveCollection, type Located } from "./live-collection.ts";
 
 /** A map in a server's entity. Every write to it replicates, and a `Map` can be assigned in its place. */

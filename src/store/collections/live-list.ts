@@ -1,10 +1,10 @@
-import { show } from "../core/errors.ts";
-import type { Snapshot } from "./collection.ts";
-import type { CollectionField } from "./collection-field.ts";
+import { show } from "../../core/errors.ts";
+import type { Snapshot } from "../../schema/collection.ts";
+import type { CollectionField } from "../../schema/collection-field.ts";
+import type { ChangeSink } from "../../schema/field.ts";
+import { longestRise } from "../../schema/longest-rise.ts";
 import type { Element } from "./element-log.ts";
-import type { ChangeSink } from "./field.ts";
 import { LiveCollection, type Located } from "./live-collection.ts";
-import { longestRise } from "./longest-rise.ts";
 
 /** These run on a copy, which is many times quicker than reading each index through its accessor. */
 const SCANNING_METHODS = [
