@@ -205,10 +205,10 @@ test("the quest log fills and scrolls, play moves to UDP, and the panel slows an
   expect(browser.errors).toEqual([]);
 });
 
-test("a swing at the giant draws sparks, which then go", async () => {
+test("a swing that lands draws a burst, which then goes", async () => {
   const { browser, join } = await startFrontier();
   const ada = await join("Ada");
-  // The giant's round passes through here.
+  // The giant passes through here on its round, so something is sure to come within reach.
   await walkTo(ada, "Ada", LAIR.x - CAMP.x, LAIR.z - CAMP.z + 10);
   await eventually(async () => Number(/\d+/.exec(await ada.textContent("#compass .boss")))).toBeLessThan(5);
   await eventually(async () => {

@@ -10,8 +10,8 @@ export interface BurstStyle {
 // Fog would hide the hits that come from beyond the view.
 const glow = (color: number): MeshBasicMaterial => new MeshBasicMaterial({ color, fog: false });
 
-export const PUFF: BurstStyle = { material: glow(0xfff3dc), grainMetres: 0.22, spreadMetres: 1.2, fallMetres: -0.5 };
-export const SPARKS: BurstStyle = { material: glow(0xffa51f), grainMetres: 0.2, spreadMetres: 3.5, fallMetres: 1.5 };
+export const PUFF: BurstStyle = { material: glow(0xfff3dc), grainMetres: 0.11, spreadMetres: 1.6, fallMetres: -0.5 };
+export const SPARKS: BurstStyle = { material: glow(0xffa51f), grainMetres: 0.12, spreadMetres: 3.5, fallMetres: 1.5 };
 
 const GRAIN_COUNT = 24;
 const GRAIN = new IcosahedronGeometry(1);
