@@ -1,5 +1,5 @@
 import { setting } from "../core/errors.ts";
-import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { MAX_QUEUED_BYTES } from "../link/link.ts";
 import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
@@ -39,6 +39,14 @@ export interface ClientOptions extends LifecycleOptions {
   readonly interpolationDelaySeconds?: number;
 }
 
+/** Something that runs ahead of the mirror, as prediction does. */
+export interface Overlay {
+  /** Called by `frame`, before `onFrame`, with the client's own clock. */
+  advance(nowMs: number): void;
+  /** What `interpolate` gives instead of its own answer, unless this is `undefined`. */
+  show?(entity: object, field: string, into: object | undefined): unknown;
+}
+
 /** What `onChange` watches in: an entity of the type, or the singleton. */
 type Watched<D extends StateDefinition> = D extends EntityDefinition ? ClientEntity<D> : ClientState<D>;
 /** Anything with an entity's id. A server's entity also says which type it is. */
@@ -62,6 +70,7 @@ export class Client implements Endpoint {
   private readonly delayMs: number | undefined;
   private readonly errors = new ErrorReports();
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
+  private readonly overlays = new Set<Overlay>();
   private readonly callbacks: Callbacks;
   private readonly mirror: Mirror;
   private readonly inbox: EventInbox;
@@ -290,10 +299,16 @@ export class Client implements Endpoint {
     return this.frameHooks.add(handler);
   }
 
+  addOverlay(overlay: Overlay): Unsubscribe {
+    this.overlays.add(overlay);
+    return () => void this.overlays.delete(overlay);
+  }
+
   /** Call this before drawing. It fixes the moment that `interpolate` shows until the next call, and runs `onFrame`. */
   frame(): void {
     this.frameTick = this.shownTick();
     this.streams?.run(true);
+    for (const overlay of this.overlays) guarded(this.errors.report, "frame", () => overlay.advance(this.host.now()));
     this.frameHooks.call();
   }
 
@@ -303,6 +318,10 @@ export class Client implements Endpoint {
     field: Name,
     into?: Mutable<NonNullable<E[Name]>>,
   ): Mutable<E[Name]> {
+    for (const overlay of this.overlays) {
+      const value = overlay.show?.(entity, field, into as object);
+      if (value !== undefined) return value as never;
+    }
     const replica = this.mirror.replicaOf(entity, "interpolate");
     const column = replica._type.column(field);
     if (!(column.field instanceof SmoothField)) {
