@@ -5,7 +5,7 @@ const ROWS = [
   ["store", "protocol"],
   ["streams"],
   ["server", "client"],
-  ["runtime"],
+  ["runtime", "prediction"],
   ["physics", "foliage", "abilities", "destruction"],
   ["node", "browser", "three", "csv", "saves", "cluster", "inspector", "testing", "cli"],
 ];

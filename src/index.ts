@@ -1,4 +1,4 @@
-export type { ClientOptions } from "./client/client.ts";
+export type { ClientOptions, Overlay } from "./client/client.ts";
 export { Client } from "./client/client.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
@@ -9,6 +9,26 @@ export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";
 export type { CloseCode, CloseOptions } from "./link/goodbye.ts";
 export { CloseReason } from "./link/goodbye.ts";
 export type { Detour, Endpoint, Transport, TransportKind } from "./link/transport.ts";
+export type {
+  Control,
+  ControlOptions,
+  GivenInput,
+  Moment,
+  PredictedState,
+  Step,
+  StepInput,
+  Stepped,
+} from "./prediction/control.ts";
+export { control } from "./prediction/control.ts";
+export { predicted } from "./prediction/definitions.ts";
+export type { Driver } from "./prediction/driver.ts";
+export { drive } from "./prediction/driver.ts";
+export type { PredictedSpawn } from "./prediction/predicted-spawn.ts";
+export { predictedSpawn, spawnClaim, spawnKey } from "./prediction/predicted-spawn.ts";
+export type { Correction, Prediction, PredictOptions } from "./prediction/prediction.ts";
+export { predict } from "./prediction/prediction.ts";
+export type { StandInOptions, StandIns, WithdrawReason } from "./prediction/stand-ins.ts";
+export { standIns } from "./prediction/stand-ins.ts";
 export { connect } from "./runtime/connect.ts";
 export type { LocalOptions } from "./runtime/connect-local.ts";
 export { connectLocal } from "./runtime/connect-local.ts";

@@ -1,0 +1,167 @@
+import type { Entity } from "../server/entity.ts";
+import type { Peer } from "../server/peer.ts";
+import type { Server } from "../server/server.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Control, GivenInput, InputPacket, Report, Step, UntypedStep } from "./control.ts";
+import type { FieldValues } from "./exact-fields.ts";
+import { InputBuffer } from "./input-buffer.ts";
+import { InputFormat } from "./input-format.ts";
+
+/** One peer's control of one entity. */
+interface Seat {
+  readonly term: number;
+  readonly entity: Entity;
+  readonly buffer: InputBuffer;
+  lastInput: FieldValues;
+  teleportMark: unknown;
+  teleports: number;
+}
+
+/** Each peer's newest term, among all controls: a peer steers one entity at a time. */
+const newestTerms = new WeakMap<Peer, { readonly term: number; end(): void }>();
+
+/** The server's side of a control: it steps each controlled entity once a tick. */
+export class Driver<C extends Control> {
+  private readonly server: Server;
+  private readonly control: C;
+  private readonly move: UntypedStep;
+  private readonly format: InputFormat;
+  private readonly seats = new Map<Peer, Seat>();
+
+  /** @internal */
+  constructor(server: Server, control: C, step: Step<C>) {
+    this.server = server;
+    this.control = control;
+    this.move = step as UntypedStep;
+    this.format = new InputFormat(control.input, server.game.outline(control.entity).name);
+    server.onCommand(control.inputs, (peer, packet) => this.receive(peer, packet as InputPacket));
+    server.onTick(() => this.tick());
+  }
+
+  /** Makes `peer` the entity's `net.controller`. The peer loses what it controlled, and so does the last controller. */
+  give(peer: Peer, entity: Entity<C["entity"]>): void {
+    const given = this.checked(entity, "give");
+    if (this.entityOf(peer) === entity) return;
+    // This throws for a peer that has left or an entity that has despawned, so it comes before anything is ended.
+    given.net.controller = peer;
+    const newest = newestTerms.get(peer);
+    newest?.end();
+    // The term that ended may have been for this same entity.
+    given.net.controller = peer;
+    const term = (newest?.term ?? 0) + 1;
+    newestTerms.set(peer, { term, end: () => this.release(peer) });
+    this.seats.set(peer, {
+      term,
+      entity: given,
+      buffer: new InputBuffer(this.server.settings.tickRate),
+      lastInput: this.format.neutral,
+      teleportMark: teleportMarkOf(given),
+      teleports: 0,
+    });
+  }
+
+  /** Ends the peer's control, if it has any through this driver. Nothing steps the entity after that. */
+  release(peer: Peer): void {
+    const seat = this.seats.get(peer);
+    if (seat === undefined) return;
+    this.seats.delete(peer);
+    if (seat.entity.alive && seat.entity.net.controller === peer) seat.entity.net.controller = undefined;
+    peer.send(this.control.end, { term: seat.term });
+  }
+
+  entityOf(peer: Peer): Entity<C["entity"]> | undefined {
+    return this.seatOf(peer)?.entity as never;
+  }
+
+  /** How much of the peer's input is waiting for later ticks. */
+  bufferSeconds(peer: Peer): number {
+    return (this.seatOf(peer)?.buffer.length ?? 0) / this.server.settings.tickRate;
+  }
+
+  /** Takes one step with an input of the server's own, as for AI. Call it once a tick. */
+  step(entity: Entity<C["entity"]>, input: GivenInput<C>): void {
+    const stepped = this.checked(entity, "step");
+    const { controller } = stepped.net;
+    if (controller !== undefined && this.entityOf(controller) === entity) {
+      throw new Error(`step: ${controller.name} controls this entity; release(peer) first`);
+    }
+    this.run(stepped, this.format.accept(input), false);
+  }
+
+  private receive(peer: Peer, packet: InputPacket): void {
+    const seat = this.seats.get(peer);
+    if (seat?.term === packet.term) seat.buffer.add(packet);
+  }
+
+  private tick(): void {
+    const errors: unknown[] = [];
+    // A copy, so that a step that moves control cannot earn a second step.
+    for (const [peer, seat] of [...this.seats]) {
+      // One entity's step throwing must not stop the others.
+      try {
+        if (this.seatOf(peer) === seat) this.advance(seat);
+      } catch (error) {
+        errors.push(error);
+      }
+      if (this.seatOf(peer) === seat) this.report(peer, seat);
+      else if (this.seats.get(peer) === seat) this.release(peer);
+    }
+    if (errors.length > 0) throw errors[0];
+  }
+
+  private advance(seat: Seat): void {
+    const input = seat.buffer.take();
+    if (seat.buffer.action === "waited") return;
+    seat.lastInput = input ?? this.format.released(seat.lastInput);
+    this.run(seat.entity, seat.lastInput, input === undefined);
+  }
+
+  private run(entity: Entity, input: FieldValues, idle: boolean): void {
+    const { time, settings } = this.server;
+    this.move(entity, input, 1 / settings.tickRate, { time, replay: false, idle });
+  }
+
+  private report(peer: Peer, seat: Seat): void {
+    const { term, entity, buffer } = seat;
+    const mark = teleportMarkOf(entity);
+    if (mark !== seat.teleportMark) seat.teleports = (seat.teleports + 1) & 255;
+    seat.teleportMark = mark;
+    if (peer.away) return;
+    const report: Report = {
+      term,
+      entity,
+      tick: this.server.tick,
+      tickRate: this.server.settings.tickRate,
+      action: buffer.action,
+      applied: buffer.applied,
+      received: buffer.received,
+      buffered: buffer.length,
+      teleports: seat.teleports,
+      state: Object.fromEntries(this.control.predicts.map((name) => [name, Reflect.get(entity, name)])),
+    };
+    peer.send(this.control.report, report);
+  }
+
+  /** A seat is lost by leaving, by despawning, and by the entity getting another controller. */
+  private seatOf(peer: Peer): Seat | undefined {
+    const seat = this.seats.get(peer);
+    return peer.connected && seat?.entity.alive && seat.entity.net.controller === peer ? seat : undefined;
+  }
+
+  private checked(entity: unknown, method: string): Entity {
+    const { name } = this.server.game.typeOf(this.control.entity, "entity");
+    if ((entity as Entity | undefined)?.is?.(this.control.entity)) return entity as Entity;
+    throw new TypeError(`${method}: this control is for entities of type ${name}`);
+  }
+}
+
+function teleportMarkOf(entity: Entity): unknown {
+  const { _type: type, _page: page, _row: row } = entity as unknown as Handle;
+  const part = type.place?.part;
+  return part?.teleports && page.parts[part.position].values[row * part.discrete.length + part.teleports.at];
+}
+
+/** Runs a control on the server. Its steps are taken in an `onTick` hook that this call adds. */
+export function drive<C extends Control, Data>(server: Server<Data>, control: C, step: NoInfer<Step<C>>): Driver<C> {
+  return new Driver(server as Server, control, step);
+}

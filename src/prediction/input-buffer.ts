@@ -1,0 +1,64 @@
+import type { InputPacket, Report } from "./control.ts";
+import type { FieldValues } from "./exact-fields.ts";
+
+/** How long the entity stands still for an input that is late. Waiting changes no step, so it needs no correction. */
+const PATIENCE_SECONDS = 0.25;
+/** The ticks of patience that each input earns back. It keeps a client from falling in slow motion. */
+const PATIENCE_PER_INPUT = 0.1;
+const LONGEST_SECONDS = 0.5;
+/** What is kept of a buffer that has overflowed, or of inputs whose time the server has already spent. */
+const TRIMMED_SECONDS = 0.1;
+
+/** One client's inputs, from their arrival until a tick takes them. */
+export class InputBuffer {
+  /** The numbers of the last input taken, and of the newest that has arrived. */
+  applied = 0;
+  received = 0;
+  action: Report["action"] = "idled";
+  private readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
+  private readonly tickRate: number;
+  private patienceTicks: number;
+
+  constructor(tickRate: number) {
+    this.tickRate = tickRate;
+    this.patienceTicks = this.ticksIn(PATIENCE_SECONDS);
+  }
+
+  get length(): number {
+    return this.waiting.length;
+  }
+
+  add({ first, inputs }: InputPacket): void {
+    for (const [i, input] of inputs.entries()) {
+      if (first + i <= this.received) continue;
+      this.received = first + i;
+      this.waiting.push({ number: this.received, input });
+    }
+    if (this.length > this.ticksIn(LONGEST_SECONDS)) this.trim();
+  }
+
+  /** This tick's input. Without one, `action` says whether to wait or to idle. */
+  take(): FieldValues | undefined {
+    if (this.action === "idled") this.trim();
+    const next = this.waiting.shift();
+    if (next !== undefined) {
+      this.applied = next.number;
+      this.action = "took";
+      this.patienceTicks = Math.min(this.patienceTicks + PATIENCE_PER_INPUT, this.ticksIn(PATIENCE_SECONDS));
+    } else if (this.action !== "idled" && this.patienceTicks >= 1) {
+      this.action = "waited";
+      this.patienceTicks--;
+    } else {
+      this.action = "idled";
+    }
+    return next?.input;
+  }
+
+  private trim(): void {
+    this.waiting.splice(0, this.length - this.ticksIn(TRIMMED_SECONDS) - 1);
+  }
+
+  private ticksIn(seconds: number): number {
+    return Math.max(2, Math.round(seconds * this.tickRate));
+  }
+}
