@@ -28,14 +28,14 @@ import type { StreamType } from "../streams/wire.ts";
 import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
-import { interpolate } from "./interpolation.ts";
+import { interpolate, type Motion } from "./interpolation.ts";
 import { type ClientHost, type Comeback, Lifecycle, type LifecycleOptions } from "./lifecycle.ts";
 import { Mirror } from "./mirror.ts";
 import type { RequestResult } from "./open-requests.ts";
 import { Session, type SessionSettings } from "./session.ts";
 
 export interface ClientOptions extends LifecycleOptions {
-  /** How far behind the newest state `interpolate` shows the world (default 0.1, or 2.5 ticks if that is longer). */
+  /** How far behind the newest state `interpolate` shows the world (default: it follows jitter and loss). */
   readonly interpolationDelaySeconds?: number;
 }
 
@@ -54,8 +54,8 @@ type Identified<D extends EntityDefinition> =
   { readonly id: number } | ({ readonly id: number } & DefinedBy<D, unknown>);
 type Mutable<Value> = { -readonly [Part in keyof Value]: Value[Part] };
 
-const DEFAULT_DELAY_MS = 100;
-const DEFAULT_DELAY_TICKS = 2.5;
+/** With no frame for this long, as in a hidden tab, interpolated events stop waiting for one. */
+const LONGEST_FRAME_MS = 250;
 
 /** One connection to a server, and a read-only mirror of what it may see. `connect` makes one and drives it. */
 export class Client implements Endpoint {
@@ -67,6 +67,7 @@ export class Client implements Endpoint {
   private hasCleared = false;
   /** The tick that `interpolate` shows, once `frame` has been called. */
   private frameTick: number | undefined = undefined;
+  private frameAtMs = -Infinity;
   private readonly delayMs: number | undefined;
   private readonly errors = new ErrorReports();
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
@@ -90,6 +91,7 @@ export class Client implements Endpoint {
     this.streams = streamed && new streamed.definition.ClientStreams(game, this.errors.report, () => host.wake());
     this.lifecycle = new Lifecycle(transport, this.openSession.bind(this), host, options, this.errors.report);
     this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
+    this.lifecycle.onDisconnect(() => this.inbox.release(Infinity));
     this.lifecycle.onDisconnect(() => this.streams?.run(false));
   }
 
@@ -140,6 +142,17 @@ export class Client implements Endpoint {
   get serverTime(): number {
     const { clock, epoch } = this.session;
     return clock ? (epoch * clock.tickMs + clock.serverMsAt(this.host.now(), this.roundTripMs)) / 1000 : 0;
+  }
+
+  /** The moment that `interpolate` shows, on the clock of `server.time`. Put it in a command for `server.rewind`. */
+  get shownTime(): number {
+    const { clock, epoch } = this.session;
+    return clock ? ((epoch + (this.frameTick ?? this.shownTick())) * clock.tickMs) / 1000 : 0;
+  }
+
+  /** How far behind the newest state the world is shown at present. */
+  get interpolationDelaySeconds(): number {
+    return (this.session.clock?.delayMsAt(this.host.now()) ?? 0) / 1000;
   }
 
   /** @internal Whether all that it has sent has arrived. */
@@ -307,6 +320,8 @@ export class Client implements Endpoint {
   /** Call this before drawing. It fixes the moment that `interpolate` shows until the next call, and runs `onFrame`. */
   frame(): void {
     this.frameTick = this.shownTick();
+    this.frameAtMs = this.host.now();
+    this.inbox.release(this.frameTick);
     this.streams?.run(true);
     for (const overlay of this.overlays) guarded(this.errors.report, "frame", () => overlay.advance(this.host.now()));
     this.frameHooks.call();
@@ -332,7 +347,21 @@ export class Client implements Endpoint {
     const shown = this.frameTick ?? this.shownTick();
     const holder = replica._holderOf(column);
     if (holder === undefined) return Reflect.get(replica, field) as never;
-    return interpolate(holder, column as Column<SmoothField>, shown, this.mirror.tick, into as object) as never;
+    return interpolate(
+      holder,
+      column as Column<SmoothField>,
+      shown,
+      this.mirror.tick,
+      this.session.clock,
+      into as object,
+    ) as never;
+  }
+
+  /** Where the value that `interpolate` gives for a field comes from. */
+  motionOf<E extends object>(entity: E, field: keyof E & string): Motion {
+    this.interpolate(entity, field);
+    const replica = this.mirror.replicaOf(entity, "motionOf");
+    return replica._holderOf(replica._type.column(field))?._playhead?.motion ?? "resting";
   }
 
   close(): void {
@@ -367,6 +396,7 @@ export class Client implements Endpoint {
     // The server takes streams only from a client that has joined.
     if (this.session.clock !== undefined) this.streams?.pace(this.host.now());
     if (this.closeReason === undefined) this.session.flush(this.host.now());
+    this.releaseWithoutFrames();
     this.inbox.requests.expire(this.host.now());
     this.lifecycle.announce();
   }
@@ -388,13 +418,12 @@ export class Client implements Endpoint {
   }
 
   private shownTick(): number {
-    const { clock } = this.session;
-    if (clock === undefined) return Infinity;
-    const delayTicks =
-      this.delayMs === undefined
-        ? Math.max(DEFAULT_DELAY_TICKS, DEFAULT_DELAY_MS / clock.tickMs)
-        : this.delayMs / clock.tickMs;
-    return clock.tickAt(this.host.now()) - delayTicks;
+    return this.session.clock?.shownTickAt(this.host.now()) ?? Infinity;
+  }
+
+  private releaseWithoutFrames(): void {
+    if (this.inbox.isHolding && this.host.now() - this.frameAtMs > LONGEST_FRAME_MS)
+      this.inbox.release(this.shownTick());
   }
 
   private get session(): Session {
@@ -410,6 +439,7 @@ export class Client implements Endpoint {
     this.inbox.requests.abandon();
     this.hasCleared = true;
     const session = new Session(this.game, transport, this.mirror, this.inbox, settings);
+    session.fixedDelayMs = this.delayMs;
     session.streams = this.streams?.open(session.link);
     return session;
   }
@@ -418,6 +448,7 @@ export class Client implements Endpoint {
   private announceClearing(): void {
     if (!this.hasCleared) return;
     this.hasCleared = false;
+    this.inbox.release(Infinity);
     this.announce();
   }
 
@@ -425,6 +456,7 @@ export class Client implements Endpoint {
     this.mirror.references.resolve();
     this.callbacks.fire();
     this.inbox.fire();
+    this.releaseWithoutFrames();
     this.lifecycle.announce();
   }
 }

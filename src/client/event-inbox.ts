@@ -1,27 +1,41 @@
+import { widen16 } from "../core/bits.ts";
 import { type ErrorHandler, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import type { Received } from "../protocol/messages.ts";
-import type { EntityScope } from "../schema/field.ts";
 import type { MessageType } from "../schema/message-type.ts";
-
+import type { Mirror } from "./mirror.ts";
 import { OpenRequests } from "./open-requests.ts";
 
 /** How many reliable events of one type are kept for a handler that has not been added yet. */
 const MOST_HELD = 256;
+/** Beyond this many interpolated events, the oldest is handled early. */
+const MOST_WAITING = 1024;
+
+interface Waiting {
+  readonly event: Received;
+  readonly tick: number;
+  /** Made on arrival, so that it still names an entity that is gone by the time it is shown. */
+  readonly payload: unknown;
+}
 
 /** Events and replies, from their arrival to the game's handlers. */
 export class EventInbox {
   readonly requests: OpenRequests;
   private readonly arrived: Received[] = [];
+  private readonly waiting: Waiting[] = [];
   private readonly hooks: readonly Hooks<[never]>[];
   /** By type, until it gets its first handler: a join hook's events arrive before `connect` has even returned. */
   private readonly held: (Received[] | undefined)[];
-  private readonly scope: EntityScope;
+  private readonly mirror: Mirror;
 
-  constructor(types: readonly MessageType[], scope: EntityScope, report: ErrorHandler) {
+  constructor(types: readonly MessageType[], mirror: Mirror, report: ErrorHandler) {
     this.hooks = types.map(({ name }) => new Hooks(`onEvent(${name})`, report));
     this.held = types.map(({ reliable }) => (reliable ? [] : undefined));
-    this.scope = scope;
-    this.requests = new OpenRequests(scope);
+    this.mirror = mirror;
+    this.requests = new OpenRequests(mirror);
+  }
+
+  get isHolding(): boolean {
+    return this.waiting.length > 0;
   }
 
   push(event: Received): void {
@@ -37,14 +51,37 @@ export class EventInbox {
   }
 
   fire(): void {
-    if (this.arrived.length > 0) for (const event of this.arrived.splice(0)) this.handle(event);
+    if (this.arrived.length > 0) for (const event of this.arrived.splice(0)) this.admit(event);
     this.requests.fire();
   }
 
-  private handle(event: Received): void {
-    const { type, stored } = event;
+  /** Handles the interpolated events of ticks up to `shownTick`, in the order of their arrival. */
+  release(shownTick: number): void {
+    while (this.isHolding && this.waiting[0].tick <= shownTick) this.handleOldest();
+  }
+
+  private admit(event: Received): void {
+    if (event.tick === undefined) {
+      this.handle(event);
+      return;
+    }
+    this.waiting.push({ event, tick: widen16(event.tick, this.mirror.tick), payload: this.expose(event) });
+    if (this.waiting.length > MOST_WAITING) this.handleOldest();
+  }
+
+  private handleOldest(): void {
+    const { event, payload } = this.waiting.shift() as Waiting;
+    this.handle(event, payload);
+  }
+
+  private expose({ type, stored }: Received): unknown {
+    return type.payload.expose(stored as never, this.mirror);
+  }
+
+  private handle(event: Received, payload?: unknown): void {
+    const { type } = event;
     const held = this.held[type.index];
-    if (held === undefined) this.hooks[type.index].call(type.payload.expose(stored as never, this.scope) as never);
+    if (held === undefined) this.hooks[type.index].call((payload ?? this.expose(event)) as never);
     else if (held.push(event) > MOST_HELD) held.shift();
   }
 }

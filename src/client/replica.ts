@@ -96,8 +96,13 @@ export class Replica extends EntityObject implements Tracked {
       this._interval > 1 ||
       this._type.updatesPerSecond !== Infinity ||
       this._type.slowerWithDistance.length > 0;
+    const wasOnTime = this._interval > 1 && this._gap <= this._interval;
+    // A slow entity's baselines can be the packet's by chance.
+    const isQuick = isInStep && gap !== this._interval;
     // A baseline that is younger than the last update shows that it was at rest, not waiting its turn.
-    this._gap = isInStep ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2));
+    this._gap = isQuick ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2));
+    // Nor does one lost update change a slow entity's delay, which the server counts on when it rewinds.
+    if (wasOnTime && this._gap >= 2 * this._interval) return;
     this._interval = Math.max(isSlow ? this._gap : 1, Math.floor(this._interval * INTERVAL_DECAY));
   }
 }

@@ -1,3 +1,6 @@
+import { HISTORY_TICKS } from "../core/history.ts";
+import { AdaptiveDelay } from "./adaptive-delay.ts";
+
 /** The estimate follows the quickest packet of the last one or two of these spans. */
 const WINDOW_MS = 1000;
 /** A correction speeds or slows the clock by this share, so that motion never jumps or runs backwards. */
@@ -28,29 +31,61 @@ export class ServerClock {
   private earlierBestOffsetMs = -Infinity;
   private windowStartMs: number;
   private readonly oneWay = new Slewed();
+  /** Slewed apart from `offset`, so that a correction and a change of delay together still stay within `SLEW`. */
+  private readonly shownOffset = new Slewed();
+  private readonly delay: AdaptiveDelay;
+  private readonly fixedDelayMs: number | undefined;
+  private readonly arrivedTicks = new Float64Array(HISTORY_TICKS);
+  private newestTick: number;
 
-  constructor(tickRate: number, tick: number, nowMs: number) {
+  constructor(tickRate: number, tick: number, nowMs: number, fixedDelayMs: number | undefined) {
     this.tickMs = 1000 / tickRate;
+    this.delay = new AdaptiveDelay(this.tickMs, nowMs);
+    this.fixedDelayMs = fixedDelayMs;
+    this.newestTick = tick;
     this.bestOffsetMs = tick * this.tickMs - nowMs;
     this.windowStartMs = nowMs;
   }
 
-  observe(tick: number, nowMs: number): void {
+  /** `baselineTick` is the packet's newer baseline: the ticks just before that were not lost, but had nothing to say. */
+  observe(tick: number, baselineTick: number, nowMs: number): void {
     if (nowMs - this.windowStartMs >= WINDOW_MS) {
       this.earlierBestOffsetMs = this.bestOffsetMs;
       this.bestOffsetMs = -Infinity;
       this.windowStartMs = nowMs;
     }
     this.bestOffsetMs = Math.max(this.bestOffsetMs, tick * this.tickMs - nowMs);
+    this.arrivedTicks[tick % HISTORY_TICKS] = tick;
+    if (tick <= this.newestTick) return;
+    this.delay.add(nowMs + this.quickestOffsetMs - Math.max(this.newestTick, baselineTick) * this.tickMs);
+    this.newestTick = tick;
+  }
+
+  /** Whether a packet of a tick within the history has come. */
+  hasArrived(tick: number): boolean {
+    return this.arrivedTicks[tick % HISTORY_TICKS] === tick;
+  }
+
+  delayMsAt(nowMs: number): number {
+    return this.fixedDelayMs ?? this.delay.at(nowMs);
+  }
+
+  /** The fractional tick to draw. */
+  shownTickAt(nowMs: number): number {
+    return (nowMs + this.shownOffset.follow(this.quickestOffsetMs - this.delayMsAt(nowMs), nowMs)) / this.tickMs;
   }
 
   /** A fractional tick. */
   tickAt(nowMs: number): number {
-    return (nowMs + this.offset.follow(Math.max(this.bestOffsetMs, this.earlierBestOffsetMs), nowMs)) / this.tickMs;
+    return (nowMs + this.offset.follow(this.quickestOffsetMs, nowMs)) / this.tickMs;
   }
 
   /** The time at the server, which is half a round trip ahead of what is arriving. */
   serverMsAt(nowMs: number, roundTripMs: number): number {
     return this.tickAt(nowMs) * this.tickMs + this.oneWay.follow(roundTripMs / 2, nowMs);
+  }
+
+  private get quickestOffsetMs(): number {
+    return Math.max(this.bestOffsetMs, this.earlierBestOffsetMs);
   }
 }

@@ -7,6 +7,7 @@ import type { Transport } from "../link/transport.ts";
 import {
   CLIENT_BYTES_PER_SECOND,
   DEFINITIONS,
+  encodeDelay,
   encodeHello,
   FIRST_EVENT,
   LARGE_ENTITY,
@@ -35,6 +36,9 @@ export interface SessionSettings {
 /** Half the packets that a server allows. Beyond it, commands and acks share packets. */
 const SENDS_PER_SECOND = 500;
 
+/** The server is told of a change of delay once it amounts to this much. */
+const REPORTED_STEP_MS = 8;
+
 const reader = new BitReader();
 
 /** A client's end of the link: it greets the server, and sorts what comes back into the mirror and the inbox. */
@@ -47,6 +51,11 @@ export class Session implements LinkOwner {
   epoch = 0;
   /** Set if the game has streams or mirrored sets. */
   streams: Exchange | undefined = undefined;
+  /** Replaces the adaptive delay. */
+  fixedDelayMs: number | undefined = undefined;
+  private reportedDelayMs = -Infinity;
+  /** Only rewinding needs to know the delay. */
+  private readonly reportsDelay: boolean;
   private readonly sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
   private readonly game: Game;
   private readonly mirror: Mirror;
@@ -58,6 +67,7 @@ export class Session implements LinkOwner {
     this.game = game;
     this.mirror = mirror;
     this.inbox = inbox;
+    this.reportsDelay = game.entityTypes.some((type) => type.hitShapes !== undefined);
     this.state = new StateReader(mirror);
     this.link = new Link(transport, this, {
       timeoutMs,
@@ -71,6 +81,7 @@ export class Session implements LinkOwner {
   flush(nowMs: number): void {
     const { link, sends } = this;
     if (sends.available(nowMs) < 1) return;
+    if (this.reportsDelay && this.clock !== undefined) this.reportDelay(this.clock.delayMsAt(nowMs));
     const before = link.bytesSent;
     link.flush(nowMs);
     if (link.bytesSent > before) sends.spend(1);
@@ -78,7 +89,7 @@ export class Session implements LinkOwner {
 
   readBody(body: BitReader, nowMs: number): boolean {
     if (!this.state.readBody(body)) return false;
-    this.clock?.observe(this.mirror.tick, nowMs);
+    this.clock?.observe(this.mirror.tick, this.state.baselineTick, nowMs);
     return true;
   }
 
@@ -97,6 +108,11 @@ export class Session implements LinkOwner {
     if (!(tickRate > 0) || !Number.isSafeInteger(tick)) throw new MalformedError("the welcome is out of range");
     this.epoch = tick - this.state.reach(tick & 0xffff);
     this.peerId = peerId;
-    this.clock = new ServerClock(tickRate, this.mirror.tick, nowMs);
+    this.clock = new ServerClock(tickRate, this.mirror.tick, nowMs, this.fixedDelayMs);
+  }
+
+  private reportDelay(delayMs: number): void {
+    if (Math.abs(delayMs - this.reportedDelayMs) >= REPORTED_STEP_MS && this.link.send(encodeDelay(delayMs), true))
+      this.reportedDelayMs = delayMs;
   }
 }

@@ -31,6 +31,8 @@ class ReceivedRuns extends IntList {
 
 /** Applies the server's state packets to a mirror. */
 export class StateReader {
+  /** The newer baseline of the last packet that was applied. */
+  baselineTick = 0;
   /** The runs of recent packets, by tick and part, since later ones repeat them. */
   private readonly runs: ReceivedRuns[][] = Array.from({ length: HISTORY_TICKS }, () => []);
   private readonly cursor = new RunCursor();
@@ -57,6 +59,7 @@ export class StateReader {
 
     const { cursor } = this;
     const referenceTick = tick - newerAge(baselines);
+    this.baselineTick = referenceTick;
     const reference = this.runsOf(referenceTick)[part];
     cursor.start(baselines !== NO_BASELINES && reference?.tick === referenceTick ? reference : undefined);
     this.runsOf(tick)[part] ??= new ReceivedRuns();

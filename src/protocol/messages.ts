@@ -3,12 +3,13 @@
 //   from either side  STREAM        see streams/wire.ts
 //   from a client     HELLO         16 bits of PROTOCOL_VERSION, 32 bits of the definitions' hash, a flag if loading
 //                     READY         nothing: the client has finished loading
+//                     DELAY         16 bits: its interpolation delay in milliseconds
 //                     FIRST_COMMAND + the command's index, then its fields in name order
 //   from the server   WELCOME       float64 each: the tick, ticks a second, the peer's id
 //                     DEFINITIONS   text: the server's manifest as JSON, when the hashes differ
 //                     LARGE_ENTITY  16 bits of tick, then an ENTER notice that did not fit a packet
 //                     REPLY         see replies.ts
-//                     FIRST_EVENT + the event's index, then its fields in name order
+//                     FIRST_EVENT + the event's index, 16 bits of tick if it is interpolated, then its fields in name order
 
 import { type BitReader, BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { MalformedError, show } from "../core/errors.ts";
@@ -24,7 +25,8 @@ export const STREAM = 2;
 
 export const HELLO = 0;
 export const READY = 1;
-export const FIRST_COMMAND = 3;
+export const DELAY = 3;
+export const FIRST_COMMAND = 4;
 
 export const WELCOME = 0;
 export const DEFINITIONS = 1;
@@ -69,6 +71,15 @@ export function encodeReady(): Uint8Array {
   return beginMessage(READY).view();
 }
 
+export function encodeDelay(delayMs: number): Uint8Array {
+  beginMessage(DELAY).write(Math.round(delayMs), 16);
+  return writer.view();
+}
+
+export function readDelayMs(reader: BitReader): number {
+  return reader.read(16);
+}
+
 export function versionMismatch(clientVersion: unknown): CloseReason {
   const versions = `The client speaks version ${show(clientVersion)} of the protocol and the server ${PROTOCOL_VERSION}`;
   return new CloseReason("mismatch", `${versions}; use the same release of Wildwire on both`);
@@ -105,9 +116,17 @@ export function readDefinitions(reader: BitReader): Manifest {
 }
 
 /** Checks and encodes a command or an event. `firstKind` is `FIRST_COMMAND` or `FIRST_EVENT`. */
-export function encodePayload(firstKind: number, type: MessageType, payload: unknown, scope: EntityScope): Uint8Array {
+export function encodePayload(
+  firstKind: number,
+  type: MessageType,
+  payload: unknown,
+  scope: EntityScope,
+  tick = 0,
+): Uint8Array {
   const stored = type.payload.accept(payload ?? {}, type.name, scope);
-  type.payload.write(beginMessage(firstKind + type.index), stored);
+  beginMessage(firstKind + type.index);
+  if (type.interpolated) writer.write(tick & 0xffff, 16);
+  type.payload.write(writer, stored);
   return writer.view();
 }
 
@@ -115,6 +134,8 @@ export function encodePayload(firstKind: number, type: MessageType, payload: unk
 export interface Received {
   readonly type: MessageType;
   readonly stored: unknown;
+  /** Of an interpolated event: the low 16 bits of the tick that sent it. */
+  readonly tick?: number;
 }
 
 /** Reads the command or event at `index` among `types`. */
@@ -122,9 +143,10 @@ export function readPayload(reader: BitReader, types: readonly MessageType[], in
   const type = types[index];
   if (type === undefined) throw new MalformedError("a message is of an unknown kind");
   try {
+    const tick = type.interpolated ? reader.read(16) : undefined;
     const stored = type.payload.read(reader);
     reader.expectEnd();
-    return { type, stored };
+    return { type, stored, tick };
   } catch (error) {
     throw error instanceof MalformedError ? new MalformedError(`${type.name}: ${error.message}`) : error;
   }

@@ -93,12 +93,21 @@ export class Axis {
     return this.limit(float32[0]);
   }
 
-  /** The value `share` of the way from one code to another. */
+  /** The value `share` of the way from one code to another. A share above 1 carries on past it. */
   blend(from: number, to: number, share: number): number {
     const start = this.restore(from);
-    if (this.kind !== "angle") return start + (this.restore(to) - start) * share;
-    const turned = start + ((((to - from) << this.wrap) >> this.wrap) / this.scale) * share;
-    return turned - TURN * Math.floor(turned / TURN + 0.5);
+    if (this.kind !== "angle") return this.limit(start + (this.restore(to) - start) * share);
+    return this.shortest(start + ((((to - from) << this.wrap) >> this.wrap) / this.scale) * share);
+  }
+
+  /** A difference between two values, the short way round for angles. */
+  shortest(difference: number): number {
+    return this.kind === "angle" ? difference - TURN * Math.floor(difference / TURN + 0.5) : difference;
+  }
+
+  /** Brings a value back into range. */
+  fit(value: number): number {
+    return this.limit(this.shortest(value));
   }
 
   write(writer: BitWriter, code: number): void {

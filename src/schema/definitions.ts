@@ -1,12 +1,22 @@
+import type { Vec2, Vec3 } from "../core/vectors.ts";
 import { StructField } from "./composite-fields.ts";
 import type { DefinitionContext } from "./field.ts";
 import type { ReplicationOptions, SlowerRate } from "./replication-options.ts";
+
+type Offset = Readonly<Vec2 | Vec3>;
+
+/** A sphere or a capsule, in metres from an entity's position along axes that turn with its facing. */
+export type HitShape =
+  | { readonly radius: number; readonly at?: Offset; readonly from?: never; readonly to?: never }
+  | { readonly radius: number; readonly from: Offset; readonly to: Offset; readonly at?: never };
 
 export interface EntityOptions extends ReplicationOptions {
   /** Lower rates for viewers that are further away, such as `[{ beyond: 50, updatesPerSecond: 10 }]`. */
   readonly slowerWithDistance?: readonly SlowerRate[];
   /** A move of more than this many metres in one tick is a teleport, which clients do not interpolate (default 25). */
   readonly teleportDistance?: number;
+  /** What `server.rewind` can hit, by name, such as `{ head: { radius: 0.2, at: { x: 0, y: 1.6, z: 0 } } }`. */
+  readonly hitShapes?: Readonly<Record<string, HitShape>>;
 }
 
 /** How far `server.emit` sends an event, in metres. */
@@ -22,7 +32,10 @@ export interface MessageOptions {
   readonly reliable?: boolean;
 }
 
-export interface EventOptions extends MessageOptions, Reach {}
+export interface EventOptions extends MessageOptions, Reach {
+  /** `true` holds it on each client until `interpolate` shows the tick that sent it (default `false`). */
+  readonly interpolated?: boolean;
+}
 
 export interface CommandOptions extends MessageOptions {
   /** How many of these one client may have handled in a second (default 250). */

@@ -31,6 +31,8 @@ export class EntityType {
   readonly facing: Column<SmoothField> | undefined;
   readonly cullDistance: number;
   readonly teleportDistance: number;
+  /** Only the server checks and uses these. */
+  readonly hitShapes: EntityOptions["hitShapes"];
   readonly relevancy: Relevancy;
   readonly priority: number | undefined;
   readonly updatesPerSecond: number;
@@ -60,6 +62,7 @@ export class EntityType {
     this.checkNeeds(options);
     this.cullDistance = this.place ? checkedDistance(`${name}: cullDistance`, options.cullDistance ?? 150) : Infinity;
     this.teleportDistance = checkedDistance(`${name}: teleportDistance`, options.teleportDistance ?? 25);
+    this.hitShapes = options.hitShapes;
     this.relevancy = checkedRelevancy(name, options.relevancy ?? "distance");
     this.priority = checkedPriority(name, options.priority);
     this.updatesPerSecond = checkedRate(name, options.updatesPerSecond);

@@ -19,6 +19,8 @@ export interface MessageType {
   readonly index: number;
   readonly payload: StructField;
   readonly reliable: boolean;
+  /** Whether it carries its tick, and waits on the client until that is shown. */
+  readonly interpolated: boolean;
   readonly maxPerSecond: number;
   readonly maxBits: number;
   readonly reliableWithin: number;
@@ -44,7 +46,8 @@ export function messageType(
   const define = (struct: StructField, path: string, description: string): number =>
     struct.define(path, { ...context, describe: (at, text) => context.describe(at, at === path ? description : text) });
   const payload = new (definition.kind === "event" ? StructField : PaddedField)(definition.fields);
-  let maxBits = define(payload, name, definition.kind);
+  const interpolated = definition.kind === "event" && options.interpolated === true;
+  let maxBits = define(payload, name, interpolated ? "interpolated event" : definition.kind);
   let reply: ReplyType | undefined;
   if (definition.kind === "request") {
     reply = {
@@ -62,6 +65,7 @@ export function messageType(
     index,
     payload,
     reliable: reply !== undefined || (options.reliable ?? true),
+    interpolated,
     maxPerSecond: setting(`${name}: maxPerSecond`, options.maxPerSecond, 250, 0.001, 10_000),
     maxBits,
     reliableWithin: setting(`${name}: reliableWithin`, options.reliableWithin, 150, 0, Infinity),

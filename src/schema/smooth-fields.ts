@@ -179,7 +179,7 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
   }
 }
 
-function normalised(x: number, y: number, z: number, w: number, into: object | undefined): Parts {
+export function normalised(x: number, y: number, z: number, w: number, into: object | undefined): Parts {
   const length = Math.sqrt(x * x + y * y + z * z + w * w);
   const parts = (into ?? {}) as Parts;
   parts.x = x / length;

@@ -7,12 +7,14 @@ import { Link, type LinkOwner } from "../link/link.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import {
   CLIENT_BYTES_PER_SECOND,
+  DELAY,
   encodeDefinitions,
   encodeWelcome,
   FIRST_COMMAND,
   HELLO,
   maxClientMessageBytes,
   READY,
+  readDelayMs,
   readHello,
   readPayload,
   STREAM,
@@ -52,6 +54,8 @@ export class Connection implements LinkOwner, Endpoint {
   stage: "greeting" | "mismatched" | "greeted" = "greeting";
   viewer: Viewer | undefined = undefined;
   isLoading = false;
+  /** As the client last reported it, which it only does in a game with hit shapes. */
+  interpolationDelayMs = 0;
   /** What the game's hooks have been told, which lags `isLoading` and the link until the next tick. */
   isReady = false;
   isAway = false;
@@ -168,6 +172,8 @@ export class Connection implements LinkOwner, Endpoint {
       this.readGreeting();
     } else if (kind === READY) {
       this.isLoading = false;
+    } else if (kind === DELAY) {
+      this.interpolationDelayMs = readDelayMs(reader);
     } else if (kind === STREAM) {
       if (this.viewer?.streams === undefined) throw new MalformedError("it speaks of a stream that cannot be open");
       this.viewer.streams.read(reader);

@@ -42,6 +42,9 @@ export class Deliveries {
   /** The fate of every packet up to this tick is known. */
   decidedTick: number;
   private openedTick = 0;
+  private lastChangesTick = -Infinity;
+  /** By tick within a history: the ticks that must have a packet, if only an empty one. */
+  private readonly promisedTicks = new Float64Array(HISTORY_TICKS);
   /** The packets of `newerTick`. */
   private reference: SentState[] = [];
   /** The packets that have arrived of the tick now being resolved. */
@@ -75,6 +78,23 @@ export class Deliveries {
     sent.part = part;
     sent.runs.length = 0;
     return sent;
+  }
+
+  /** A client expects a mover's next update this long after `tick`, and would take silence then for lateness. */
+  promise(tick: number, intervalTicks: number): void {
+    if (intervalTicks > HISTORY_TICKS - 1) return;
+    for (let due = tick + Math.floor(intervalTicks); due < tick + intervalTicks + 1; due++)
+      this.promisedTicks[due % HISTORY_TICKS] = due;
+  }
+
+  isPromised(tick: number): boolean {
+    return this.promisedTicks[tick % HISTORY_TICKS] === tick;
+  }
+
+  /** Changes in two ticks running look like motion. */
+  noteChanges(tick: number): void {
+    if (this.lastChangesTick === tick - 1) this.promise(tick, 1);
+    this.lastChangesTick = tick;
   }
 
   /** Takes back a packet that was not sent. */

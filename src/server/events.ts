@@ -38,7 +38,7 @@ export function compose(store: Store, encode: (scope: EntityScope) => Uint8Array
 }
 
 function composeEvent(store: Store, type: MessageType, payload: unknown): Letter {
-  return compose(store, (scope) => encodePayload(FIRST_EVENT, type, payload, scope));
+  return compose(store, (scope) => encodePayload(FIRST_EVENT, type, payload, scope, store.capturedTick + 1));
 }
 
 export function sendToPeers(store: Store, peers: Iterable<Peer>, type: MessageType, payload: unknown): void {

@@ -43,8 +43,14 @@ export class Pacing {
    */
   isTurn(viewer: Viewer, page: Page, row: number, sentTick: number, tick: number): boolean {
     if (sentTick < (page.overridesOf(row)?.flushedAt ?? -Infinity)) return true;
-    const turnsPerTick = Math.min(1, this.updatesPerSecond(viewer, page, row) / this.tickRate);
-    const phase = page.main.index + 0.5;
-    return Math.floor((tick + phase) * turnsPerTick) > Math.floor((sentTick + phase) * turnsPerTick);
+    const rate = this.updatesPerSecond(viewer, page, row);
+    if (this.turnAt(page, rate, tick) <= this.turnAt(page, rate, sentTick)) return false;
+    if (page.part.axes.length > 0 && rate < this.tickRate) viewer.deliveries.promise(tick, this.tickRate / rate);
+    return true;
+  }
+
+  /** The number of a page's last turn up to `tick`. */
+  turnAt(page: Page, updatesPerSecond: number, tick: number): number {
+    return Math.floor((tick + page.main.index + 0.5) * Math.min(1, updatesPerSecond / this.tickRate));
   }
 }

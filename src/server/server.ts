@@ -34,6 +34,8 @@ import { Peers } from "./peers.ts";
 import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
 import type { Answer } from "./requests.ts";
+import { Past } from "./rewind/past.ts";
+import { Rewound } from "./rewind/rewound.ts";
 import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
 import { ServerStreams, type Upload } from "./server-streams.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
@@ -67,6 +69,7 @@ export class Server<Data = unknown> {
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
   private readonly replication: Replication;
+  private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
   private readonly clients: Peers;
   private readonly streams: ServerStreams;
@@ -81,6 +84,7 @@ export class Server<Data = unknown> {
     this.currentTick = startTick;
     this.store = new Store(game, startTick, (entity) => new Net(entity));
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
+    this.past = new Past(this.replication);
     this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
     this.streams = new ServerStreams(game, this.clients, this.errors.report);
@@ -160,6 +164,11 @@ export class Server<Data = unknown> {
     if (area === undefined) return this.store.all(type) as never;
     const radius = setting("radius", area.radius, Number.NaN, 0, Infinity);
     return this.store.within(type, toWorldPoint(area.near, "near"), radius) as never;
+  }
+
+  /** Hit shapes where a peer saw them: at the `client.shownTime` that it claims, or else where its latency suggests. */
+  rewind(peer: Peer, shownTime?: number): Rewound {
+    return new Rewound(this.replication, this.past, peer, this.currentTick, shownTime);
   }
 
   count(definition: EntityDefinition): number {
@@ -391,6 +400,7 @@ export class Server<Data = unknown> {
       this.streams.pull(this.time);
       this.store.isLocked = true;
       this.replication.prepare(tick);
+      this.past.record(tick);
       this.clients.flush(tick, nowMs);
     } finally {
       this.store.isLocked = false;

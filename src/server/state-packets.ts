@@ -84,9 +84,12 @@ export class StatePackets {
     this.open(tick, part + 1);
   }
 
-  /** Sends the last packet. An empty one only goes as a heartbeat, or to finish a tick. */
+  /** Sends the last packet. An empty one only goes as a heartbeat, to finish a tick, or to show that motion has stopped. */
   end(): void {
-    if (!this.isEmpty || this.sent.part > 0 || this.link.needsProbe(this.nowMs)) this.send(true);
+    const { tick, part, runs } = this.sent;
+    if (runs.length > 0) this.deliveries.noteChanges(tick);
+    if (!this.isEmpty || part > 0 || this.deliveries.isPromised(tick) || this.link.needsProbe(this.nowMs))
+      this.send(true);
     else this.deliveries.discard(this.sent);
   }
 

@@ -54,6 +54,8 @@ export class Viewer implements DeliveryListener {
   readonly presence: Presence;
   readonly budget: Budget;
   readonly sendLog: SendLog;
+  /** By slot, for the types with hit shapes: the tick at which each came into view. */
+  readonly targetsSeenAt = new Map<number, number>();
   /** The view target that the client is being told of. */
   target: Handle | undefined = undefined;
   targetSlot = -1;

@@ -155,7 +155,12 @@ export class Visibility implements ProximityListener {
     this.everywhere.delete(slot);
     this.rules.asked.delete(slot);
     this.sightings.viewersOf(slot, indexes);
-    for (let i = 0; i < indexes.length; i++) this.viewers[indexes.items[i]]?.presence.leave(slot, DESTROYED, 0);
+    const isTarget = this.store.pages[slot >>> 5].type.hitShapes !== undefined;
+    for (let i = 0; i < indexes.length; i++) {
+      const viewer = this.viewers[indexes.items[i]];
+      viewer?.presence.leave(slot, DESTROYED, 0);
+      if (isTarget) viewer?.targetsSeenAt.delete(slot);
+    }
     this.sightings.forgetSlot(slot);
   }
 
@@ -306,6 +311,10 @@ export class Visibility implements ProximityListener {
   }
 
   private announce(viewer: Viewer, slot: number, wasSeen: boolean, isSeen: boolean, distanceSquared: number): void {
+    if (isSeen !== wasSeen && this.store.pages[slot >>> 5].type.hitShapes !== undefined) {
+      if (isSeen) viewer.targetsSeenAt.set(slot, this.store.capturedTick);
+      else viewer.targetsSeenAt.delete(slot);
+    }
     if (isSeen && wasSeen) viewer.holdings.reconsider(slot);
     else if (isSeen) viewer.presence.enter(slot, this.rankOf(viewer, slot, distanceSquared));
     else if (wasSeen) viewer.presence.leave(slot, OUT_OF_RANGE, this.newcomers.has(viewer) ? ESSENTIAL : 0);

@@ -16,6 +16,11 @@ export function turnWith({ _page, _row, _type }: Handle, vector: Vec3): Vec3 {
   const qy = isAngle ? Math.sin(exact[at] / 2) : exact[at + 1];
   const qz = isAngle ? 0 : exact[at + 2];
   const qw = isAngle ? Math.cos(exact[at] / 2) : exact[at + 3];
+  return turnBy(vector, qx, qy, qz, qw);
+}
+
+/** Turns `vector` in place by a quaternion. */
+export function turnBy(vector: Vec3, qx: number, qy: number, qz: number, qw: number): Vec3 {
   // v + 2w(q × v) + 2q × (q × v)
   const cx = 2 * (qy * vector.z - qz * vector.y);
   const cy = 2 * (qz * vector.x - qx * vector.z);

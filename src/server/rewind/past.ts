@@ -1,0 +1,115 @@
+import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
+import { HISTORY_TICKS } from "../../core/history.ts";
+import type { EntityType } from "../../schema/entity-type.ts";
+import type { Column } from "../../schema/part.ts";
+import type { VectorField } from "../../schema/smooth-fields.ts";
+import type { Handle } from "../../store/handle.ts";
+import type { Page } from "../../store/page.ts";
+import type { Store, WriteReader } from "../../store/store.ts";
+import type { Replication } from "../replication.ts";
+import { lengthOf } from "./geometry.ts";
+import { checkedShapes, type NamedShape } from "./hit-shapes.ts";
+import { capturedPose, type Pose, Trail } from "./trail.ts";
+
+export const LONGEST_REWIND_SECONDS = 1;
+
+/** What is kept for a type with hit shapes. */
+interface Target {
+  readonly shapes: readonly NamedShape[];
+  /** How far its shapes reach from its position. */
+  readonly extent: number;
+  /** The furthest that any of its entities went in each recent tick, teleports aside. */
+  readonly longestSteps: Float64Array;
+}
+
+/** Where the entities with hit shapes have been. Only those that moved within that time have a trail. */
+export class Past implements WriteReader {
+  readonly targets = new Map<EntityType, Target>();
+  private readonly trails = new Map<Handle, Trail>();
+  private readonly writtenPages = new Set<Page>();
+  /** The longest rewind, and before that the update from which a slow entity was coming. */
+  private readonly ticks: number;
+  private readonly replication: Replication;
+  private readonly store: Store;
+
+  constructor(replication: Replication) {
+    this.replication = replication;
+    this.store = replication.store;
+    this.ticks = Math.ceil(LONGEST_REWIND_SECONDS * replication.tickRate) + HISTORY_TICKS + 2;
+    for (const type of replication.game.entityTypes) {
+      if (type.hitShapes === undefined) continue;
+      const shapes = checkedShapes(type);
+      const extents = shapes.map(({ from, to, radius }) => Math.max(lengthOf(from), lengthOf(to)) + radius);
+      this.targets.set(type, { shapes, extent: Math.max(0, ...extents), longestSteps: new Float64Array(this.ticks) });
+    }
+    if (this.targets.size > 0) this.store.readers.push(this);
+  }
+
+  written(page: Page, rows: number): void {
+    const { type, part } = page;
+    if (type.hitShapes === undefined || (part !== type.place?.part && part !== type.facing?.part)) return;
+    this.writtenPages.add(page);
+    if (part !== type.place?.part) return;
+    const { longestSteps } = this.targets.get(type) as Target;
+    const tick = this.store.capturedTick + 1;
+    for (let rest = rows & ~page.fresh; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      const step = uncapturedStep(page, row);
+      if (step > longestSteps[tick % this.ticks] && step <= type.teleportDistance && page.teleportedAt(row) < tick)
+        longestSteps[tick % this.ticks] = step;
+    }
+  }
+
+  despawned(entity: Handle): void {
+    this.trails.delete(entity);
+  }
+
+  /** Call this once `tick` has been captured. */
+  record(tick: number): void {
+    if (this.targets.size === 0) return;
+    for (const { index, handles } of this.writtenPages) {
+      for (let rest = this.replication.changes.changed[index]; rest !== 0; rest = withoutLowestBit(rest)) {
+        const entity = handles[lowestBit(rest)] as Handle;
+        let trail = this.trails.get(entity);
+        if (trail === undefined) {
+          trail = new Trail(entity, this.ticks, tick);
+          this.trails.set(entity, trail);
+        }
+        trail.record(tick);
+      }
+    }
+    this.writtenPages.clear();
+    for (const { longestSteps } of this.targets.values()) longestSteps[(tick + 1) % this.ticks] = 0;
+    if (tick % this.ticks !== 0) return;
+    for (const [entity, trail] of this.trails) if (tick - trail.newestTick > this.ticks) this.trails.delete(entity);
+  }
+
+  /** How far from where an entity is now its shapes can have been since `sinceTick`. The store must have settled. */
+  reachOf(type: EntityType, sinceTick: number): number {
+    const { extent, longestSteps } = this.targets.get(type) as Target;
+    const { axes } = (type.place as Column<VectorField>).field;
+    const rounding = Math.hypot(...axes.map(({ scale }) => (scale === 0 ? 0 : 0.5 / scale)));
+    let reach = extent + rounding;
+    for (let tick = Math.max(0, Math.floor(sinceTick)) + 1; tick <= this.store.capturedTick + 1; tick++)
+      if (longestSteps[tick % this.ticks] > 0) reach += longestSteps[tick % this.ticks] + rounding;
+    return reach;
+  }
+
+  /** `share` of the way between an entity's poses at two ticks, unless it has teleported since the first. */
+  poseBetween(entity: Handle, fromTick: number, toTick: number, share: number): Pose | undefined {
+    const { _page: main, _row: row, _type: type } = entity;
+    const page = main.parts[(type.place as Column).part.position];
+    if (page.teleportedAt(row) > fromTick || uncapturedStep(page, row) > type.teleportDistance) return undefined;
+    return this.trails.get(entity)?.poseBetween(fromTick, toTick, share) ?? capturedPose(entity);
+  }
+}
+
+/** How far a row has been moved since the last capture. */
+function uncapturedStep({ type, part, exact, codes }: Page, row: number): number {
+  const { at, field } = type.place as Column<VectorField>;
+  const first = row * part.axes.length + at;
+  let squared = 0;
+  for (let i = 0; i < field.axes.length; i++)
+    squared += (exact[first + i] - field.axes[i].restore(codes[first + i])) ** 2;
+  return Math.sqrt(squared);
+}
