@@ -1,6 +1,7 @@
 export type { ClientOptions, Overlay } from "./client/client.ts";
 export { Client } from "./client/client.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
+export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
 export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
@@ -47,6 +48,7 @@ export type {
   EntityOptions,
   EventDefinition,
   EventOptions,
+  HitShape,
   RequestDefinition,
   RequestOptions,
   SingletonDefinition,
@@ -73,6 +75,7 @@ export type { MirroredSet } from "./server/mirrored-set.ts";
 export type { Net, NetOptions } from "./server/net.ts";
 export type { Peer } from "./server/peer.ts";
 export type { PriorityFactors } from "./server/priorities.ts";
+export type { Hit, HitOptions, RayOptions, Rewound } from "./server/rewind/rewound.ts";
 export type { RelevancyRuleOptions, RuleOptions } from "./server/rules.ts";
 export type { Area, Server, SpawnOptions } from "./server/server.ts";
 export { createServer } from "./server/server.ts";
