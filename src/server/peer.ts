@@ -97,6 +97,11 @@ export class Peer<Data = unknown> {
     this.target = undefined;
   }
 
+  /** The point that was given to `viewFrom`, until there is a view target again. */
+  get viewPoint(): Readonly<Vec3> | undefined {
+    return this.point;
+  }
+
   /** The way that the client looks, which decides priorities. By default, the way its view target faces. */
   get viewDirection(): Readonly<Vec3> | undefined {
     return this.direction;

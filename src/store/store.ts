@@ -40,6 +40,8 @@ export class Store implements EntityScope {
   /** By part. */
   readonly histories: readonly History[];
   readonly readers: WriteReader[] = [];
+  /** Told of each despawned entity once all that goes with it has gone, so it may spawn and despawn. */
+  afterDespawn: ((entity: Handle) => void) | undefined = undefined;
   /** Entities for which something has changed in this tick about who gets them, and about when. */
   readonly reconfigured = new Set<Handle>();
   readonly retimed = new Set<Handle>();
@@ -107,7 +109,8 @@ export class Store implements EntityScope {
   despawn(entity: Handle): void {
     if (!entity.alive) return;
     this.checkUnlocked(`${entity._type.name}: despawning`);
-    for (const handle of [entity, ...this.ownership.allOwnedBy(entity)]) {
+    const going = [entity, ...this.ownership.allOwnedBy(entity)];
+    for (const handle of going) {
       const { _page: main, _row: row } = handle;
       this.ownership.release(handle);
       this.ownership.transferred.delete(handle);
@@ -122,6 +125,7 @@ export class Store implements EntityScope {
       handle._detach();
       for (const reader of this.readers) reader.despawned(handle);
     }
+    for (const handle of going) this.afterDespawn?.(handle);
   }
 
   /** Throws unless the game may now change who sees `entity`. */
