@@ -5,13 +5,13 @@ const ROWS = [
   ["store", "protocol"],
   ["streams"],
   ["server", "client"],
-  ["runtime", "prediction"],
+  ["runtime", "tiles", "prediction"],
   ["physics", "foliage", "abilities", "destruction"],
   ["node", "browser", "three", "csv", "saves", "cluster", "inspector", "testing", "cli"],
 ];
 const ENTRY_ROW = ROWS.findIndex((row) => row.includes("runtime"));
 /** These have no privileges: whatever they need from the core, a game can have too. */
-const PUBLIC_API_ONLY = ["physics", "foliage", "abilities", "destruction", "three"];
+const PUBLIC_API_ONLY = ["tiles", "physics", "foliage", "abilities", "destruction", "three"];
 
 const ENTRY = "^src/index\\.ts$";
 const inside = (folders) => `^src/(${folders.join("|")})/`;
@@ -25,7 +25,10 @@ const layerRules = ROWS.flatMap((row, depth) =>
       { path: inside([folder]) },
       {
         path: "^src/",
-        pathNot: [inside([folder, ...ROWS.slice(0, depth).flat()]), ...(depth > ENTRY_ROW ? [ENTRY] : [])],
+        pathNot: [
+          inside([folder, ...ROWS.slice(0, depth).flat()]),
+          ...(depth > ENTRY_ROW || PUBLIC_API_ONLY.includes(folder) ? [ENTRY] : []),
+        ],
         // "#websocket" and "#webrtc" are how the runtime gets its platform's sockets without naming a platform.
         ...(folder === "runtime" && { dependencyTypesNot: ["aliased-subpath-import"] }),
       },

@@ -92,3 +92,8 @@ export { mirroredSet, stream } from "./streams/definitions.ts";
 export type { FrameBudget, StreamReceiver } from "./streams/router.ts";
 export type { MirroredSetHandlers, MirroredSetView } from "./streams/set-replica.ts";
 export type { SendOptions, StreamOutcome, Transfer } from "./streams/transfer.ts";
+export type { Place, Tile, TileGrid, TileGridOptions } from "./tiles/grid.ts";
+export { tileGrid } from "./tiles/grid.ts";
+export type { TileLayer } from "./tiles/layer.ts";
+export type { Tiles, TilesOptions } from "./tiles/tiles.ts";
+export { createTiles } from "./tiles/tiles.ts";

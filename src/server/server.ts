@@ -27,6 +27,7 @@ import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts"
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
+import { Lifetimes } from "./lifetimes.ts";
 import type { MirroredSet } from "./mirrored-set.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
 import { Peer } from "./peer.ts";
@@ -71,6 +72,7 @@ export class Server<Data = unknown> {
   private readonly replication: Replication;
   private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
+  private readonly lifetimes: Lifetimes;
   private readonly clients: Peers;
   private readonly streams: ServerStreams;
   private readonly timers: Timers;
@@ -86,6 +88,7 @@ export class Server<Data = unknown> {
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
     this.past = new Past(this.replication);
     this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
+    this.lifetimes = new Lifetimes(game, this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
     this.streams = new ServerStreams(game, this.clients, this.errors.report);
     this.timers = new Timers(tickRate, this.errors.report);
@@ -134,6 +137,7 @@ export class Server<Data = unknown> {
       this.store.despawn(entity);
       throw error;
     }
+    this.lifetimes.spawned(entity);
     return entity as never;
   }
 
@@ -315,6 +319,16 @@ export class Server<Data = unknown> {
     receiver: NoInfer<StreamReceiver<Fields, Upload<Data>>>,
   ): Unsubscribe {
     return this.streams.on(stream, receiver);
+  }
+
+  /** Called from `spawn` for each entity of the type, starting with those already there. */
+  onSpawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
+    return this.lifetimes.onSpawn(this.game.typeOf(definition, "entity"), handler as never);
+  }
+
+  /** Called as soon as an entity of the type has despawned, for whatever reason. */
+  onDespawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
+    return this.lifetimes.onDespawn(this.game.typeOf(definition, "entity"), handler as never);
   }
 
   /** Called at the end of a tick in which a field got a different value, as on a client. */
