@@ -1,0 +1,196 @@
+import type { Client, ClientEntity, Entity, EntityDefinition, Server, Tiles, Unsubscribe, Vec3 } from "../index.ts";
+import { Bodies, type BodyOptions, bodyKind } from "./bodies.ts";
+import { bindColliders, type PlacedDefinition } from "./bound-colliders.ts";
+import { Character, type CharacterOptions } from "./character.ts";
+import { within } from "./checks.ts";
+import { type PlatformOptions, Platforms } from "./platforms.ts";
+import { castRay, castShape, type Hit, type Overlap, overlap, type QueryOptions } from "./queries.ts";
+import { loadRapier, type Rapier } from "./rapier.ts";
+import { type AnyEntity, Scene } from "./scene.ts";
+import { type StaticLoader, staticLayer, type TerrainOptions, terrainLayer } from "./scenery.ts";
+import { combine, type Shapes, type Solid } from "./shapes.ts";
+import type { Pose } from "./vectors.ts";
+
+export interface PhysicsOptions {
+  /** Downwards, in metres a second squared (default 9.81). */
+  readonly gravity?: number;
+  /** A body that falls below this despawns (default -1,000). */
+  readonly lowestY?: number;
+}
+
+/** A collider that the game moves and removes itself. */
+export interface Collider {
+  move(pose: Pose): void;
+  remove(): void;
+}
+
+/** One side's colliders and bodies. `E` is that side's kind of entity. */
+export class Physics<E extends AnyEntity = AnyEntity> {
+  private readonly tiles: Tiles;
+  private readonly scene: Scene;
+  private readonly platforms: Platforms;
+  private readonly bodies: Bodies | undefined;
+  private readonly boundTypes = new Set<EntityDefinition>();
+  private readonly subscriptions = new Set<Unsubscribe>();
+
+  /** @internal */
+  constructor(rapier: Rapier, tiles: Tiles, options: PhysicsOptions) {
+    const { side } = tiles;
+    const lowestY = within("lowestY", options.lowestY ?? -1000, -1e6, 1e6);
+    this.tiles = tiles;
+    this.scene = new Scene(rapier, within("gravity", options.gravity ?? 9.81, 0, 1000));
+    this.platforms = new Platforms(this.scene);
+    if (!("peers" in side)) {
+      // Rapier lets go of removed colliders only in a step.
+      this.keep(side.onFrame(() => this.scene.refresh()));
+      return;
+    }
+    const bodies = new Bodies(this.scene, side, tiles, lowestY);
+    this.bodies = bodies;
+    this.keep(bodies.followTiles());
+    this.keep(side.onClose(() => this.close()));
+    this.keep(
+      side.onTick((seconds) => {
+        this.platforms.headFor(side.time);
+        bodies.step(seconds);
+      }),
+    );
+  }
+
+  /** What Rapier holds, and how many bodies a tick works on. */
+  get counts(): { colliders: number; bodies: number; awake: number } {
+    const { colliders, bodies } = this.scene.world;
+    return { colliders: colliders.raw.len(), bodies: bodies.raw.len(), awake: this.bodies?.awakeCount ?? 0 };
+  }
+
+  /** Gives each tile a heightfield. */
+  addTerrain(options: TerrainOptions): Unsubscribe {
+    return this.keep(this.tiles.add(terrainLayer(this.scene, this.tiles.grid, options)));
+  }
+
+  /** Gives each tile the shapes that `load` returns or promises for it, in world coordinates. */
+  addStatic(load: StaticLoader): Unsubscribe {
+    return this.keep(this.tiles.add(staticLayer(this.scene, load)));
+  }
+
+  /** Adds a shape whose pose is a function of time. It carries characters and bodies. */
+  addPlatform(options: PlatformOptions): Unsubscribe {
+    return this.keep(this.platforms.add(options, this.tiles.time, this.bodies !== undefined));
+  }
+
+  /** Makes each entity of a type a rigid body on a server, and a collider that follows it on a client. */
+  addBodies(definition: PlacedDefinition, options: BodyOptions): Unsubscribe {
+    const { scene, bodies, tiles } = this;
+    const kind = bodyKind(scene, options);
+    return this.bind(
+      definition,
+      () => bodies?.bind(definition, kind) ?? bindColliders(scene, tiles.side, definition, kind.collider.shape),
+    );
+  }
+
+  /** Gives each entity of a type a collider that only the game moves, such as a door's or a building's. */
+  addObstacles(definition: PlacedDefinition, shape: Shapes): Unsubscribe {
+    const { scene, tiles } = this;
+    return this.bind(definition, () => bindColliders(scene, tiles.side, definition, combine(scene.rapier, shape)));
+  }
+
+  /** Adds one collider, on this side only. Queries that meet it give back `entity`. */
+  addCollider(shape: Shapes, pose: Pose, entity?: E): Collider {
+    const { scene } = this;
+    const collider = scene.addAt(combine(scene.rapier, shape), pose, entity);
+    const remove = this.keep(() => scene.remove(collider));
+    return {
+      remove,
+      move: (to) => {
+        if (!this.subscriptions.has(remove)) throw new Error("This collider has been removed, so it cannot be moved");
+        scene.move(collider, to);
+      },
+    };
+  }
+
+  /** Makes a controller for one size of character. Make it once, not for each entity. */
+  character(options: CharacterOptions = {}): Character {
+    return new Character(this.scene, this.tiles, this.platforms, options);
+  }
+
+  /** Gives a body an impulse in newton seconds, at its centre or at a point. */
+  push(entity: Entity, impulse: Readonly<Vec3>, point?: Readonly<Vec3>): void {
+    this.serverBodies("push").push(entity, impulse, point);
+  }
+
+  velocityOf(entity: Entity): Vec3 {
+    return this.serverBodies("velocityOf").velocityOf(entity);
+  }
+
+  /** The first thing that a ray meets. */
+  castRay(
+    from: Readonly<Vec3>,
+    direction: Readonly<Vec3>,
+    maxMetres: number,
+    options: QueryOptions<E> = {},
+  ): Hit<E> | undefined {
+    return castRay(this.sceneAt(options.time), from, direction, maxMetres, options.except) as Hit<E> | undefined;
+  }
+
+  /** The first thing that a moving shape meets. */
+  castShape(
+    solid: Solid & Pose,
+    direction: Readonly<Vec3>,
+    maxMetres: number,
+    options: QueryOptions<E> = {},
+  ): Hit<E> | undefined {
+    return castShape(this.sceneAt(options.time), solid, direction, maxMetres, options.except) as Hit<E> | undefined;
+  }
+
+  /** What a shape would be inside. */
+  overlap(solid: Solid & Pose, options: QueryOptions<E> = {}): Overlap<E> {
+    return overlap(this.sceneAt(options.time), solid, options.except) as Overlap<E>;
+  }
+
+  /** Frees Rapier's memory. A server's physics closes with it. */
+  close(): void {
+    // Freed first, so that what follows has nothing to remove one by one.
+    const subscriptions = [...this.subscriptions].reverse();
+    this.scene.free();
+    for (const unsubscribe of subscriptions) unsubscribe();
+  }
+
+  private sceneAt(time = this.tiles.time): Scene {
+    this.platforms.showAt(time);
+    this.scene.refresh();
+    return this.scene;
+  }
+
+  private serverBodies(call: string): Bodies {
+    if (this.bodies === undefined) throw new Error(`${call}: only the server runs bodies. Send it a command`);
+    return this.bodies;
+  }
+
+  private bind(definition: EntityDefinition, start: () => Unsubscribe): Unsubscribe {
+    if (this.boundTypes.has(definition))
+      throw new Error("This entity type already has bodies or obstacles. Add it once");
+    const stop = start();
+    this.boundTypes.add(definition);
+    return this.keep(() => {
+      this.boundTypes.delete(definition);
+      stop();
+    });
+  }
+
+  /** Runs `undo` once: when the result is called, or on closing. */
+  private keep(undo: Unsubscribe): Unsubscribe {
+    const once = (): void => {
+      if (this.subscriptions.delete(once)) undo();
+    };
+    this.subscriptions.add(once);
+    return once;
+  }
+}
+
+/** Loads Rapier, and makes an empty world on the side that the tiles belong to. */
+export async function createPhysics<Side extends Server | Client>(
+  tiles: Tiles<Side>,
+  options: PhysicsOptions = {},
+): Promise<Physics<Side extends Client ? ClientEntity : Entity>> {
+  return new Physics(await loadRapier(), tiles, options);
+}

@@ -1,0 +1,111 @@
+import type { Unsubscribe, Vec3 } from "../index.ts";
+import { checkPose } from "./checks.ts";
+import type { RapierCollider } from "./rapier.ts";
+import { Groups, place, type Scene } from "./scene.ts";
+import { combine, radiusOf, type Shapes } from "./shapes.ts";
+import { furthestMove, length, minus, type Pose, UNTURNED } from "./vectors.ts";
+
+export interface PlatformOptions {
+  readonly shape: Shapes;
+  /** Where it is at a server time in seconds. It must depend on nothing else, so that a replay finds it again. */
+  readonly poseAt: (time: number) => Pose;
+}
+
+export interface Platform {
+  readonly poseAt: PlatformOptions["poseAt"];
+  readonly radiusMetres: number;
+  /** What characters and queries meet. It jumps to whichever time they ask about. */
+  readonly collider: RapierCollider;
+  /** What a server's bodies meet. It only ever moves on, a tick at a time. */
+  readonly carrier: RapierCollider | undefined;
+  /** Where `collider` is at `time`. */
+  pose: Pose;
+  /** Where it was at the scene's last step, and which step that was. */
+  indexed: Pose;
+  indexedInStep: number;
+  time: number;
+}
+
+/** Rapier's index is told that a platform is this much larger, so it can be shown at a nearby time without a step. */
+const SLACK_METRES = 4;
+
+/** Shapes whose pose is a function of time. */
+export class Platforms {
+  private readonly all = new Set<Platform>();
+  private readonly scene: Scene;
+
+  constructor(scene: Scene) {
+    this.scene = scene;
+  }
+
+  add({ shape, poseAt }: PlatformOptions, time: number, carriesBodies: boolean): Unsubscribe {
+    const { scene } = this;
+    const built = combine(scene.rapier, shape);
+    const checkedPoseAt = (at: number): Pose => {
+      const pose = poseAt(at);
+      checkPose(pose);
+      // A copy, in case the game reuses one object.
+      return { position: { ...pose.position }, rotation: pose.rotation ? { ...pose.rotation } : UNTURNED };
+    };
+    const pose = checkedPoseAt(time);
+    const collider = scene.add(
+      scene.describe(built).setCollisionGroups(Groups.sceneryForQueries).setContactSkin(SLACK_METRES),
+    );
+    place(collider, pose);
+    let carrier: RapierCollider | undefined;
+    if (carriesBodies) {
+      const { x, y, z } = pose.position;
+      const description = scene.rapier.RigidBodyDesc.kinematicPositionBased().setTranslation(x, y, z);
+      const body = scene.world.createRigidBody(description.setRotation(pose.rotation ?? UNTURNED));
+      carrier = scene.add(scene.describe(built).setCollisionGroups(Groups.sceneryForBodies), undefined, body);
+    }
+    const platform = {
+      poseAt: checkedPoseAt,
+      radiusMetres: radiusOf(shape),
+      collider,
+      carrier,
+      pose,
+      time,
+      indexed: pose,
+      indexedInStep: scene.steps,
+    };
+    this.all.add(platform);
+    return () => {
+      if (!this.all.delete(platform)) return;
+      scene.remove(collider);
+      if (carrier) scene.remove(carrier);
+    };
+  }
+
+  /** Puts every platform where it is at a time. */
+  showAt(time: number): void {
+    for (const platform of this.all) {
+      if (platform.time === time) continue;
+      if (platform.indexedInStep !== this.scene.steps) platform.indexed = platform.pose;
+      platform.indexedInStep = this.scene.steps;
+      platform.pose = platform.poseAt(time);
+      platform.time = time;
+      place(platform.collider, platform.pose);
+      if (furthestMove(platform.indexed, platform.pose, platform.radiusMetres) > SLACK_METRES)
+        this.scene.isStale = true;
+    }
+  }
+
+  /** Those that may be within a distance of a point, as last shown. */
+  near(point: Readonly<Vec3>, metres: number): Platform[] {
+    const near: Platform[] = [];
+    for (const platform of this.all) {
+      if (length(minus(platform.pose.position, point)) <= platform.radiusMetres + metres) near.push(platform);
+    }
+    return near;
+  }
+
+  /** Sets where the next step takes them, with the bodies that lie on them. */
+  headFor(time: number): void {
+    this.showAt(time);
+    for (const { carrier, pose } of this.all) {
+      carrier?.parent()?.setNextKinematicTranslation(pose.position);
+      carrier?.parent()?.setNextKinematicRotation(pose.rotation ?? UNTURNED);
+    }
+  }
+}

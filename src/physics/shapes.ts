@@ -1,0 +1,76 @@
+import type { Vec3 } from "../index.ts";
+import { checkPose, size, within } from "./checks.ts";
+import type { Rapier, RapierShape } from "./rapier.ts";
+import { length, type Pose, UNTURNED } from "./vectors.ts";
+
+/** A solid shape, centred on its position. Sizes are whole lengths in metres, and a capsule stands along y. */
+export type Solid =
+  | { readonly box: Readonly<Vec3> }
+  | { readonly sphere: { readonly radius: number } }
+  | { readonly capsule: { readonly radius: number; readonly height: number } };
+
+/** Triangles: three numbers for each vertex, and three indices for each triangle. It is a surface, with no inside. */
+export interface Mesh {
+  readonly mesh: { readonly vertices: ArrayLike<number>; readonly indices: ArrayLike<number> };
+}
+
+export type Shape = Solid | Mesh;
+export type PlacedShape = Shape & Pose;
+
+/** Characters sink into wider boxes. */
+const MAX_BOX_METRES = 256;
+
+export function toRapier(rapier: Rapier, shape: Shape): RapierShape {
+  if ("box" in shape) {
+    const half = (axis: keyof Vec3): number => within(`box.${axis}`, shape.box[axis], 0.001, MAX_BOX_METRES) / 2;
+    return new rapier.Cuboid(half("x"), half("y"), half("z"));
+  }
+  if ("sphere" in shape) return new rapier.Ball(size("sphere.radius", shape.sphere.radius));
+  if ("capsule" in shape) {
+    const radius = size("capsule.radius", shape.capsule.radius);
+    return new rapier.Capsule(within("capsule.height", shape.capsule.height, 2 * radius, 10_000) / 2 - radius, radius);
+  }
+  if (!("mesh" in shape)) throw new TypeError("A shape needs one of box, sphere, capsule and mesh");
+  const vertices = Float32Array.from(shape.mesh.vertices);
+  const indices = Uint32Array.from(shape.mesh.indices);
+  if (vertices.length % 3 !== 0 || !vertices.every(Number.isFinite)) {
+    throw new RangeError("mesh.vertices: expected three finite numbers for each vertex");
+  }
+  if (indices.length === 0 || indices.length % 3 !== 0 || indices.some((index) => 3 * index >= vertices.length)) {
+    throw new RangeError(`mesh.indices: expected one or more triples of numbers below ${vertices.length / 3}`);
+  }
+  return new rapier.TriMesh(vertices, indices);
+}
+
+/** One shape out of one or more solids. */
+export function compound(rapier: Rapier, solids: readonly (Solid & Pose)[]): RapierShape {
+  if (solids.length === 0) throw new RangeError("A list of shapes needs at least one");
+  for (const solid of solids) {
+    checkPose(solid);
+    if ("mesh" in solid) throw new TypeError("A mesh cannot be in a list of shapes. Give it a collider of its own");
+  }
+  return new rapier.Compound(
+    solids.map((solid) => toRapier(rapier, solid)),
+    solids.map(({ position }) => position),
+    solids.map(({ rotation }) => rotation ?? UNTURNED),
+  );
+}
+
+/** One shape, or solids that are placed relative to a common origin. */
+export type Shapes<One extends Shape = Shape> = One | readonly (Solid & Pose)[];
+
+const isList = (shapes: Shapes): shapes is readonly (Solid & Pose)[] => Array.isArray(shapes);
+
+export function combine(rapier: Rapier, shapes: Shapes): RapierShape {
+  return isList(shapes) ? compound(rapier, shapes) : toRapier(rapier, shapes);
+}
+
+/** How far a shape reaches from its origin, however it is turned. */
+export function radiusOf(shapes: Shapes): number {
+  if (isList(shapes))
+    return shapes.reduce((most, solid) => Math.max(most, length(solid.position) + radiusOf(solid)), 0);
+  if ("box" in shapes) return length(shapes.box) / 2;
+  if ("sphere" in shapes) return shapes.sphere.radius;
+  if ("capsule" in shapes) return shapes.capsule.height / 2;
+  return Math.sqrt(3) * Array.from(shapes.mesh.vertices).reduce((most, along) => Math.max(most, Math.abs(along)), 0);
+}

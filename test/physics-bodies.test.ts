@@ -1,0 +1,160 @@
+import { expect, test } from "vitest";
+import { at, box, build, Crate, DOWN, Door, hills, STILL, stage } from "./support/physics-world.ts";
+
+test("a crate falls, tumbles and sleeps, and a client's collider ends up where it lies", async () => {
+  const { server, client, go, physics } = await stage();
+  const seen = await build(client);
+  const crate = server.spawn(Crate, { position: at(20, 5, 10), rotation: { x: 0.3, y: 0, z: 0, w: 0.95 } });
+  go(STILL, 8);
+  expect(physics.counts.awake).toBe(0);
+  expect(crate.position.y).toBeCloseTo(0.5, 1);
+  expect(client.get(crate).rotation.x).toBeCloseTo(crate.rotation.x, 2);
+  const hit = seen.physics.castRay({ ...crate.position, y: 9 }, DOWN, 20);
+  expect(hit.entity).toBe(client.get(crate));
+  expect(hit.point.y).toBeCloseTo(1, 1);
+});
+
+test("a sleeping crate is not written to until it is pushed", async () => {
+  const { server, go, physics } = await stage();
+  const crate = server.spawn(Crate, { position: at(20, 0.5, 10) });
+  go(STILL, 5);
+  let changes = 0;
+  server.onChange(Crate, "position", () => changes++);
+  go(STILL, 2);
+  expect([changes, physics.counts.awake]).toEqual([0, 0]);
+  physics.push(crate, at(0, 100, 0));
+  expect(physics.velocityOf(crate).y).toBeCloseTo(5, 1);
+  go(STILL, 0.5);
+  expect(crate.position.y).toBeGreaterThan(1.5);
+});
+
+test.each([0.2, 5])("assigning a position moves a body, %f s after it spawned", async (seconds) => {
+  const { server, go } = await stage();
+  const crate = server.spawn(Crate, { position: at(20, 1, 10) });
+  go(STILL, seconds);
+  crate.position = at(30, 4, 30);
+  go(STILL, 3);
+  expect([crate.position.x, crate.position.y]).toEqual([expect.closeTo(30, 1), expect.closeTo(0.5, 1)]);
+});
+
+test("a crate falls when the one under it despawns", async () => {
+  const { server, go } = await stage();
+  const [lower, upper] = [0.5, 1.5].map((y) => server.spawn(Crate, { position: at(20, y, 10) }));
+  go(STILL, 5);
+  server.despawn(lower);
+  go(STILL, 2);
+  expect(upper.position.y).toBeCloseTo(0.5, 1);
+});
+
+test("a crate waits where no tile is loaded, falls when a player comes, and keeps its place when the player goes", async () => {
+  const { server, go, physics, walker, tiles } = await stage();
+  const crate = server.spawn(Crate, { position: at(600, 3, 10) });
+  go(STILL, 2);
+  expect([crate.position.y, physics.counts.bodies]).toEqual([3, 0]);
+  for (const x of [590, 0, 590]) {
+    server.teleport(walker, at(x, 0, 10));
+    go(STILL, 6);
+    expect(crate.position.y).toBeCloseTo(0.5, 1);
+    expect(tiles.isLoaded(crate.position)).toBe(x > 0);
+    expect(physics.counts).toMatchObject({ bodies: x > 0 ? 1 : 0, awake: 0 });
+  }
+  physics.push(crate, at(0, 100, 0));
+  go(STILL, 3);
+  expect(crate.position.y).toBeCloseTo(0.5, 1);
+});
+
+test("a crate thrown far from every player has tiles loaded for it until it rests", async () => {
+  const { server, go, physics, tiles } = await stage({ tiles: { radiusMetres: 20 } });
+  const crate = server.spawn(Crate, { position: at(14, 1, 10) });
+  physics.push(crate, at(800, 800, 0));
+  go(STILL, 40, () => expect(crate.position.y).toBeGreaterThan(-0.5));
+  expect(crate.position.x).toBeGreaterThan(300);
+  expect(tiles.isLoaded(crate.position)).toBe(false);
+});
+
+test("a crate that falls out of the world despawns", async () => {
+  const { server, go, physics } = await stage();
+  const crate = server.spawn(Crate, { position: at(20, -900, 10) });
+  go(STILL, 6);
+  expect([crate.alive, physics.counts.bodies]).toEqual([false, 0]);
+});
+
+test("a platform carries a crate", async () => {
+  const lift = { shape: { box: at(6, 1, 6) }, poseAt: (time) => ({ position: at(20 + time, 3, 20) }) };
+  const { server, go } = await stage({ platforms: [lift] });
+  const crate = server.spawn(Crate, { position: at(21.5, 4, 20) });
+  go(STILL, 10);
+  expect([crate.position.x, crate.position.y]).toEqual([expect.closeTo(31.5, 0), expect.closeTo(4, 1)]);
+});
+
+test("the terrain has the function's height at its samples, and splits cells from east to south", async () => {
+  const { physics } = await stage({ heightAt: hills, start: at(0, 9, 0) });
+  const groundAt = (x, z) => physics.castRay(at(x, 50, z), DOWN, 100).point.y;
+  expect(groundAt(-21.999, 70.001)).toBeCloseTo(hills(-22, 70), 2);
+  expect(groundAt(5, 9)).toBeCloseTo((hills(6, 8) + hills(4, 10)) / 2, 3);
+});
+
+test("a ray meets each kind of static shape", async () => {
+  const shapes = [
+    box(2, 2, 2, at(20, 1, 20)),
+    { sphere: { radius: 2 }, position: at(30, 1, 20) },
+    { capsule: { radius: 1, height: 6 }, position: at(40, 1, 20) },
+    { mesh: { vertices: [-2, 0, -2, 0, 0, 2, 2, 0, -2], indices: [0, 1, 2] }, position: at(50, 5, 20) },
+  ];
+  const { physics } = await stage({ shapes });
+  const tops = shapes.map(({ position }) => physics.castRay({ ...position, y: 10 }, DOWN, 20).point.y);
+  expect(tops).toEqual([2, 3, 4, 5].map((y) => expect.closeTo(y, 2)));
+});
+
+test("queries give back an entity as soon as it has spawned, and can pass through one", async () => {
+  const { server, physics } = await stage();
+  const [near, far] = [20, 25].map((x) => server.spawn(Crate, { position: at(x, 2, 10) }));
+  const east = at(3, 0, 0);
+  const ball = (x, y, radius) => ({ sphere: { radius }, position: at(x, y, 10) });
+  expect(physics.castRay(at(15, 2, 10), east, 50)).toMatchObject({ entity: near, metres: 4.5, normal: { x: -1 } });
+  expect(physics.castRay(at(15, 2, 10), east, 50, { except: near }).entity).toBe(far);
+  expect(physics.castRay(at(15, 2, 10), east, 4)).toBeUndefined();
+  const swept = physics.castShape(ball(15, 2, 1), east, 50);
+  expect(swept.entity).toBe(near);
+  expect([swept.metres, swept.point.x, swept.normal.x]).toEqual([3.5, 19.5, -1].map((n) => expect.closeTo(n, 2)));
+  expect(physics.overlap(ball(22.5, 2, 3)).entities.map(({ id }) => id)).toEqual([near.id, far.id]);
+  expect(physics.overlap(ball(40, 0, 1))).toEqual({ entities: [], isBlocked: true });
+  expect(physics.overlap(ball(40, 5, 1)).isBlocked).toBe(false);
+});
+
+test("an obstacle follows its entity on both sides, and goes with it", async () => {
+  const { server, client, go, physics } = await stage();
+  const sides = [physics, (await build(client)).physics];
+  for (const side of sides) side.addObstacles(Door, { box: at(1, 3, 1) });
+  const ids = (x) => sides.map((side) => side.castRay(at(x, 9, 10), DOWN, 20).entity?.id);
+  const door = server.spawn(Door, { position: at(20, 1, 10) });
+  go(STILL, 1);
+  door.position.x = 30;
+  go(STILL, 1);
+  expect([...ids(20), ...ids(30)]).toEqual([undefined, undefined, door.id, door.id]);
+  server.despawn(door);
+  go(STILL, 1);
+  expect(ids(30)).toEqual([undefined, undefined]);
+});
+
+test("a collider of the game's own can be moved and removed", async () => {
+  const { physics, walker } = await stage();
+  const collider = physics.addCollider([box(1, 1, 1, at(0, 2, 0))], { position: at(20, 0, 10) }, walker);
+  collider.move({ position: at(30, 0, 10) });
+  expect(physics.castRay(at(30, 9, 10), DOWN, 20).entity).toBe(walker);
+  collider.remove();
+  expect(physics.castRay(at(30, 9, 10), DOWN, 20).entity).toBeUndefined();
+  expect(() => collider.move({ position: at(0, 0, 0) })).toThrow(/has been removed/);
+});
+
+test("bad shapes are refused before they reach Rapier, and closed physics says so", async () => {
+  const { physics, server } = await stage();
+  const add = (shape) => () => physics.addCollider(shape, { position: at(0, 0, 0) });
+  expect(add({ box: at(300, 1, 1) })).toThrow("box.x: expected a number from 0.001 to 256, but got 300");
+  expect(add([])).toThrow(/at least one/);
+  expect(add({ mesh: { vertices: [0, 0, 0], indices: [0, 1, 2] } })).toThrow(/mesh.indices/);
+  expect(() => physics.addTerrain({ heightAt: hills, cellMetres: 5 })).toThrow(/must divide/);
+  server.spawn(Crate, { position: at(20, 1, 10) });
+  server.close();
+  expect(() => physics.castRay(at(0, 1, 0), DOWN, 5)).toThrow(/has been closed/);
+});
