@@ -81,17 +81,14 @@ export type Step<C extends Control> = (
   moment: Moment,
 ) => void;
 
-/** @internal */
 export type UntypedStep = (entity: object, input: FieldValues, seconds: number, moment: Moment) => void;
 
-/** @internal */
 export interface InputPacket {
   readonly term: number;
   readonly first: number;
   readonly inputs: readonly FieldValues[];
 }
 
-/** @internal */
 export interface Report {
   readonly term: number;
   readonly entity: { readonly id: number; readonly alive: boolean } | undefined;

@@ -2,12 +2,12 @@ import type { InputPacket, Report } from "./control.ts";
 import type { FieldValues } from "./exact-fields.ts";
 
 /** How long the entity stands still for an input that is late. Waiting changes no step, so it needs no correction. */
-const PATIENCE_SECONDS = 0.25;
+export const PATIENCE_SECONDS = 0.25;
 /** The ticks of patience that each input earns back. It keeps a client from falling in slow motion. */
 const PATIENCE_PER_INPUT = 0.1;
 const LONGEST_SECONDS = 0.5;
 /** What is kept of a buffer that has overflowed, or of inputs whose time the server has already spent. */
-const TRIMMED_SECONDS = 0.1;
+export const TRIMMED_SECONDS = 0.1;
 
 /** One client's inputs, from their arrival until a tick takes them. */
 export class InputBuffer {

@@ -3,12 +3,12 @@ import type { Report } from "./control.ts";
 /** The client's ticks are at most this share faster or slower than the server's. */
 const MOST_CHANGE = 0.1;
 /** The change for each input too few or too many. It is gentle because its effect is heard of a round trip later. */
-const GAIN = 0.03;
+const GAIN = 0.02;
 const LENGTH_WEIGHT = 0.15;
 const UNREST_WEIGHT = 0.02;
-/** The spare inputs to aim for: a few on any link, and more for each by which the buffer jumps from tick to tick. */
-const LEAST_SPARE = 0.6;
-const SPARE_PER_UNREST = 2.5;
+/** The spare inputs to aim for: about one on any link, and more for each by which the buffer jumps from tick to tick. */
+const LEAST_SPARE = 1.1;
+const SPARE_PER_UNREST = 1.7;
 const MOST_SPARE_SECONDS = 0.25;
 
 /** How fast a client makes inputs, so that the server's buffer is as short as the link allows. */

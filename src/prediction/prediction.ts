@@ -5,12 +5,10 @@ import type { Unsubscribe } from "../core/hooks.ts";
 import type { Control, GivenInput, PredictedState, Report, Step, UntypedStep } from "./control.ts";
 import type { FieldValues } from "./exact-fields.ts";
 import { Forecast, type ForecastSettings } from "./forecast.ts";
+import { PATIENCE_SECONDS, TRIMMED_SECONDS } from "./input-buffer.ts";
 import { InputFormat } from "./input-format.ts";
 import { Pace } from "./pace.ts";
 import { Playback } from "./playback.ts";
-
-/** The rest of a longer gap between frames is given up, as the server has stopped waiting by then. */
-const LONGEST_FRAME_SECONDS = 0.25;
 
 export interface Correction {
   /** How far the predicted position moved, in metres. It is 0 if no position is predicted. */
@@ -167,7 +165,9 @@ export class Prediction<C extends Control> {
     this.frameMs = nowMs;
     if (term === undefined || !this.client.connected) return;
     const { forecast, playback, pace } = term;
-    const ticks = Math.min(seconds, LONGEST_FRAME_SECONDS) * forecast.report.tickRate * pace.rate;
+    const { action, tickRate } = forecast.report;
+    // A server that has idled through a gap, as for a hidden tab, would drop the inputs that made up for it.
+    const ticks = Math.min(seconds, action === "idled" ? TRIMMED_SECONDS / 2 : PATIENCE_SECONDS) * tickRate * pace.rate;
     const input = this.sample(term);
     let steps = Math.ceil(ticks - playback.leadTicks);
     // A press takes the next step early, so that it shows in this frame. The step after that is then as much later.

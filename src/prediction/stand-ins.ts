@@ -66,6 +66,11 @@ export class StandIns<D extends EntityDefinition, StandIn> {
     return key;
   }
 
+  /** Hands a stand-in over now, if it is still waiting: for an entity that the game itself can tell is the one. */
+  handOver(key: number, entity: ClientEntity<D>): void {
+    this.end(key, (standIn) => this.options.handOver(standIn, entity));
+  }
+
   /** Withdraws all that are waiting, as `"disconnected"`, and stops following the client. */
   stop(): void {
     for (const unsubscribe of this.subscriptions.splice(0)) unsubscribe();
@@ -77,10 +82,6 @@ export class StandIns<D extends EntityDefinition, StandIn> {
       entry.shownMs ??= nowMs;
       if (nowMs - entry.shownMs >= this.timeoutMs) this.withdraw(key, "timeout");
     }
-  }
-
-  private handOver(key: number, entity: ClientEntity<D>): void {
-    this.end(key, (standIn) => this.options.handOver(standIn, entity));
   }
 
   private withdraw(key: number, reason: WithdrawReason): void {
