@@ -1,6 +1,7 @@
-export type { ClientOptions } from "./client/client.ts";
+export type { ClientOptions, Overlay } from "./client/client.ts";
 export { Client } from "./client/client.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
+export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
 export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
@@ -9,6 +10,26 @@ export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";
 export type { CloseCode, CloseOptions } from "./link/goodbye.ts";
 export { CloseReason } from "./link/goodbye.ts";
 export type { Detour, Endpoint, Transport, TransportKind } from "./link/transport.ts";
+export type {
+  Control,
+  ControlOptions,
+  GivenInput,
+  Moment,
+  PredictedState,
+  Step,
+  StepInput,
+  Stepped,
+} from "./prediction/control.ts";
+export { control } from "./prediction/control.ts";
+export { predicted } from "./prediction/definitions.ts";
+export type { Driver } from "./prediction/driver.ts";
+export { drive } from "./prediction/driver.ts";
+export type { PredictedSpawn } from "./prediction/predicted-spawn.ts";
+export { predictedSpawn, spawnClaim, spawnKey } from "./prediction/predicted-spawn.ts";
+export type { Correction, Prediction, PredictOptions } from "./prediction/prediction.ts";
+export { predict } from "./prediction/prediction.ts";
+export type { StandInOptions, StandIns, WithdrawReason } from "./prediction/stand-ins.ts";
+export { standIns } from "./prediction/stand-ins.ts";
 export { connect } from "./runtime/connect.ts";
 export type { LocalOptions } from "./runtime/connect-local.ts";
 export { connectLocal } from "./runtime/connect-local.ts";
@@ -27,6 +48,7 @@ export type {
   EntityOptions,
   EventDefinition,
   EventOptions,
+  HitShape,
   RequestDefinition,
   RequestOptions,
   SingletonDefinition,
@@ -51,6 +73,7 @@ export type { MirroredSet } from "./server/mirrored-set.ts";
 export type { AttachOptions, Net, NetOptions } from "./server/net.ts";
 export type { Peer } from "./server/peer.ts";
 export type { PriorityFactors } from "./server/priorities.ts";
+export type { Hit, HitOptions, RayOptions, Rewound } from "./server/rewind/rewound.ts";
 export type { RelevancyRuleOptions, RuleOptions } from "./server/rules.ts";
 export type { Area, Server, SpawnOptions } from "./server/server.ts";
 export { createServer } from "./server/server.ts";
@@ -69,3 +92,8 @@ export { mirroredSet, stream } from "./streams/definitions.ts";
 export type { FrameBudget, StreamReceiver } from "./streams/router.ts";
 export type { MirroredSetHandlers, MirroredSetView } from "./streams/set-replica.ts";
 export type { SendOptions, StreamOutcome, Transfer } from "./streams/transfer.ts";
+export type { Place, Tile, TileGrid, TileGridOptions } from "./tiles/grid.ts";
+export { tileGrid } from "./tiles/grid.ts";
+export type { TileLayer } from "./tiles/layer.ts";
+export type { Tiles, TilesOptions } from "./tiles/tiles.ts";
+export { createTiles } from "./tiles/tiles.ts";

@@ -42,7 +42,10 @@ export class Pacing {
   /** Whether a row that was last sent `sentAge` ticks ago may be sent again. */
   isTurn(viewer: Viewer, page: Page, row: number, sentAge: number, tick: number): boolean {
     if (tick - sentAge < (page.overridesOf(row)?.flushedAt ?? -Infinity)) return true;
-    return sentAge > this.turnAge(page, this.updatesPerSecond(viewer, page, row), tick);
+    const rate = this.updatesPerSecond(viewer, page, row);
+    if (sentAge <= this.turnAge(page, rate, tick)) return false;
+    this.promiseNext(viewer, page, rate, tick);
+    return true;
   }
 
   /** The rows whose type's rates are all that can hold them back. */
@@ -64,7 +67,9 @@ export class Pacing {
       for (let rest = tooSoon; rest !== 0; rest = withoutLowestBit(rest)) {
         allowed ^= Number(page.distanceSquared(lowestBit(rest), x, y, z) > slower.beyond ** 2) << lowestBit(rest);
       }
+      if ((allowed & ~tooSoon) !== 0) this.promiseNext(viewer, page, slower.updatesPerSecond, tick);
     }
+    if (allowed !== 0) this.promiseNext(viewer, page, updatesPerSecond, tick);
     return allowed;
   }
 
@@ -76,5 +81,16 @@ export class Pacing {
     const turnTicks = this.tickRate / updatesPerSecond;
     const clock = tick + page.main.index + 0.5;
     return turnTicks <= 1 ? 0 : (clock - Math.floor(clock / turnTicks) * turnTicks) | 0;
+  }
+
+  /** Has a packet follow when the next update is due, so that the client can tell a mover that stopped from a late one. */
+  private promiseNext(viewer: Viewer, page: Page, updatesPerSecond: number, tick: number): void {
+    if (updatesPerSecond < this.tickRate && page.part.axes.length > 0)
+      viewer.deliveries.promise(tick, this.tickRate / updatesPerSecond);
+  }
+
+  /** The number of a page's last turn up to `tick`. */
+  turnAt(page: Page, updatesPerSecond: number, tick: number): number {
+    return Math.floor((tick + page.main.index + 0.5) * Math.min(1, updatesPerSecond / this.tickRate));
   }
 }

@@ -27,6 +27,7 @@ import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts"
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
+import { Lifetimes } from "./lifetimes.ts";
 import type { MirroredSet } from "./mirrored-set.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
 import { Peer } from "./peer.ts";
@@ -34,6 +35,8 @@ import { Peers } from "./peers.ts";
 import type { PriorityFactors } from "./priorities.ts";
 import { Replication } from "./replication.ts";
 import type { Answer } from "./requests.ts";
+import { Past } from "./rewind/past.ts";
+import { Rewound } from "./rewind/rewound.ts";
 import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
 import { ServerStreams, type Upload } from "./server-streams.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
@@ -67,7 +70,9 @@ export class Server<Data = unknown> {
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
   private readonly replication: Replication;
+  private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
+  private readonly lifetimes: Lifetimes;
   private readonly clients: Peers;
   private readonly streams: ServerStreams;
   private readonly timers: Timers;
@@ -81,7 +86,9 @@ export class Server<Data = unknown> {
     this.currentTick = startTick;
     this.store = new Store(game, startTick, (entity) => new Net(entity));
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
+    this.past = new Past(this.replication);
     this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
+    this.lifetimes = new Lifetimes(game, this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
     this.streams = new ServerStreams(game, this.clients, this.errors.report);
     this.timers = new Timers(tickRate, this.errors.report);
@@ -130,6 +137,7 @@ export class Server<Data = unknown> {
       this.store.despawn(entity);
       throw error;
     }
+    this.lifetimes.spawned(entity);
     return entity as never;
   }
 
@@ -160,6 +168,11 @@ export class Server<Data = unknown> {
     if (area === undefined) return this.store.all(type) as never;
     const radius = setting("radius", area.radius, Number.NaN, 0, Infinity);
     return this.store.within(type, toWorldPoint(area.near, "near"), radius) as never;
+  }
+
+  /** Hit shapes where a peer saw them: at the `client.shownTime` that it claims, or else where its latency suggests. */
+  rewind(peer: Peer, shownTime?: number): Rewound {
+    return new Rewound(this.replication, this.past, peer, this.currentTick, shownTime);
   }
 
   count(definition: EntityDefinition): number {
@@ -308,6 +321,16 @@ export class Server<Data = unknown> {
     return this.streams.on(stream, receiver);
   }
 
+  /** Called from `spawn` for each entity of the type, starting with those already there. */
+  onSpawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
+    return this.lifetimes.onSpawn(this.game.typeOf(definition, "entity"), handler as never);
+  }
+
+  /** Called as soon as an entity of the type has despawned, for whatever reason. */
+  onDespawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
+    return this.lifetimes.onDespawn(this.game.typeOf(definition, "entity"), handler as never);
+  }
+
   /** Called at the end of a tick in which a field got a different value, as on a client. */
   onChange<D extends StateDefinition, Name extends keyof D["fields"] & string>(
     definition: D,
@@ -391,6 +414,7 @@ export class Server<Data = unknown> {
       this.streams.pull(this.time);
       this.store.isLocked = true;
       this.replication.prepare(tick);
+      this.past.record(tick);
       this.clients.flush(tick, nowMs);
     } finally {
       this.store.isLocked = false;
