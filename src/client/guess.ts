@@ -1,3 +1,4 @@
+import { HISTORY_TICKS } from "../core/history.ts";
 import { AXIS_NAMES, normalised, type Parts, type SmoothField } from "../schema/smooth-fields.ts";
 
 /** What was shown of one field while its next state was late, and how far off that turned out to be. */
@@ -26,8 +27,10 @@ export class Guess {
   /** `truth` is what should have been shown at `tick`. Without it, the value snaps. */
   close(truth: unknown, sampledAt: number): void {
     this.isOpen = false;
-    this.blendFromTick = truth === undefined ? -Infinity : Math.max(this.tick, sampledAt);
+    this.blendFromTick = -Infinity;
     if (truth === undefined) return;
+    // After a gap longer than the history the truth stands still until the new state, and blending would run backwards.
+    this.blendFromTick = sampledAt - this.sampledAt >= HISTORY_TICKS ? Math.max(this.tick, sampledAt) : this.tick;
     const parts = this.partsOf(truth);
     // q and -q are the same rotation.
     const isOpposite = parts.length === 4 && parts.reduce((dot, part, i) => dot + part * this.shown[i], 0) < 0;

@@ -76,7 +76,8 @@ export class Playhead {
   private isLate(newestTick: number, clock: ServerClock): boolean {
     const { _sampledAt: sampledAt, _interval: interval, alive } = this.entity;
     if (!alive || newestTick - sampledAt >= HISTORY_TICKS) return false;
-    for (let due = sampledAt + interval; due <= newestTick; due += interval) if (clock.hasArrived(due)) return false;
+    for (let due = sampledAt + interval; due <= newestTick; due += interval)
+      if (clock.hasArrived(Math.floor(due)) && clock.hasArrived(Math.ceil(due))) return false;
     return true;
   }
 

@@ -11,6 +11,8 @@ import type { Playhead } from "./interpolation.ts";
 
 /** How quickly the interval between an entity's updates is believed to have shrunk, for each update. */
 const INTERVAL_DECAY = 0.75;
+/** This many long gaps in a row are put down to loss, before a steady interval is believed to have grown. */
+const EXCUSED_GAPS = 2;
 
 /** A client's object for one part of an entity. Games only get that of the main part, which reads the others. */
 export class Replica extends EntityObject implements Tracked {
@@ -33,6 +35,7 @@ export class Replica extends EntityObject implements Tracked {
   /** The ticks between its updates while it keeps changing: at the last one, and as expected for the next. */
   _gap = 1;
   _interval = 1;
+  _excuses = 0;
   _playhead: Playhead | undefined = undefined;
   _role = 0;
   /** `arrived` until the enter callbacks have been told of it. */
@@ -96,14 +99,25 @@ export class Replica extends EntityObject implements Tracked {
       this._interval > 1 ||
       this._type.updatesPerSecond !== Infinity ||
       this._type.slowerWithDistance.length > 0;
-    const wasOnTime = this._interval > 1 && this._gap <= this._interval;
     // A slow entity's baselines can be the packet's by chance.
-    const isQuick = isInStep && gap !== this._interval;
+    const isQuick = isInStep && this._excuses === 0;
     // A baseline that is younger than the last update shows that it was at rest, not waiting its turn.
-    this._gap = isQuick ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2));
-    // Nor does one lost update change a slow entity's delay, which the server counts on when it rewinds.
-    if (wasOnTime && this._gap >= 2 * this._interval) return;
-    this._interval = Math.max(isSlow ? this._gap : 1, Math.floor(this._interval * INTERVAL_DECAY));
+    this._pace(isQuick ? 1 : Math.max(1, Math.min(gap, baselineAge || gap, HISTORY_TICKS - 2)), isSlow);
+  }
+
+  /** Learns the interval from one more gap. Losses leave a steady one alone, which the server counts on when it rewinds. */
+  private _pace(gap: number, isSlow: boolean): void {
+    if (this._excuses > 0 && gap > this._interval + 1) {
+      this._excuses--;
+      return;
+    }
+    // A rate that does not divide the tick rate has gaps of two lengths.
+    const isSteady = gap > 1 && this._gap > 1 && Math.abs(gap - this._gap) <= 1;
+    this._excuses = isSteady ? EXCUSED_GAPS : 0;
+    this._interval = isSteady
+      ? (gap + this._gap) / 2
+      : Math.max(isSlow ? gap : 1, Math.floor(this._interval * INTERVAL_DECAY));
+    this._gap = gap;
   }
 }
 

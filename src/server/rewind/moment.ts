@@ -1,8 +1,8 @@
 import type { Connection } from "../connection.ts";
 import { LONGEST_REWIND_SECONDS } from "./past.ts";
 
-/** A command that was lost once comes about this many round trips later than it would have. */
-const RESEND_ROUND_TRIPS = 1.5;
+/** A command that was lost twice comes about this many round trips later than it would have. */
+const RESEND_ROUND_TRIPS = 3;
 /** For jitter, and for the age of the frame in which the player acted. */
 const SLACK_MS = 100;
 /** No honest client shows anything newer than this share of its usual lag. */
