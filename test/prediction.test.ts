@@ -216,15 +216,14 @@ test("on a steady link, riding a platform that is a function of time needs no co
   expect(corrections).toEqual([]);
 });
 
-test("on a poor link, a platform's rider is corrected rarely, and by one tick of its motion", () => {
-  const { play, corrections } = setUp(POOR, (player, _input, _seconds, { time }) => {
-    player.position.x = 3 * Math.sin(time);
+test("on a poor link, a platform's rider needs no correction, and its time keeps up with the server's", () => {
+  const { server, player, play, corrections } = setUp(POOR, (player, _input, _seconds, { time }) => {
+    player.position.x = time;
   });
   play(2);
   corrections.length = 0;
-  play(60);
-  expect(corrections.length).toBeLessThan(15);
-  expect(corrections.filter(({ distance }) => distance > 3 / 30 + 1e-9)).toEqual([]);
+  play(60, () => expect(server.time - player.position.x).toBeLessThan(0.11));
+  expect(corrections).toEqual([]);
 });
 
 test("a short gap in the inputs is waited out with no correction, and the buffer is short again soon", () => {

@@ -19,6 +19,7 @@ import type { GameDefinitions } from "../schema/game.ts";
 import { t } from "../schema/t.ts";
 import type { Inputs, Side, ValueOf, Values } from "../schema/values.ts";
 import { exactField, type FieldValues } from "./exact-fields.ts";
+import type { Timetable } from "./timetable.ts";
 
 /** A packet repeats at most this many inputs. */
 export const MOST_REPEATED = 16;
@@ -65,7 +66,7 @@ export type StepInput<C extends Control> = Values<C["input"], EitherSide>;
 export type GivenInput<C extends Control> = Inputs<C["input"], EitherSide>;
 
 export interface Moment {
-  /** The `server.time` of the tick that takes this step. A client works out which tick that will be. */
+  /** The server time of this step, as both sides reckon it. It trails `server.time` briefly after a late input. */
   readonly time: number;
   /** True when a client takes a step again after a correction. Play no sounds or effects then. */
   readonly replay: boolean;
@@ -102,6 +103,7 @@ export interface Report {
   readonly buffered: number;
   /** Differs after each teleport. */
   readonly teleports: number;
+  readonly timetable: Timetable;
   readonly state: FieldValues;
 }
 
@@ -146,6 +148,7 @@ export class Control<D extends EntityDefinition = EntityDefinition, Input = unkn
         received: count,
         buffered: t.int({ min: 0, max: 255, clamp: true }),
         teleports: t.int({ min: 0, max: 255 }),
+        timetable: struct({ offset: t.float64(), nextFrom: t.float64(), nextOffset: t.float64() }),
         state: struct(Object.fromEntries(predicts.map((name) => [name, exactField(predictable(entity, name))]))),
       },
       { reliable: false },

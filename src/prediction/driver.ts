@@ -6,6 +6,7 @@ import type { Control, GivenInput, InputPacket, Report, Step, UntypedStep } from
 import type { FieldValues } from "./exact-fields.ts";
 import { InputBuffer } from "./input-buffer.ts";
 import { InputFormat } from "./input-format.ts";
+import { revised, steadyTimetable, type Timetable, tickOf } from "./timetable.ts";
 
 /** One peer's control of one entity. */
 interface Seat {
@@ -13,6 +14,7 @@ interface Seat {
   readonly entity: Entity;
   readonly buffer: InputBuffer;
   lastInput: FieldValues;
+  timetable: Timetable;
   teleportMark: unknown;
   teleports: number;
 }
@@ -55,6 +57,7 @@ export class Driver<C extends Control> {
       entity: given,
       buffer: new InputBuffer(this.server.settings.tickRate),
       lastInput: this.format.neutral,
+      timetable: steadyTimetable(this.server.tick),
       teleportMark: teleportMarkOf(given),
       teleports: 0,
     });
@@ -85,7 +88,7 @@ export class Driver<C extends Control> {
     if (controller !== undefined && this.entityOf(controller) === entity) {
       throw new Error(`step: ${controller.name} controls this entity; release(peer) first`);
     }
-    this.run(stepped, this.format.accept(input), false);
+    this.run(stepped, this.format.accept(input), this.server.tick, false);
   }
 
   private receive(peer: Peer, packet: InputPacket): void {
@@ -110,15 +113,23 @@ export class Driver<C extends Control> {
   }
 
   private advance(seat: Seat): void {
-    const input = seat.buffer.take();
-    if (seat.buffer.action === "waited") return;
+    const { buffer } = seat;
+    const { tick, settings } = this.server;
+    const expected = buffer.action === "idled" ? undefined : buffer.applied + 1;
+    const input = buffer.take();
+    if (buffer.action === "waited") return;
+    // After idling or dropped inputs the client has no agreed times to keep to.
+    seat.timetable =
+      buffer.applied === expected
+        ? revised(seat.timetable, buffer.applied, tick, settings.tickRate)
+        : steadyTimetable(tick - buffer.applied);
     seat.lastInput = input ?? this.format.released(seat.lastInput);
-    this.run(seat.entity, seat.lastInput, input === undefined);
+    this.run(seat.entity, seat.lastInput, tickOf(seat.timetable, buffer.applied), input === undefined);
   }
 
-  private run(entity: Entity, input: FieldValues, idle: boolean): void {
-    const { time, settings } = this.server;
-    this.move(entity, input, 1 / settings.tickRate, { time, replay: false, idle });
+  private run(entity: Entity, input: FieldValues, tick: number, idle: boolean): void {
+    const { tickRate } = this.server.settings;
+    this.move(entity, input, 1 / tickRate, { time: tick / tickRate, replay: false, idle });
   }
 
   private report(peer: Peer, seat: Seat): void {
@@ -137,6 +148,7 @@ export class Driver<C extends Control> {
       received: buffer.received,
       buffered: buffer.length,
       teleports: seat.teleports,
+      timetable: seat.timetable,
       state: Object.fromEntries(this.control.predicts.map((name) => [name, Reflect.get(entity, name)])),
     };
     peer.send(this.control.report, report);

@@ -2,6 +2,7 @@ import type { EntityType } from "../schema/entity-type.ts";
 import { type InputPacket, MOST_REPEATED, type Report, type UntypedStep } from "./control.ts";
 import { Double } from "./double.ts";
 import { agree, type FieldValues } from "./exact-fields.ts";
+import { steadyTimetable, type Timetable, tickOf } from "./timetable.ts";
 
 /** With this much input unconfirmed, the client stops predicting until it hears from the server. */
 const MOST_AHEAD_SECONDS = 2;
@@ -24,8 +25,8 @@ export interface ForecastSettings {
 /** The server's newest state, and the steps that the client has taken beyond it. */
 export class Forecast {
   report: Report;
-  /** The tick that is expected to take an input, less that input's number. */
-  private tickOffset = 0;
+  /** The server's, or a guess at it while the server idles. */
+  private timetable: Timetable;
   /** The number of the last input that the server applied, and what the client had for the state after it. */
   private confirmedNumber: number;
   private confirmed: FieldValues;
@@ -36,6 +37,7 @@ export class Forecast {
   constructor(settings: ForecastSettings, entity: { readonly id: number }, report: Report) {
     this.settings = settings;
     this.report = report;
+    this.timetable = report.timetable;
     this.confirmedNumber = report.received;
     this.confirmed = report.state;
     this.double = new Double(settings.type, settings.predicts, entity, report.state);
@@ -89,15 +91,18 @@ export class Forecast {
   }
 
   private reckonTicks(roundTripMs: number): void {
-    const { action, tick, tickRate } = this.report;
-    const soonest = tick - this.confirmedNumber;
-    if (action !== "idled") this.tickOffset = soonest;
-    else if (this.pending.length > 0) this.tickOffset = Math.max(this.tickOffset, soonest);
-    else this.tickOffset = soonest + Math.round((roundTripMs / 1000) * tickRate);
+    const { action, timetable, tickRate } = this.report;
+    if (action !== "idled") {
+      this.timetable = timetable;
+    } else if (this.pending.length > 0) {
+      this.timetable = steadyTimetable(Math.max(this.timetable.nextOffset, timetable.offset));
+    } else {
+      this.timetable = steadyTimetable(timetable.offset + Math.round((roundTripMs / 1000) * tickRate));
+    }
   }
 
   private timeOf(number: number): number {
-    return (number + this.tickOffset) / this.report.tickRate;
+    return tickOf(this.timetable, number) / this.report.tickRate;
   }
 
   private run(pending: Pending, number: number, replay: boolean): void {
