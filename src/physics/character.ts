@@ -124,7 +124,11 @@ export class Character {
     else walker.disableAutostep();
     if (isWalking) walker.enableSnapToGround(Math.max(stepMetres, FOOTING_METRES));
     else walker.disableSnapToGround();
-    return this.sweep(walker, centre, wanted);
+    const moved = this.sweep(walker, centre, wanted);
+    if (isWalking || walker.numComputedCollisions() === 0) return moved;
+    // In one sweep, Rapier lets a character in the air cling to a cliff by pressing against it, and so scale it.
+    const across = this.sweep(walker, centre, { ...wanted, y: 0 });
+    return plus(across, this.sweep(walker, plus(centre, across), { x: 0, y: wanted.y, z: 0 }));
   }
 
   private sweep(controller: KinematicCharacterController, centre: Vec3, wanted: Vec3, except?: RapierCollider): Vec3 {

@@ -17,6 +17,9 @@ export const Groups = {
   query: groups(QUERY, SCENERY | BODY),
 } as const;
 
+/** Not 0: after steps of no length, Rapier's index loses colliders that were there before. */
+const INSTANT_SECONDS = 1e-6;
+
 /** Rapier's world, and which entity each collider stands for. */
 export class Scene {
   readonly rapier: Rapier;
@@ -75,9 +78,9 @@ export class Scene {
     return this.entities.get(collider);
   }
 
-  /** Lets queries see every change, by a step in which no time passes. */
+  /** Lets queries see every change, by a step too short to move anything. */
   refresh(): void {
-    if (this.isStale) this.step(0);
+    if (this.isStale) this.step(INSTANT_SECONDS);
   }
 
   step(seconds: number): void {
