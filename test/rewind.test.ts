@@ -102,6 +102,16 @@ describe("the moment", () => {
     expect(ago(3).ray(at(wolf.position.x - 24, 5), DOWN)).toHaveLength(1);
   });
 
+  test("finds a dormant entity where it was last sent", () => {
+    const { net, client, server, spawn, ago } = start();
+    const wolf = spawn(Wolf);
+    server.onTick(() => (wolf.position.x += 1));
+    net.run(1);
+    wolf.net.dormancy = "dormant";
+    net.run(0.8);
+    expect(ago(0.3).positionOf(wolf).x).toBeCloseTo(client.get(wolf).position.x);
+  });
+
   test("cannot be kept for a later tick", () => {
     const { net, ago } = start();
     const rewound = ago(0.3);

@@ -105,7 +105,8 @@ export class Session implements LinkOwner {
 
   private readWelcome(nowMs: number): void {
     const { tick, tickRate, peerId } = readWelcome(reader);
-    if (!(tickRate > 0) || !Number.isSafeInteger(tick)) throw new MalformedError("the welcome is out of range");
+    if (!(tickRate >= 1 && tickRate <= 240) || !Number.isSafeInteger(tick))
+      throw new MalformedError("the welcome is out of range");
     this.epoch = tick - this.state.reach(tick & 0xffff);
     this.peerId = peerId;
     this.clock = new ServerClock(tickRate, this.mirror.tick, nowMs, this.fixedDelayMs);

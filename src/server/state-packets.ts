@@ -85,11 +85,12 @@ export class StatePackets {
   }
 
   /** Sends the last packet. An empty one only goes as a heartbeat, to finish a tick, or to show that motion has stopped. */
-  end(): void {
+  end(isComplete: boolean): void {
     const { tick, part, runs } = this.sent;
     if (runs.length > 0) this.deliveries.noteChanges(tick);
-    if (!this.isEmpty || part > 0 || this.deliveries.isPromised(tick) || this.link.needsProbe(this.nowMs))
-      this.send(true);
+    // What the budget left out has not stopped.
+    const showsStop = isComplete && this.deliveries.isPromised(tick);
+    if (!this.isEmpty || part > 0 || showsStop || this.link.needsProbe(this.nowMs)) this.send(true);
     else this.deliveries.discard(this.sent);
   }
 

@@ -126,7 +126,7 @@ export class Viewer implements DeliveryListener {
     if (isTight || leftOut > 0)
       this.learn((isTight ? rows : due.countRows()) - leftOut, packets.spentBits - bitsBefore);
     holdings.mayCatchUp = leftOut === 0 && rows === dueRows;
-    packets.end();
+    packets.end(holdings.mayCatchUp);
     if (!runWriter.hasWritten) this.deliveries.skip(tick);
     budget.spend(link.bytesSent - bytesBefore);
     if (this.bulk.unsentBytes > 0 || this.streams?.hasMessages) this.paceBulk();
