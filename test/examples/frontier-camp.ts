@@ -9,8 +9,8 @@ export const listed = (stacks) => stacks?.map(({ item, amount }) => `${item.name
 export const uidOf = (stacks, name) => stacks.find(({ item }) => item.name === name).uid;
 
 /** Frontier on a poor link. Its creatures never rest, so each step runs for a while instead of settling. */
-export function camp() {
-  const net = simulate(createWorld(), { roundTripMs: 60, loss: 0.05 });
+export async function camp() {
+  const net = simulate(await createWorld(), { roundTripMs: 60, loss: 0.05 });
   const { server } = net;
   let lastUid = 1000;
 

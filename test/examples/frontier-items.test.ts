@@ -11,8 +11,8 @@ const NOT_THERE = "That is no longer there";
 const BAG_FULL = "Your bag has no room for that";
 
 /** Ada stands beside the first entity of a type, which is `place` on the server and `seen` on her client. */
-function beside(definition) {
-  const world = camp();
+async function beside(definition) {
+  const world = await camp();
   const [place] = world.server.query(definition);
   const ada = world.join(place);
   return { ...world, place, ada, seen: ada.sees(place) };
@@ -23,21 +23,21 @@ function fillBag(visitor) {
 }
 
 describe("a chest", () => {
-  test("is seen from afar, but its contents only from within 10 m", () => {
-    const { join, place, seen } = beside(Chest);
+  test("is seen from afar, but its contents only from within 10 m", async () => {
+    const { join, place, seen } = await beside(Chest);
     const bo = join(place, 12);
     expect(listed(seen.contents)).toContain("wood 30");
     expect(bo.sees(place).name).toBe("Supply chest");
     expect(bo.sees(place).contents).toBeUndefined();
   });
 
-  test("that is empty reads as empty", () => {
-    const { server, ada } = beside(Chest);
+  test("that is empty reads as empty", async () => {
+    const { server, ada } = await beside(Chest);
     expect(ada.sees(server.query(Chest)[1]).contents).toEqual([]);
   });
 
-  test("leaves no stale contents with a player who walks off and comes back", () => {
-    const { join, place, ada, seen } = beside(Chest);
+  test("leaves no stale contents with a player who walks off and comes back", async () => {
+    const { join, place, ada, seen } = await beside(Chest);
     const bo = join(place);
     ada.goTo(place, 20);
     expect(seen.contents).toBeUndefined();
@@ -46,8 +46,8 @@ describe("a chest", () => {
     expect(listed(seen.contents)).toContain("wood 25");
   });
 
-  test("gives items to a bag that only its owner sees, and takes them back", () => {
-    const { join, place, ada, seen: chest } = beside(Chest);
+  test("gives items to a bag that only its owner sees, and takes them back", async () => {
+    const { join, place, ada, seen: chest } = await beside(Chest);
     const bo = join(place);
     ada.does(Take, { chest, uid: uidOf(chest.contents, "wood"), amount: 10 });
     expect(ada.bag()).toEqual(["wood 10"]);
@@ -57,8 +57,8 @@ describe("a chest", () => {
     expect(listed(bo.sees(place).contents)).toContain("wood 24");
   });
 
-  test("hands over a whole stack with its id, and spills what does not fit into a new one", () => {
-    const { ada, seen: chest } = beside(Chest);
+  test("hands over a whole stack with its id, and spills what does not fit into a new one", async () => {
+    const { ada, seen: chest } = await beside(Chest);
     const uid = uidOf(chest.contents, "stone");
     ada.gets("wood", 45);
     ada.does(Take, { chest, uid, amount: 12 });
@@ -67,8 +67,8 @@ describe("a chest", () => {
     expect(uidOf(ada.client.viewTarget.bag, "stone")).toBe(uid);
   });
 
-  test("refuses too many, another player's stack, a full bag and a player out of reach", () => {
-    const { join, place, ada, seen: chest } = beside(Chest);
+  test("refuses too many, another player's stack, a full bag and a player out of reach", async () => {
+    const { join, place, ada, seen: chest } = await beside(Chest);
     const before = listed(place.contents);
     const uid = uidOf(chest.contents, "wood");
     expect(ada.does(Take, { chest, uid, amount: 31 })).toBe(NOT_THERE);
@@ -83,8 +83,8 @@ describe("a chest", () => {
   });
 });
 
-test("a player who leaves drops a pack, which goes once it is empty", () => {
-  const { net, server, join, place, ada } = beside(Chest);
+test("a player who leaves drops a pack, which goes once it is empty", async () => {
+  const { net, server, join, place, ada } = await beside(Chest);
   const bo = join(place, 2, "Bo");
   const uid = ada.gets("copper", 7);
   ada.client.close();
@@ -97,8 +97,8 @@ test("a player who leaves drops a pack, which goes once it is empty", () => {
 });
 
 describe("a farm", () => {
-  test("tells only those within 10 m of its crops, which grow all the same", () => {
-    const { net, place, ada, seen } = beside(Farm);
+  test("tells only those within 10 m of its crops, which grow all the same", async () => {
+    const { net, place, ada, seen } = await beside(Farm);
     expect(ripeness(seen.crops.get(0))).toBeLessThan(0.5);
     ada.goTo(place, 12);
     net.run(20);
@@ -107,8 +107,8 @@ describe("a farm", () => {
     expect(ripeness(seen.crops.get(0))).toBe(1);
   });
 
-  test("turns one planted crop into a harvest, once, and a sickle adds one", () => {
-    const { net, ada, seen: farm } = beside(Farm);
+  test("turns one planted crop into a harvest, once, and a sickle adds one", async () => {
+    const { net, ada, seen: farm } = await beside(Farm);
     ada.does(Plant, { farm, plot: 5, uid: ada.gets("onion") });
     expect(ada.bag()).toEqual([]);
     expect(ada.does(Harvest, { farm, plot: 5 })).toBe("Nothing is ripe there");
@@ -121,8 +121,8 @@ describe("a farm", () => {
     expect(ada.bag()).toEqual(["onion 5", "sickle 1"]);
   });
 
-  test("refuses a used plot, what does not grow, a full bag and a player out of reach", () => {
-    const { net, place, ada, seen: farm } = beside(Farm);
+  test("refuses a used plot, what does not grow, a full bag and a player out of reach", async () => {
+    const { net, place, ada, seen: farm } = await beside(Farm);
     const uid = ada.gets("beet");
     expect(ada.does(Plant, { farm, plot: 0, uid })).toBe("Something grows there already");
     expect(ada.does(Plant, { farm, plot: 5, uid: ada.gets("stone") })).toBe("Stone does not grow");
@@ -139,15 +139,15 @@ describe("a farm", () => {
 });
 
 describe("a shop", () => {
-  test("shows its stock within 50 m, and its till to nobody", () => {
-    const { join, place, seen } = beside(Shop);
+  test("shows its stock within 50 m, and its till to nobody", async () => {
+    const { join, place, seen } = await beside(Shop);
     expect(listed(join(place, 48).sees(place).stock)).toContain("copper 15");
     expect(join(place, 52).sees(place)).toMatchObject({ name: "Trading post", stock: undefined });
     expect(seen.coins).toBeUndefined();
   });
 
-  test("sells at an item's price and buys at half of it", () => {
-    const { ada, seen: shop } = beside(Shop);
+  test("sells at an item's price and buys at half of it", async () => {
+    const { ada, seen: shop } = await beside(Shop);
     ada.does(Buy, { shop, uid: uidOf(shop.stock, "copper"), amount: 3 });
     expect([ada.bag(), ada.client.viewTarget.coins]).toEqual([["copper 3"], 20]);
     ada.does(Sell, { shop, uid: uidOf(ada.player.bag, "copper"), amount: 2 });
@@ -155,8 +155,8 @@ describe("a shop", () => {
     expect(listed(shop.stock)).toContain("copper 14");
   });
 
-  test("takes no coins when a deal falls through", () => {
-    const { place, ada, seen: shop } = beside(Shop);
+  test("takes no coins when a deal falls through", async () => {
+    const { place, ada, seen: shop } = await beside(Shop);
     const uid = uidOf(shop.stock, "copper");
     expect(ada.does(Buy, { shop, uid, amount: 6 })).toBe("You cannot pay 60 coins");
     expect(ada.does(Sell, { shop, uid, amount: 1 })).toBe(NOT_THERE);
@@ -171,8 +171,8 @@ describe("a shop", () => {
   });
 });
 
-test("players who race for the same stacks neither lose nor duplicate an item or a coin", () => {
-  const { net, server, join, place: chest, ada } = beside(Chest);
+test("players who race for the same stacks neither lose nor duplicate an item or a coin", async () => {
+  const { net, server, join, place: chest, ada } = await beside(Chest);
   const [shop] = server.query(Shop);
   const visitors = [ada, join(chest), join(chest)];
   const stacks = () =>

@@ -1,33 +1,34 @@
 import { describe, expect, test } from "vitest";
 import { Chest, Put } from "../../examples/frontier/shared/chests.ts";
-import { Hold, Move, Tool } from "../../examples/frontier/shared/players.ts";
+import { Hold, Tool } from "../../examples/frontier/shared/players.ts";
 import { Pole, Wire } from "../../examples/frontier/shared/power.ts";
 import { metresBetween } from "../../examples/frontier/shared/space.ts";
 import { ClearWaypoint, SetWaypoint, Waypoint } from "../../examples/frontier/shared/waypoints.ts";
 import { camp } from "./frontier-camp.ts";
+import { walker } from "./frontier-walker.ts";
 
-function pair() {
-  const world = camp();
+async function pair() {
+  const world = await camp();
   const [chest] = world.server.query(Chest);
   return { ...world, chest, ada: world.join(chest), bo: world.join(chest, 2, "Bo") };
 }
 
 describe("a held tool", () => {
-  test("is seen by others, and follows its holder", () => {
-    const { net, ada, bo } = pair();
+  test("is seen by others, and follows its holder", async () => {
+    const { net, ada, bo } = await pair();
     ada.holds("sickle");
     const [tool] = bo.client.query(Tool);
     expect([tool.item.label, tool.holder]).toEqual(["Sickle", bo.sees(ada.player)]);
     expect(tool.holder.handUid).toBeUndefined();
     const start = { position: { ...tool.position } };
-    for (let i = 0; i < 2; i++) ada.does(Move, { forward: 1, right: 0, sprint: true, yaw: 0 });
+    (await walker(net, ada.client)).hold({ forward: 1, sprint: true }, 2);
     net.run(1);
     expect(metresBetween(tool, start)).toBeGreaterThan(3);
     expect(metresBetween(tool, tool.holder)).toBeLessThan(1.5);
   });
 
-  test("comes and goes with its holder", () => {
-    const { chest, ada, bo } = pair();
+  test("comes and goes with its holder", async () => {
+    const { chest, ada, bo } = await pair();
     ada.holds("sickle");
     bo.goTo(chest, 200);
     expect([bo.sees(ada.player), bo.client.count(Tool)]).toEqual([undefined, 0]);
@@ -38,8 +39,8 @@ describe("a held tool", () => {
     expect([bo.client.count(Tool), ada.client.count(Tool)]).toEqual([0, 1]);
   });
 
-  test("goes when something else is held, or its stack leaves the bag", () => {
-    const { server, chest, ada } = pair();
+  test("goes when something else is held, or its stack leaves the bag", async () => {
+    const { server, chest, ada } = await pair();
     const uid = ada.holds("sickle");
     ada.holds("wood");
     expect(server.count(Tool)).toBe(0);
@@ -49,8 +50,8 @@ describe("a held tool", () => {
     expect([server.count(Tool), ada.client.viewTarget.handUid]).toEqual([0, undefined]);
   });
 
-  test("must come from the player's own bag", () => {
-    const { server, ada, bo } = pair();
+  test("must come from the player's own bag", async () => {
+    const { server, ada, bo } = await pair();
     expect(ada.does(Hold, { uid: bo.gets("sickle") })).toBe("That is no longer there");
     expect(server.count(Tool)).toBe(0);
   });
@@ -59,15 +60,15 @@ describe("a held tool", () => {
 describe("wires", () => {
   const wiresOf = (pole) => pole.wires && [...pole.wires].map(({ name }) => name).sort();
 
-  function atHillPole() {
-    const world = camp();
+  async function atHillPole() {
+    const world = await camp();
     const ada = world.join(world.server.query(Pole)[1]);
     const [generator, hill, meadow, lake] = world.server.query(Pole).map(ada.sees);
     return { ...world, ada, generator, hill, meadow, lake };
   }
 
-  test("reach only a nearby player, and only while it holds the wiring tool", () => {
-    const { join, ada, hill } = atHillPole();
+  test("reach only a nearby player, and only while it holds the wiring tool", async () => {
+    const { join, ada, hill } = await atHillPole();
     const [other, far] = [join(hill), join(hill, 30)];
     other.gets("wiringTool");
     other.holds("sickle");
@@ -82,8 +83,8 @@ describe("wires", () => {
     expect(wiresOf(hill)).toBeUndefined();
   });
 
-  test("carry power to lamps that everyone sees, until they are cut", () => {
-    const { join, ada, generator, hill, meadow } = atHillPole();
+  test("carry power to lamps that everyone sees, until they are cut", async () => {
+    const { join, ada, generator, hill, meadow } = await atHillPole();
     const bo = join(hill, 60);
     const lamps = () => bo.client.query(Pole).map(({ isPowered }) => isPowered);
     ada.holds("wiringTool");
@@ -96,8 +97,8 @@ describe("wires", () => {
     expect(lamps()).toEqual([true, false, false, false]);
   });
 
-  test("need the tool, a pole in reach, and another that is near enough", () => {
-    const { ada, generator, hill, meadow, lake } = atHillPole();
+  test("need the tool, a pole in reach, and another that is near enough", async () => {
+    const { ada, generator, hill, meadow, lake } = await atHillPole();
     const connect = (from, to) => ada.does(Wire, { from, to, isConnected: true });
     expect(connect(hill, meadow)).toBe("That needs the wiring tool in hand");
     ada.holds("wiringTool");
@@ -108,8 +109,8 @@ describe("wires", () => {
   });
 });
 
-test("a waypoint reaches its owner anywhere, and nobody else", () => {
-  const { server, chest, ada, bo } = pair();
+test("a waypoint reaches its owner anywhere, and nobody else", async () => {
+  const { server, chest, ada, bo } = await pair();
   ada.does(SetWaypoint);
   expect(bo.client.count(Waypoint)).toBe(0);
   ada.goTo(chest, 500);

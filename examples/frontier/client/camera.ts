@@ -1,20 +1,23 @@
-import { type Camera, MathUtils, type Vector3 } from "three";
-import { heightAt } from "../shared/terrain.ts";
+import { type Camera, MathUtils, Vector3 } from "three";
+import type { Physics } from "wildwire/physics";
 
 const RADIANS_PER_PIXEL = 0.0025;
 const LOWEST_PITCH = -1.3;
 const HIGHEST_PITCH = 0.5;
 const ARM_METRES = 7;
 const PIVOT_HEIGHT_METRES = 2;
-const CLEARANCE_METRES = 0.6;
+const CLEARANCE_METRES = 0.4;
+const backwards = new Vector3();
 
-/** A third-person camera. The mouse turns it at once, without asking the server. */
+/** A third-person camera. The mouse turns it at once, and it comes closer rather than go through a wall or a hill. */
 export class FollowCamera {
   yaw = 0;
   private pitch = -0.18;
   private readonly camera: Camera;
+  private readonly physics: Physics;
 
-  constructor(camera: Camera) {
+  constructor(camera: Camera, physics: Physics) {
+    this.physics = physics;
     this.camera = camera;
     addEventListener("click", ({ target }) => {
       if (target instanceof Element && target.closest(".panel") !== null) return;
@@ -32,7 +35,9 @@ export class FollowCamera {
     const { position, rotation } = this.camera;
     rotation.set(this.pitch, this.yaw, 0, "YXZ");
     position.copy(feet).y += PIVOT_HEIGHT_METRES;
-    this.camera.translateZ(ARM_METRES);
-    position.y = Math.max(position.y, heightAt(position.x, position.z) + CLEARANCE_METRES, CLEARANCE_METRES);
+    this.camera.getWorldDirection(backwards).negate();
+    const hit = this.physics.castShape({ sphere: { radius: CLEARANCE_METRES }, position }, backwards, ARM_METRES);
+    this.camera.translateZ(hit?.metres ?? ARM_METRES);
+    position.y = Math.max(position.y, CLEARANCE_METRES);
   }
 }

@@ -1,33 +1,35 @@
-import type { Client } from "wildwire";
-import { Move } from "../shared/players.ts";
+import type { GivenInput } from "wildwire";
+import type { Walk } from "../shared/players.ts";
 
-const REPEAT_MS = 50;
-
-/** Tells the server which keys are held: at once when that changes, and over and over in case a command is lost. */
-export function sendInput(client: Client, view: { readonly yaw: number }): void {
+/** Returns a function that says what the player is doing now. */
+export function watchControls(view: { readonly yaw: number }): () => GivenInput<typeof Walk> {
   // Codes name places on the keyboard, so the same four keys work in any layout.
   const held = new Set<string>();
-  const axis = (plus: string, minus: string): number => Number(held.has(plus)) - Number(held.has(minus));
+  // A tap can be over before the next frame.
+  const tapped = new Set<string>();
+  const isDown = (code: string): boolean => held.has(code) || tapped.has(code);
+  const axis = (plus: string, minus: string): number => Number(isDown(plus)) - Number(isDown(minus));
 
-  function send(): void {
-    const sprint = held.has("ShiftLeft") || held.has("ShiftRight");
-    client.send(Move, { forward: axis("KeyW", "KeyS"), right: axis("KeyD", "KeyA"), sprint, yaw: view.yaw });
-  }
-
-  addEventListener("keydown", ({ code }) => {
-    if (held.has(code)) return;
-    held.add(code);
-    send();
+  addEventListener("keydown", (event) => {
+    // Space would also press the button that has the focus, or scroll a list.
+    if (event.code === "Space") event.preventDefault();
+    held.add(event.code);
+    tapped.add(event.code);
   });
-  addEventListener("keyup", ({ code }) => {
-    held.delete(code);
-    send();
-  });
+  addEventListener("keyup", ({ code }) => held.delete(code));
   // A key that is let go in another window sends no keyup here.
-  addEventListener("blur", () => {
-    held.clear();
-    send();
-  });
-  const timer = setInterval(send, REPEAT_MS);
-  client.onDisconnect(() => clearInterval(timer));
+  addEventListener("blur", () => held.clear());
+
+  return () => {
+    const sprint = isDown("ShiftLeft") || isDown("ShiftRight");
+    const input = {
+      forward: axis("KeyW", "KeyS"),
+      right: axis("KeyD", "KeyA"),
+      sprint,
+      jump: isDown("Space"),
+      yaw: view.yaw,
+    };
+    tapped.clear();
+    return input;
+  };
 }

@@ -12,7 +12,7 @@ const port = Number(process.env.PORT || 2567);
 const httpServer = createServer();
 await servePage(httpServer, host);
 await once(httpServer.listen(port, host), "listening");
-const listener = await listen(createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
+const listener = await listen(await createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
 
 // Not `once`: under npm one Ctrl-C arrives twice, and the second would end the process before clients are told.
 for (const signal of ["SIGINT", "SIGTERM"]) {

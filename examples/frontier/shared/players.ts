@@ -1,4 +1,4 @@
-import { command, entity, event, type GameDefinitions, t } from "wildwire";
+import { command, control, entity, event, type GameDefinitions, t } from "wildwire";
 import { Items, Stack, uid } from "./items.ts";
 import { position, VIEW_METRES, yaw } from "./space.ts";
 
@@ -9,6 +9,8 @@ export const Player = entity(
   {
     position,
     yaw,
+    velocity: t.vector().predictingOnly(),
+    grounded: t.bool().predictingOnly(),
     name: t.string({ maxLength: MAX_NAME_LENGTH }),
     hue: t.int({ min: 0, max: 359 }),
     bag: t.list(Stack, { maxLength: BAG_SLOTS }).ownerOnly(),
@@ -22,11 +24,13 @@ export const Player = entity(
 /** A tool in a player's hand: all that others get to see of a bag. It never shows without its holder. */
 export const Tool = entity({ position, item: t.row(Items), holder: t.ref(Player) }, { relevancy: "as-owner" });
 
-/** The keys that are held, and where the camera faces. Each replaces the last, so a lost one is not sent again. */
-export const Move = command(
-  { forward: t.int({ min: -1, max: 1 }), right: t.int({ min: -1, max: 1 }), sprint: t.bool(), yaw },
-  { reliable: false, maxPerSecond: 60 },
-);
+const direction = t.int({ min: -1, max: 1 });
+
+/** The keys that are held, and where the camera faces. */
+export const Walk = control(Player, {
+  input: { forward: direction, right: direction, sprint: t.bool(), jump: t.bool(), yaw },
+  predicts: ["position", "yaw", "velocity", "grounded"],
+});
 
 /** The options of a command that a player gives by pressing a key. */
 export const KEY_PRESS = { maxPerSecond: 20 };
@@ -36,4 +40,4 @@ export const Hold = command({ uid: t.optional(uid) }, KEY_PRESS);
 
 export const Refused = event({ reason: t.string() });
 
-export const players: GameDefinitions = { entities: { Player, Tool }, commands: { Move, Hold }, events: { Refused } };
+export const players: GameDefinitions = { entities: { Player, Tool }, commands: { Hold }, events: { Refused } };

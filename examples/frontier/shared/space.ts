@@ -1,8 +1,10 @@
-import { t, type Vec3 } from "wildwire";
+import { t, tileGrid, type Vec3 } from "wildwire";
 import { CAMP, heightAt, WORLD_REACH_METRES } from "./terrain.ts";
 
 export const VIEW_METRES = 150;
 export const REACH_METRES = 5;
+
+export const grid = tileGrid({ reachMetres: WORLD_REACH_METRES + 1 });
 
 export const position = t.position({
   min: { x: -WORLD_REACH_METRES, y: -50, z: -WORLD_REACH_METRES },

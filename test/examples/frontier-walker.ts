@@ -1,0 +1,28 @@
+import { predict } from "wildwire";
+import { walking } from "../../examples/frontier/shared/movement.ts";
+import { Walk } from "../../examples/frontier/shared/players.ts";
+import { createSolids } from "../../examples/frontier/shared/solids.ts";
+
+/** Predicts a client's character as the page does. Set `keys` to what is held. */
+export async function walker(net, client) {
+  const corrections = [];
+  const self = {
+    keys: {},
+    corrections,
+    prediction: predict(client, Walk, {
+      step: walking(await createSolids(client)),
+      input: () => ({ forward: 0, right: 0, sprint: false, jump: false, yaw: 0, ...self.keys }),
+      onCorrection: ({ distance }) => corrections.push(distance),
+    }),
+    /** Plays with these keys held, one frame a tick. */
+    hold(keys, seconds, eachFrame) {
+      self.keys = keys;
+      for (let tick = 0; tick < Math.round(seconds * net.server.settings.tickRate); tick++) {
+        net.step();
+        client.frame();
+        eachFrame?.();
+      }
+    },
+  };
+  return self;
+}
