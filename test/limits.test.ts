@@ -143,7 +143,7 @@ describe("admission", () => {
 
   test.each([
     ["another version of the protocol", [7, 0b1100_0111, 0, 0, 0, 0, 0, 0], "mismatch", "speaks version 99"],
-    ["a command in place of its greeting", [5, 0b01100, 0, 0, 0, 0], "malformed", "before the greeting"],
+    ["a command in place of its greeting", [5, 0b1_0100, 0, 0, 0, 0], "malformed", "before the greeting"],
   ])("a client with %s is told so", (_, stream, code, words) => {
     const net = simulate(game);
     const client = net.join();

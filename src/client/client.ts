@@ -297,7 +297,7 @@ export class Client implements Endpoint {
     return this.lifecycle.backHooks.add(handler);
   }
 
-  /** Called once the client has closed for good; at once if it already has. The mirror keeps its last state. */
+  /** Called once the client has closed for good; at once if it already has. */
   onDisconnect(handler: (reason: CloseReason) => unknown): Unsubscribe {
     return this.lifecycle.onDisconnect(handler);
   }

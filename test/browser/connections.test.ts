@@ -2,15 +2,12 @@ import { expect, test } from "vitest";
 import { chatServer, nextLeave, tickWhen } from "../runtime/chat.ts";
 import { serve } from "../sockets/loopback.ts";
 import { tcpRelay, udpRelay } from "../sockets/relays.ts";
-import { eventually, launchChromium } from "./support/chromium.ts";
+import { eventually, launchChromium, UDP_FLAGS } from "./support/chromium.ts";
 import { servePage } from "./support/page.ts";
-
-// The first keeps WebRTC's packets on loopback, and the second keeps it from announcing itself on the local network.
-const FLAGS = ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"];
 
 async function start() {
   // First, since a child process would inherit the UDP port and keep it from a restarted server.
-  const browser = await launchChromium(FLAGS);
+  const browser = await launchChromium(UDP_FLAGS);
   const [server, udp] = [chatServer(), await udpRelay()];
   const options = { udp: { publicPort: udp.port } };
   const listener = await serve(server, options);

@@ -7,6 +7,9 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"];
 const SCREENSHOTS = join(import.meta.dirname, "../../../screenshots");
 
+// The first keeps WebRTC's packets on loopback, and the second keeps it from announcing itself on the local network.
+export const UDP_FLAGS = ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"];
+
 /** Software rendering on a busy machine is slow. This only bounds how long a failure takes. */
 export const PATIENCE = { timeout: 90_000 };
 

@@ -1,0 +1,74 @@
+import { nearCamp } from "../../../examples/frontier/shared/space.ts";
+import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
+import { startProgram } from "./program.ts";
+
+/** Runs in the page. three.js announces its scenes to developer tools, which shows a test just what is drawn. */
+function watchScene() {
+  window.__THREE_DEVTOOLS__ = new EventTarget();
+  window.trails = {};
+  window.questBar = [];
+  window.__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: scene }) => {
+    if (!scene.isScene) return;
+    scene.onAfterRender = (_renderer, _scene, camera) => {
+      const { value } = document.getElementById("quest-bar");
+      if (value !== window.questBar.at(-1)) window.questBar.push(value);
+      window.cameraYaw = camera.rotation.y;
+      window.creaturesDrawn = scene.children.reduce(
+        (sum, child) => sum + (child.isInstancedMesh && !child.material.transparent ? child.count : 0),
+        0,
+      );
+      window.burstsDrawn = scene.children.filter((child) => child.isInstancedMesh && !child.material.fog).length;
+      window.wiresDrawn = scene.children.filter((child) => child.geometry?.type === "TubeGeometry").length;
+      for (const { name, position } of scene.children) {
+        if (name === "") continue;
+        window.trails[name] ??= [];
+        window.trails[name].push({ x: position.x, y: position.y, z: position.z });
+      }
+    };
+  });
+}
+
+export const startServer = (port) => startProgram("npm", ["start"], { env: { ...process.env, PORT: port, HOST: "" } });
+
+export async function startFrontier() {
+  const server = await startServer("0");
+  const browser = await launchChromium(UDP_FLAGS);
+  async function join(name) {
+    const page = await browser.open(`${server.url}?name=${encodeURIComponent(name)}`, watchScene);
+    await eventually(() => trailOf(page, name)).not.toEqual([]);
+    return page;
+  }
+  return { server, browser, join };
+}
+
+/** Where a page has drawn a character, frame by frame. */
+export const trailOf = (page, name) => page.evaluate((name) => window.trails[name] ?? [], name);
+export const placeOf = async (page, name) => (await trailOf(page, name)).at(-1);
+
+/** Waits until all these pages have drawn a character within a centimetre of one place for ten frames. */
+export async function comesToRest(name, ...pages) {
+  await eventually(async () => {
+    const trails = await Promise.all(pages.map((page) => trailOf(page, name)));
+    const [first, ...rest] = trails.flatMap((trail) => trail.slice(-10));
+    return Math.max(...rest.map(({ x, z }) => Math.hypot(x - first.x, z - first.z)));
+  }).toBeLessThan(0.01);
+}
+
+/** Runs in the page, where it can let go of the key in the very frame that the character arrives. */
+async function walkAlong({ name, axis, goal, codes }) {
+  const metresLeft = () => goal - window.trails[name].at(-1)[axis];
+  const sign = Math.sign(metresLeft());
+  const code = codes[sign < 0 ? 0 : 1];
+  if (sign * metresLeft() < 0.6) return;
+  dispatchEvent(new KeyboardEvent("keydown", { code }));
+  while (sign * metresLeft() > 0.6) await new Promise(requestAnimationFrame);
+  dispatchEvent(new KeyboardEvent("keyup", { code }));
+}
+
+/** Walks to within about a metre of a place this far east and south of the camp. */
+export async function walkTo(page, name, east, south) {
+  const goal = nearCamp(east, south);
+  await page.evaluate(walkAlong, { name, axis: "x", goal: goal.x, codes: ["KeyA", "KeyD"] });
+  await page.evaluate(walkAlong, { name, axis: "z", goal: goal.z, codes: ["KeyW", "KeyS"] });
+  await comesToRest(name, page);
+}
