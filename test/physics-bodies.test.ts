@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { Random } from "wildwire";
 import { at, box, build, Crate, DOWN, Door, hills, STILL, stage } from "./support/physics-world.ts";
 
 test("a crate falls, tumbles and sleeps, and a client's collider ends up where it lies", async () => {
@@ -157,4 +158,49 @@ test("bad shapes are refused before they reach Rapier, and closed physics says s
   server.spawn(Crate, { position: at(20, 1, 10) });
   server.close();
   expect(() => physics.castRay(at(0, 1, 0), DOWN, 5)).toThrow(/has been closed/);
+});
+
+test("a client's queries find every collider, however others have come and gone", async () => {
+  const { client } = await stage();
+  const { physics } = await build(client);
+  const random = new Random(1);
+  const live = [];
+  for (let turn = 0; turn < 400; turn++) {
+    const position = at((turn % 20) * 10, 50, Math.floor(turn / 20) * 10);
+    live.push({ position, collider: physics.addCollider({ box: at(4, 1, 4) }, { position }) });
+    while (live.length > 20 && random.chance(0.6))
+      live.splice(Math.floor(random.next() * live.length), 1)[0].collider.remove();
+    for (const { position } of live) expect(physics.castRay({ ...position, y: 60 }, DOWN, 20)).toBeDefined();
+  }
+});
+
+test("changing colliders and asking in every tick disturbs neither a stack nor a platform's load", async () => {
+  const lift = { shape: { box: at(6, 1, 6) }, poseAt: (time) => ({ position: at(20 + time, 3, 30) }) };
+  const { server, go, physics } = await stage({ platforms: [lift] });
+  const stack = [0.5, 1.5, 2.5, 3.5].map((y) => server.spawn(Crate, { position: at(20, y, 10) }));
+  const load = server.spawn(Crate, { position: at(21.5, 4, 30) });
+  const mover = physics.addCollider({ box: at(1, 1, 1) }, { position: at(0, 9, 0) });
+  go(STILL, 10, () => {
+    mover.move({ position: at(server.time, 9, 0) });
+    physics.castRay(at(0, 9, 0), DOWN, 1);
+  });
+  expect({ ...stack[3].position }).toEqual(at(...[20, 3.5, 10].map((n) => expect.closeTo(n, 1))));
+  expect(load.position.x).toBeCloseTo(31.5, 0);
+  go(STILL, 2);
+  expect(physics.counts.awake).toBe(1);
+});
+
+test("a server tells of each entity as it spawns and despawns, also of one that goes with its owner", async () => {
+  const { server, walker } = await stage();
+  const log = [];
+  const first = server.spawn(Door);
+  server.onSpawn(Door, (door) => log.push(["spawn", door.id]));
+  server.onDespawn(Door, (door) => log.push(["despawn", door.id, door.alive]));
+  const second = server.spawn(Door, {}, { owner: walker });
+  server.despawn(walker);
+  expect(log).toEqual([
+    ["spawn", first.id],
+    ["spawn", second.id],
+    ["despawn", second.id, false],
+  ]);
 });

@@ -40,6 +40,11 @@ export interface Motion {
 
 /** The gap that Rapier keeps around the capsule, without which it catches on what it slides along. */
 const SKIN_METRES = 0.02;
+/**
+ * How far Rapier backs off after each contact. At its default of 0.1 mm the capsule still touches both faces of a corner,
+ * and which of them stops it then depends on the order of the colliders, which differs between the two sides.
+ */
+const NUDGE_METRES = 0.004;
 /** Ground this near the capsule is underfoot. */
 const FOOTING_METRES = 0.08;
 const MAX_FALL_METRES_PER_SECOND = 55;
@@ -78,6 +83,7 @@ export class Character {
     this.slider = scene.world.createCharacterController(SKIN_METRES);
     this.slider.disableSnapToGround();
     this.walker = scene.world.createCharacterController(SKIN_METRES);
+    for (const controller of [this.slider, this.walker]) controller.setNormalNudgeFactor(NUDGE_METRES);
     this.walker.setMaxSlopeClimbAngle(slope);
     this.walker.setMinSlopeSlideAngle(slope);
     this.walker.setCharacterMass(massKg);
