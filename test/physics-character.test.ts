@@ -36,8 +36,12 @@ test("a character climbs a gentle slope, but not a steep one even by jumping", a
   const gentle = await stage({ heightAt: ramp(35) });
   gentle.go(EAST, 4);
   expect(gentle.walker.position.y).toBeGreaterThan(5);
-  const steep = await stage({ heightAt: ramp(65) });
-  steep.go({ ...EAST, jump: 5 }, 8, () => expect(steep.walker.position.y).toBeLessThan(2.5));
+  for (const degrees of [55, 65, 80]) {
+    for (const jump of [0, 5]) {
+      const { go, walker } = await stage({ heightAt: ramp(degrees) });
+      go({ ...EAST, jump }, 20, () => expect(walker.position.y, `${degrees}°, jump ${jump}`).toBeLessThan(2.5));
+    }
+  }
 });
 
 test("a character walks up a low step and is stopped by a high one", async () => {

@@ -47,6 +47,8 @@ const SKIN_METRES = 0.02;
 const NUDGE_METRES = 0.004;
 /** Ground this near the capsule is underfoot. */
 const FOOTING_METRES = 0.08;
+/** A slower fall can be stopped for a moment by a single steep face. */
+const WEDGED_METRES_PER_SECOND = 3;
 const MAX_FALL_METRES_PER_SECOND = 55;
 /** A move needs the tiles this near, since their colliders can reach over their edges. */
 export const OVERHANG_METRES = 8;
@@ -115,9 +117,9 @@ export class Character {
 
     const moved = this.walk(centre, wanted, isWalking);
     centre = plus(centre, moved);
-    const isStopped = Math.abs(moved.y) < Math.abs(wanted.y) / 100;
-    // Wedged between two steep faces, it has no ground and yet must be able to jump out.
-    const grounded = wanted.y <= 0 && this.walker.computedGrounded() && (isStopped || this.hasFooting(centre));
+    // Between two steep faces it has no ground, and yet must be able to jump out.
+    const isWedged = startSpeed < -WEDGED_METRES_PER_SECOND && Math.abs(moved.y) < Math.abs(wanted.y) / 100;
+    const grounded = wanted.y <= 0 && this.walker.computedGrounded() && (isWedged || this.hasFooting(centre));
     const hitCeiling = wanted.y > 0 && moved.y < wanted.y / 2;
     state.position = plus(centre, DOWN, this.centreMetres);
     state.velocity = { x: moved.x / seconds, y: grounded || hitCeiling ? 0 : endSpeed, z: moved.z / seconds };
