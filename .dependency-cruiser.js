@@ -48,9 +48,9 @@ export default {
     rule("folder-has-a-row", "Add this folder to ROWS.", { path: "^src/", pathNot: [ENTRY, inside(ROWS.flat())] }, {}),
     rule(
       "public-api-only",
-      "Import the core from src/index.ts.",
+      "Import the core from src/index.ts. Only the wording of errors is shared.",
       { path: inside(PUBLIC_API_ONLY) },
-      { path: "^src/", pathNot: ["^src/$1/", "/index\\.ts$"] },
+      { path: "^src/", pathNot: ["^src/$1/", "/index\\.ts$", "^src/core/errors\\.ts$"] },
     ),
     rule(
       "examples-use-public-names",

@@ -151,7 +151,7 @@ test("a collider of the game's own can be moved and removed", async () => {
 test("bad shapes are refused before they reach Rapier, and closed physics says so", async () => {
   const { physics, server } = await stage();
   const add = (shape) => () => physics.addCollider(shape, { position: at(0, 0, 0) });
-  expect(add({ box: at(300, 1, 1) })).toThrow("box.x: expected a number from 0.001 to 256, but got 300");
+  expect(add({ box: at(300, 1, 1) })).toThrow("box.x: 300 is not a number from 0.001 to 256");
   expect(add([])).toThrow(/at least one/);
   expect(add({ mesh: { vertices: [0, 0, 0], indices: [0, 1, 2] } })).toThrow(/mesh.indices/);
   expect(() => physics.addTerrain({ heightAt: hills, cellMetres: 5 })).toThrow(/must divide/);

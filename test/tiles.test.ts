@@ -174,6 +174,6 @@ test("a failed load is reported, and tried again after a wait that doubles", asy
 });
 
 test("a bad option is refused by name", () => {
-  expect(() => tileGrid({ sizeMetres: 0 })).toThrow("sizeMetres: expected a number from 1 to 100000, but got 0");
+  expect(() => tileGrid({ sizeMetres: 0 })).toThrow("sizeMetres: 0 is not a number from 1 to 100000");
   expect(() => setUp({ radiusMetres: Infinity })).toThrow(/radiusMetres/);
 });

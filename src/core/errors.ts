@@ -11,11 +11,13 @@ export function show(value: unknown): string {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
+/** Returns `value`; throws unless it is a number from `min` to `max`. */
+export function within(name: string, value: number, min: number, max: number): number {
+  if (typeof value === "number" && value >= min && value <= max) return value;
+  throw new RangeError(`${name}: ${show(value)} is not a number from ${min} to ${max}`);
+}
+
 /** A numeric setting, or its default; throws unless it lies within `min` and `max`. */
 export function setting(name: string, value: number | undefined, fallback: number, min: number, max: number): number {
-  const chosen = value ?? fallback;
-  if (typeof chosen !== "number" || !(chosen >= min && chosen <= max)) {
-    throw new RangeError(`${name}: ${show(chosen)} is not a number from ${min} to ${max}`);
-  }
-  return chosen;
+  return within(name, value ?? fallback, min, max);
 }

@@ -1,7 +1,8 @@
+import { within } from "../core/errors.ts";
 import type { Entity, Quat, Server, Tile, Tiles, Unsubscribe, Vec3 } from "../index.ts";
 import { type PlacedDefinition, watch } from "./bound-colliders.ts";
 import { OVERHANG_METRES } from "./character.ts";
-import { finite, within } from "./checks.ts";
+import { finite } from "./checks.ts";
 import type { ColliderDesc, RapierCollider, RigidBody } from "./rapier.ts";
 import { type AnyEntity, Groups, type Scene } from "./scene.ts";
 import { combine, radiusOf, type Shapes, type Solid } from "./shapes.ts";

@@ -1,5 +1,6 @@
+import { within } from "../core/errors.ts";
 import type { Tiles, Vec3 } from "../index.ts";
-import { finite, size, within } from "./checks.ts";
+import { finite, size } from "./checks.ts";
 import type { Platforms } from "./platforms.ts";
 import type { KinematicCharacterController, RapierCollider, RapierShape } from "./rapier.ts";
 import { Groups, type Scene } from "./scene.ts";
@@ -141,7 +142,13 @@ export class Character {
 
   private sweep(controller: KinematicCharacterController, centre: Vec3, wanted: Vec3, except?: RapierCollider): Vec3 {
     this.probe.setTranslation(centre);
-    controller.computeColliderMovement(this.probe, wanted, undefined, Groups.query, (other) => other !== except);
+    controller.computeColliderMovement(
+      this.probe,
+      wanted,
+      undefined,
+      Groups.query,
+      except && ((other) => other !== except),
+    );
     return copy(controller.computedMovement());
   }
 

@@ -1,12 +1,8 @@
 // Rapier answers a bad number by trapping, after which its world cannot be used. So none is let through.
 
+import { within } from "../core/errors.ts";
 import type { Vec3 } from "../index.ts";
 import type { Pose } from "./vectors.ts";
-
-export function within(name: string, value: number, min: number, max: number): number {
-  if (typeof value === "number" && value >= min && value <= max) return value;
-  throw new RangeError(`${name}: expected a number from ${min} to ${max}, but got ${value}`);
-}
 
 export const size = (name: string, metres: number): number => within(name, metres, 0.001, 10_000);
 

@@ -1,8 +1,8 @@
+import { within } from "../core/errors.ts";
 import type { Client, ClientEntity, Entity, EntityDefinition, Server, Tiles, Unsubscribe, Vec3 } from "../index.ts";
 import { Bodies, type BodyOptions, bodyKind } from "./bodies.ts";
 import { bindColliders, type PlacedDefinition } from "./bound-colliders.ts";
 import { Character, type CharacterOptions } from "./character.ts";
-import { within } from "./checks.ts";
 import { type PlatformOptions, Platforms } from "./platforms.ts";
 import { castRay, castShape, type Hit, type Overlap, overlap, type QueryOptions } from "./queries.ts";
 import { loadRapier, type Rapier } from "./rapier.ts";

@@ -1,5 +1,6 @@
+import { within } from "../core/errors.ts";
 import type { Vec3 } from "../index.ts";
-import { checkPose, finite, within } from "./checks.ts";
+import { checkPose, finite } from "./checks.ts";
 import type { RapierCollider } from "./rapier.ts";
 import { type AnyEntity, Groups, type Scene } from "./scene.ts";
 import { type Solid, toRapier } from "./shapes.ts";

@@ -1,5 +1,6 @@
+import { within } from "../core/errors.ts";
 import type { Vec3 } from "../index.ts";
-import { checkPose, size, within } from "./checks.ts";
+import { checkPose, size } from "./checks.ts";
 import type { Rapier, RapierShape } from "./rapier.ts";
 import { length, type Pose, UNTURNED } from "./vectors.ts";
 

@@ -1,5 +1,5 @@
+import { setting } from "../core/errors.ts";
 import type { Vec2, Vec3 } from "../index.ts";
-import { option } from "./options.ts";
 
 /** Only the place on the ground plane counts. A 2D world's y is a 3D world's z. */
 export type Place = Readonly<Vec2 | Vec3>;
@@ -44,8 +44,8 @@ export class TileGrid {
 
   /** @internal */
   constructor({ sizeMetres, reachMetres }: TileGridOptions) {
-    this.sizeMetres = option("sizeMetres", sizeMetres, 64, 1, 100_000);
-    this.reachMetres = option("reachMetres", reachMetres, 10_000, 1, MAX_TILES_FROM_ORIGIN * this.sizeMetres);
+    this.sizeMetres = setting("sizeMetres", sizeMetres, 64, 1, 100_000);
+    this.reachMetres = setting("reachMetres", reachMetres, 10_000, 1, MAX_TILES_FROM_ORIGIN * this.sizeMetres);
     this.tilesFromOrigin = Math.ceil(this.reachMetres / this.sizeMetres);
   }
 

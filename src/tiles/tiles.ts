@@ -1,7 +1,7 @@
+import { setting } from "../core/errors.ts";
 import type { Client, Server, Unsubscribe } from "../index.ts";
 import type { Place, Tile, TileGrid } from "./grid.ts";
 import { LayerLoad, type Loading, type TileLayer } from "./layer.ts";
-import { option } from "./options.ts";
 import { viewersOf } from "./viewers.ts";
 
 export interface TilesOptions {
@@ -49,17 +49,17 @@ export class Tiles<Side extends Server | Client = Server | Client> {
     const size = grid.sizeMetres;
     this.side = side;
     this.grid = grid;
-    this.radiusMetres = option("radiusMetres", options.radiusMetres, 2 * size, 0, MAX_RADIUS_TILES * size);
-    this.hysteresisMetres = option("hysteresisMetres", options.hysteresisMetres, size / 2, 0, MAX_RADIUS_TILES * size);
-    this.workPerUpdate = option("workPerUpdate", options.workPerUpdate, 8, 1, Infinity);
+    this.radiusMetres = setting("radiusMetres", options.radiusMetres, 2 * size, 0, MAX_RADIUS_TILES * size);
+    this.hysteresisMetres = setting("hysteresisMetres", options.hysteresisMetres, size / 2, 0, MAX_RADIUS_TILES * size);
+    this.workPerUpdate = setting("workPerUpdate", options.workPerUpdate, 8, 1, Infinity);
     this.budget = options.budget && {
       ...options.budget,
-      ms: option("budget.ms", options.budget.ms, Number.NaN, 0, Infinity),
+      ms: setting("budget.ms", options.budget.ms, Number.NaN, 0, Infinity),
     };
     this.loading = {
       running: 0,
-      maxRunning: option("maxConcurrentLoads", options.maxConcurrentLoads, 4, 1, 1024),
-      retrySeconds: option("retrySeconds", options.retrySeconds, 1, 0, 3600),
+      maxRunning: setting("maxConcurrentLoads", options.maxConcurrentLoads, 4, 1, 1024),
+      retrySeconds: setting("retrySeconds", options.retrySeconds, 1, 0, 3600),
       errors: [],
     };
     this.keepAround(viewersOf(side));
@@ -116,7 +116,7 @@ export class Tiles<Side extends Server | Client = Server | Client> {
   /** Also loads tiles around these places, which are asked for in each tick or frame. Returns a function that stops. */
   keepAround(places: () => Iterable<Place>, radiusMetres?: number): Unsubscribe {
     const max = MAX_RADIUS_TILES * this.grid.sizeMetres;
-    const anchor = { places, radiusMetres: option("radiusMetres", radiusMetres, this.radiusMetres, 0, max) };
+    const anchor = { places, radiusMetres: setting("radiusMetres", radiusMetres, this.radiusMetres, 0, max) };
     this.anchors.add(anchor);
     return () => void this.anchors.delete(anchor);
   }
