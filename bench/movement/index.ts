@@ -30,6 +30,12 @@ export function movement(flags: Flags): Figure[] {
   const plays = run("play", flags);
   const valuesOf = (key: keyof Play): number[] => plays.map((play) => play[key]);
   const figure = (key: keyof Play, atMost?: number): Figure => overRuns(key, valuesOf(key), atMost);
+  const orderedPlays = run("playOrdered", flags);
+  const ordered = (key: string, of: keyof Play): Figure =>
+    overRuns(
+      key,
+      orderedPlays.map((play) => play[of]),
+    );
   const typical = (key: keyof Play): number => rounded(median(valuesOf(key)));
   return [
     figure("correctionsPerMinute", 1),
@@ -39,6 +45,10 @@ export function movement(flags: Flags): Figure[] {
     figure("extrapolatedShare", 0.05),
     overRuns("speedCheatRatio", run("cheat", flags), 1.02),
     figure("drawnErrorP99Cm"),
+    ordered("orderedCorrections", "correctionsPerMinute"),
+    ordered("orderedFrozenShare", "frozenFrameShare"),
+    ordered("orderedInputBufferMs", "inputBufferMs"),
+    ordered("orderedDelayMs", "interpolationDelayMs"),
     {
       key: "metresPerPlayer",
       value: typical("metres"),

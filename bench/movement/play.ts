@@ -38,8 +38,8 @@ async function startPlayer(client: Client, seed: number, index: number, correcte
 }
 
 /** Players who each predict their own runner and watch the others, all on bad links. */
-export async function play(seed: number, players: number): Promise<Play> {
-  const net = simulate(game, { seed, ...LINK });
+export async function play(seed: number, players: number, ordered: boolean): Promise<Play> {
+  const net = simulate(game, { seed, ...LINK, ordered });
   const { server } = net;
   const random = new Random(seed);
   const { step } = await buildWorld(server, seed);

@@ -12,8 +12,12 @@ async function eachSeed<Result>({ seed, runs }: Flags, run: (seed: number) => Pr
   return results;
 }
 
+const plays = (flags: Flags, ordered: boolean) =>
+  eachSeed(flags, (seed) => play(seed, Math.max(2, flags.clients ?? 3), ordered));
+
 const WORKLOADS = {
-  play: (flags: Flags) => eachSeed(flags, (seed) => play(seed, Math.max(2, flags.clients ?? 3))),
+  play: (flags: Flags) => plays(flags, false),
+  playOrdered: (flags: Flags) => plays(flags, true),
   cheat: (flags: Flags) => eachSeed(flags, speedCheatRatio),
   step: (flags: Flags) => stepMicroseconds(flags.seed, flags.movers ?? 200),
   server: ({ seed }: Flags) => cross("server", seed),
