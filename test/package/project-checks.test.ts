@@ -45,7 +45,7 @@ test.each([
   ["examples/one/bad.ts", "../../src/index.ts", "examples-use-public-names"],
   ["src/node/bad.ts", "../../examples/one/a.ts", "library-stands-alone"],
   ["src/runtime/bad.ts", "node:fs", "built-ins-only-in-node"],
-  ["src/runtime/bad.ts", "ws", "ws-only-in-node"],
+  ["src/runtime/bad.ts", "ws", "sockets-only-in-node"],
   ["src/client/bad.ts", "three", "three-only-in-three"],
   ["examples/one/bad.ts", "wildwire/src/core/a.ts", "resolvable"],
 ])("the layer check refuses %s importing %s", async (file, path, rule) => {
