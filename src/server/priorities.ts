@@ -90,6 +90,10 @@ export class Priorities {
       for (let at = 0; at < runs.length; at += 2)
         due.addMixed(at, 0, viewer.holdings.leaveOut(runs.items[at], runs.items[at + 1]));
     }
+    for (let run = 0, turn = (tick % TURN_TICKS) | 0; 2 * run < runs.length; run++) {
+      if ((turn + runs.items[2 * run]) % TURN_TICKS === 0)
+        viewer.holdings.stragglers.prefetch(mixed.items[3 * run + 2]);
+    }
     const reweighTurn = (tick + TURN_TICKS * viewer.index) % REWEIGH_TICKS;
     for (let run = 0; 2 * run < runs.length; run++) {
       const page = runs.items[2 * run];

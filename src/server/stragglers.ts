@@ -14,6 +14,7 @@ const COVERED_SINCE = 4 * PAGE_ROWS;
 /** Not a tick: its base priority times its view factor, as a float. */
 const WEIGHT = 5 * PAGE_ROWS;
 const BLOCK_SIZE = 6 * PAGE_ROWS;
+const CACHE_LINE_INTS = 16;
 /** Anything older counts as for ever ago. */
 const OLDEST_AGE = 2 ** 30;
 
@@ -26,6 +27,8 @@ export class Stragglers {
   private weights = new Float32Array(0);
   /** By block: the rows whose weights are high, or not yet known. */
   private urgent = new Int32Array(0);
+  /** Only keeps `prefetch` from being optimised away. */
+  prefetched = 0;
   private end = 0;
   private readonly unused = new IntList();
 
@@ -43,6 +46,13 @@ export class Stragglers {
     if (this.unused.length > 8) this.useMemory(new Int32Array(0));
     this.unused.length = 0;
     this.end = 0;
+  }
+
+  /** Reads one number in each cache line of a block, so that the processor fetches them side by side. */
+  prefetch(block: number): void {
+    let sum = 0;
+    for (let at = block; at < block + BLOCK_SIZE; at += CACHE_LINE_INTS) sum |= this.ticks[at];
+    this.prefetched = sum;
   }
 
   /** Ages count back from `tick`. The row has been waiting since just after `coveredAge`. */
