@@ -76,8 +76,10 @@ export function goodbye(socket: WebSocket): Promise<CloseReason> {
 export async function joinRaw(url: string, options?: ClientOptions) {
   const socket = await openRaw(url, options);
   socket.send(GREETING);
-  const [answer] = await once(socket, "message");
-  const client = clientOn(socket);
+  // The first packet can be emitted right behind the answer, before an `await` would have resumed.
+  const [answer, client] = await new Promise<[string, Client]>((resolve) =>
+    socket.once("message", (text) => resolve([String(text), clientOn(socket)])),
+  );
   client.update();
   await new Promise<void>((resolve) => client.onConnect(resolve));
   return { socket, client, answer: JSON.parse(answer) };
