@@ -6,12 +6,18 @@ const ROWS = [
   ["streams"],
   ["server", "client"],
   ["runtime", "tiles", "prediction"],
-  ["physics", "foliage", "abilities", "destruction"],
-  ["node", "browser", "three", "csv", "saves", "cluster", "inspector", "testing", "cli"],
+  ["physics", "gltf"],
+  ["abilities"],
+  ["foliage", "destruction"],
+  ["node", "browser", "three", "csv", "testing"],
+  ["saves", "metrics", "inspector"],
+  ["cli"],
 ];
 const ENTRY_ROW = ROWS.findIndex((row) => row.includes("runtime"));
 /** These have no privileges: whatever they need from the core, a game can have too. */
-const PUBLIC_API_ONLY = ["tiles", "physics", "foliage", "abilities", "destruction", "three"];
+const PUBLIC_API_ONLY = ["tiles", "physics", "gltf", "foliage", "abilities", "destruction", "three"];
+
+const NODE_ONLY = ["node", "saves", "metrics", "inspector", "cli"];
 
 const ENTRY = "^src/index\\.ts$";
 const inside = (folders) => `^src/(${folders.join("|")})/`;
@@ -66,14 +72,14 @@ export default {
     ),
     rule(
       "built-ins-only-in-node",
-      "Everything outside src/node also runs in browsers.",
-      { path: "^src/", pathNot: inside(["node"]) },
+      "Everything else also runs in browsers.",
+      { path: "^src/", pathNot: inside(NODE_ONLY) },
       { dependencyTypes: ["core"] },
     ),
     rule(
       "sockets-only-in-node",
-      "Everything outside src/node also runs in browsers.",
-      { path: "^src/", pathNot: inside(["node"]) },
+      "Everything else also runs in browsers.",
+      { path: "^src/", pathNot: inside(NODE_ONLY) },
       { path: "node_modules/(ws|node-datachannel)/" },
     ),
     rule(

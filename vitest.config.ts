@@ -12,7 +12,8 @@ export default defineConfig({
   ssr: { resolve: { conditions } },
   test: {
     projects: [
-      project("node", ["test/**/*.test.ts"], ["test/browser/**", "test/package/**"], 60_000),
+      project("node", ["test/**/*.test.ts"], ["test/{browser,package,services}/**"], 60_000),
+      project("services", ["test/services/*.test.ts"], [], 300_000),
       project("browser", ["test/browser/*.test.ts"], [], 180_000),
       project("package", ["test/package/*.test.ts"], [], 600_000),
     ],

@@ -11,6 +11,12 @@ export function show(value: unknown): string {
   return typeof value === "object" && value !== null ? "an object" : String(value);
 }
 
+/** What to throw when an optional peer is missing. `install` is its name, with a version if one is needed. */
+export function missingPeer(feature: string, install: string, cause: unknown): Error {
+  const name = install.replace(/(?<=.)@.*/, "");
+  return new Error(`${feature}: the package ${name} could not be loaded. Run: npm install ${install}`, { cause });
+}
+
 /** Returns `value`; throws unless it is a number from `min` to `max`. */
 export function within(name: string, value: number, min: number, max: number): number {
   if (typeof value === "number" && value >= min && value <= max) return value;

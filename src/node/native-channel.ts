@@ -1,4 +1,5 @@
 import type * as Native from "node-datachannel";
+import { missingPeer } from "../core/errors.ts";
 import { type Attach, MAX_DATAGRAM_BYTES } from "../link/transport.ts";
 import { DataChannel } from "../runtime/data-channel.ts";
 
@@ -11,9 +12,7 @@ export async function loadNativeLibrary(): Promise<NativeLibrary> {
   try {
     return await import("node-datachannel");
   } catch (cause) {
-    throw new Error("udp: the package node-datachannel could not be loaded. Run: npm install node-datachannel", {
-      cause,
-    });
+    throw missingPeer("udp", "node-datachannel", cause);
   }
 }
 

@@ -1,4 +1,5 @@
 import type * as Module from "@dimforge/rapier3d-deterministic-compat";
+import { missingPeer } from "../core/errors.ts";
 
 export type Rapier = typeof Module;
 export type {
@@ -10,15 +11,12 @@ export type {
   World,
 } from "@dimforge/rapier3d-deterministic-compat";
 
-const PACKAGE = "@dimforge/rapier3d-deterministic-compat";
 let loading: Promise<Rapier> | undefined;
 
 async function load(): Promise<Rapier> {
   const rapier = await import("@dimforge/rapier3d-deterministic-compat").catch((cause: unknown) => {
     loading = undefined;
-    throw new Error(`physics: the package ${PACKAGE} could not be loaded. Run: npm install ${PACKAGE}@0.21.0`, {
-      cause,
-    });
+    throw missingPeer("physics", "@dimforge/rapier3d-deterministic-compat@0.21.0", cause);
   });
   await rapier.init();
   return rapier;
