@@ -49,6 +49,7 @@ export type {
   EventDefinition,
   EventOptions,
   HitShape,
+  PersistenceOptions,
   RequestDefinition,
   RequestOptions,
   SingletonDefinition,

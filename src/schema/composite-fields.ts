@@ -41,6 +41,8 @@ export function defineInner(field: Field, path: string, context: DefinitionConte
       `${path}: only a whole field of an entity or singleton can be ${describeCondition(field.condition)}`,
     );
   }
+  if (field.isPersistent !== undefined)
+    throw new TypeError(`${path}: only a whole field of an entity or singleton can be persistent or transient`);
   const bits = field.define(path, context);
   field.initial(path, context);
   return bits;

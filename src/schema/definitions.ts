@@ -10,7 +10,12 @@ export type HitShape =
   | { readonly radius: number; readonly at?: Offset; readonly from?: never; readonly to?: never }
   | { readonly radius: number; readonly from: Offset; readonly to: Offset; readonly at?: never };
 
-export interface EntityOptions extends ReplicationOptions {
+export interface PersistenceOptions {
+  /** `true` saves every field but those marked `.transient()`, and `false` none. By default, those marked `.persistent()`. */
+  readonly persistent?: boolean;
+}
+
+export interface EntityOptions extends ReplicationOptions, PersistenceOptions {
   /** Lower rates for viewers that are further away, such as `[{ beyond: 50, updatesPerSecond: 10 }]`. */
   readonly slowerWithDistance?: readonly SlowerRate[];
   /** A move of more than this many metres in one tick is a teleport, which clients do not interpolate (default 25). */
@@ -61,6 +66,7 @@ export interface EntityDefinition<Fields = unknown> {
 export interface SingletonDefinition<Fields = unknown> {
   readonly kind: "singleton";
   readonly fields: Fields;
+  readonly options: PersistenceOptions;
 }
 
 export interface CommandDefinition<Fields = unknown> {
@@ -99,8 +105,11 @@ export function entity<Fields extends object>(fields: Fields, options: EntityOpt
 }
 
 /** State that exists once and that every client sees, such as the score. */
-export function singleton<Fields extends object>(fields: Fields): SingletonDefinition<Fields> {
-  return { kind: "singleton", fields };
+export function singleton<Fields extends object>(
+  fields: Fields,
+  options: PersistenceOptions = {},
+): SingletonDefinition<Fields> {
+  return { kind: "singleton", fields, options };
 }
 
 /** A group of fields that is used as one field. */

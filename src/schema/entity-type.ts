@@ -15,7 +15,7 @@ import {
 import { QuaternionField, ScalarField, type SmoothField, VectorField } from "./smooth-fields.ts";
 
 /** What every handle already has. */
-const RESERVED_NAMES = ["id", "alive", "owner", "owned", "net", "is", "toJSON", "constructor", "then"];
+const RESERVED_NAMES = ["id", "alive", "owner", "owned", "net", "persistent", "is", "toJSON", "constructor", "then"];
 const FACING_NAMES = ["rotation", "yaw"];
 
 /** An entity or singleton definition, checked and laid out. */
@@ -38,6 +38,8 @@ export class EntityType {
   readonly updatesPerSecond: number;
   readonly slowerWithDistance: readonly SlowerRate[];
   readonly maxBits: number = 0;
+  /** The columns that are saved; `undefined` if its entities are not. */
+  readonly saved: readonly Column[] | undefined;
 
   constructor(name: string, index: number, definition: StateDefinition, context: DefinitionContext) {
     this.name = name;
@@ -55,7 +57,7 @@ export class EntityType {
       this.maxBits += field.define(path, { ...context, describe });
       this.columns.set(fieldName, this.partFor(field).add(fieldName, path, field, field.initial(path, context)));
     }
-    const options: EntityOptions = definition.kind === "entity" ? definition.options : {};
+    const options: EntityOptions = definition.options;
     this.place = definition.kind === "entity" ? this.choosePlace() : undefined;
     this.facing = this.chooseFacing();
     for (const part of this.parts) part.finish(this.place);
@@ -67,6 +69,9 @@ export class EntityType {
     this.priority = checkedPriority(name, options.priority);
     this.updatesPerSecond = checkedRate(name, options.updatesPerSecond);
     this.slowerWithDistance = checkedSlowerRates(name, options.slowerWithDistance ?? []);
+    const { persistent } = options;
+    const saved = [...this.columns.values()].filter(({ field }) => field.isPersistent ?? persistent);
+    this.saved = (persistent ?? saved.length > 0) ? saved : undefined;
   }
 
   /** The column called `name`; throws if there is none. */

@@ -46,10 +46,22 @@ export abstract class Field<Value = unknown> {
   givenDefault: { readonly value: unknown } | undefined = undefined;
   /** @internal */
   condition: Condition = UNCONDITIONAL;
+  /** @internal Whether it is saved, if it does not leave that to its type. */
+  isPersistent: boolean | undefined = undefined;
 
   /** The value this field starts with, and has when it is left out. */
   default(value: Value): this & Omittable {
     return this.copyWith({ givenDefault: { value } });
+  }
+
+  /** Saves the field, and so its entity or singleton, even if that is not defined with `persistent: true`. */
+  persistent(): this {
+    return this.copyWith({ isPersistent: true });
+  }
+
+  /** Leaves the field out of saves, so that it has its default after a load. */
+  transient(): this {
+    return this.copyWith({ isPersistent: false });
   }
 
   /** Clients get the value that the field has when the entity comes into view, and no changes. */

@@ -39,6 +39,8 @@ export interface EntityBasics {
   readonly alive: boolean;
   /** A peer always sees what it owns, directly or through other entities. An entity despawns with its owner. */
   owner: Peer | Entity | undefined;
+  /** Whether it is saved. Set it to `false` to leave out one entity of a persistent type, with all that it owns. */
+  persistent: boolean;
   /** Its own settings for who gets it, and when. */
   readonly net: Net;
   is<Definition extends EntityDefinition>(definition: Definition): this is Entity<Definition>;

@@ -279,11 +279,11 @@ const OPTION_NAMES: readonly string[] = [
   "dormancy",
 ] satisfies (keyof NetOptions)[];
 
-/** Applies the options of a spawn, apart from its owner. */
+/** Applies the options of a spawn, apart from `owner` and `persistent`. */
 export function applyNetOptions(entity: Handle, options: NetOptions): void {
   for (const name in options) {
-    if (name === "owner") continue;
-    checkedChoice(`${entity._type.name}: an option of spawn`, name, ["owner", ...OPTION_NAMES]);
+    if (name === "owner" || name === "persistent") continue;
+    checkedChoice(`${entity._type.name}: an option of spawn`, name, ["owner", "persistent", ...OPTION_NAMES]);
     const value: unknown = Reflect.get(options, name);
     if (value !== undefined) Reflect.set(new Net(entity), name, value);
   }

@@ -40,7 +40,11 @@ export class ServerStreams {
   }
 
   section(definition: MirroredSetDefinition, section: number): MirroredSet {
-    return new MirroredSet(this.sets.get(this.router.typeOf(definition, "mirroredSet", true)) as SetContents, section);
+    return new MirroredSet(this.contentsOf(definition), section);
+  }
+
+  contentsOf(definition: MirroredSetDefinition): SetContents {
+    return this.sets.get(this.router.typeOf(definition, "mirroredSet", true)) as SetContents;
   }
 
   /** Reads from sources what this tick may send. It comes last of the game's code, so that sets have their final state. */

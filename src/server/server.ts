@@ -45,6 +45,8 @@ import { Timers } from "./timers.ts";
 
 export interface SpawnOptions extends NetOptions {
   readonly owner?: Peer | Entity;
+  /** `false` leaves this entity of a persistent type out of saves. */
+  readonly persistent?: boolean;
 }
 
 /** An entity of the type, or the singleton. */
@@ -132,6 +134,7 @@ export class Server<Data = unknown> {
     const type = this.game.typeOf(definition, "entity");
     const entity = this.store.spawn(type, type.accept(values, this.store), options.owner);
     try {
+      if (options.persistent !== undefined) entity.persistent = options.persistent;
       applyNetOptions(entity, options);
     } catch (error) {
       this.store.despawn(entity);
@@ -192,6 +195,12 @@ export class Server<Data = unknown> {
   /** One section of a mirrored set. Sections are numbered as the game likes, such as by tile. */
   mirroredSet<Key, Value>(set: MirroredSetDefinition<Key, Value>, section = 0): MirroredSet<Key, Value> {
     return this.streams.section(set, section) as never;
+  }
+
+  /** The numbers of a mirrored set's sections that have entries. */
+  sectionsOf(set: MirroredSetDefinition): number[] {
+    const sections = [...this.streams.contentsOf(set).sections.values()];
+    return sections.filter(({ entries }) => entries.size > 0).map(({ number }) => number);
   }
 
   /** A new, empty group of peers, such as a party or a team. */

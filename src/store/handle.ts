@@ -1,3 +1,4 @@
+import { show } from "../core/errors.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import { accessorFor, type RowVector } from "./accessors.ts";
@@ -30,6 +31,20 @@ export class Handle extends EntityObject {
   set owner(owner: object | undefined) {
     this._page.store.checkEditable(this, "owner");
     this._page.store.ownership.assign(this, owner);
+  }
+
+  get persistent(): boolean {
+    return this._type.saved !== undefined && ((this._page.unsaved >>> this._row) & 1) === 0;
+  }
+
+  set persistent(isPersistent: boolean) {
+    const { _page: page, _row: row, _type: type } = this;
+    const path = `${type.name}.persistent`;
+    if (typeof isPersistent !== "boolean") throw new TypeError(`${path}: ${show(isPersistent)} is not true or false`);
+    if (isPersistent === this.persistent) return;
+    if (type.saved === undefined) throw new TypeError(`${path}: define its type with { persistent: true }`);
+    page.store.checkEditable(this, "persistent");
+    page.unsaved ^= 1 << row;
   }
 
   get net(): object {

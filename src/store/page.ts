@@ -74,6 +74,8 @@ export class Page {
   leading = 0;
   placed = 0;
   viewed = 0;
+  /** Has been left out of saves, although its type is persistent. */
+  unsaved = 0;
   /** Has overrides; has ones that can hold its changes back. */
   overridden = 0;
   restrained = 0;
@@ -215,6 +217,8 @@ export class Page {
     this.adrift &= others;
     this.leading &= others;
     this.viewed &= others;
+    remains.unsaved = (this.unsaved >>> row) & 1;
+    this.unsaved &= others;
     this.overridden &= others;
     this.restrained &= others;
   }

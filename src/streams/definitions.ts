@@ -21,6 +21,8 @@ export interface MirroredSetOptions {
   readonly subscribers?: "all" | "chosen";
   /** How often a client's copy of a section that has changed is checked (default 5). */
   readonly checkSeconds?: number;
+  /** `true` saves the entries of every section (default `false`). */
+  readonly persistent?: boolean;
 }
 
 export type Sender = "server" | "client";
