@@ -1,0 +1,2 @@
+/** In Node, the decoder finds its WebAssembly by itself. */
+export const dracoOptions: object = {};
