@@ -1,5 +1,6 @@
 import { setting } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import type { Logger } from "../core/logger.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { MAX_QUEUED_BYTES } from "../link/link.ts";
 import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
@@ -37,6 +38,8 @@ import { Session, type SessionSettings } from "./session.ts";
 export interface ClientOptions extends LifecycleOptions {
   /** How far behind the newest state `interpolate` shows the world (default: it follows jitter and loss). */
   readonly interpolationDelaySeconds?: number;
+  /** Where errors go while there is no `onError` handler (default: the console). */
+  readonly logger?: Logger;
 }
 
 /** Something that runs ahead of the mirror, as prediction does. */
@@ -83,6 +86,7 @@ export class Client implements Endpoint {
     const delay = options.interpolationDelaySeconds;
     this.game = game;
     this.host = host;
+    if (options.logger) this.errors.logger = options.logger;
     this.delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
     this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
     this.mirror = new Mirror(game, this.callbacks);
@@ -302,7 +306,7 @@ export class Client implements Endpoint {
     return this.lifecycle.onDisconnect(handler);
   }
 
-  /** Told of what any other handler throws. Without one, errors go to the console. */
+  /** Told of what any other handler throws. Without one, errors go to the logger. */
   onError(handler: ErrorHandler): Unsubscribe {
     return this.errors.handlers.add(handler);
   }

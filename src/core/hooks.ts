@@ -1,3 +1,5 @@
+import { DEFAULT_LOGGER, type Logger } from "./logger.ts";
+
 /** Undoes a registration. */
 export type Unsubscribe = () => void;
 
@@ -49,16 +51,16 @@ export class Hooks<Args extends unknown[]> {
   }
 }
 
-function logError(error: unknown, source: string): void {
-  console.error(`wildwire: error in ${source}:`, error);
-}
-
-/** Hands errors to the game's `onError` handlers, or to the console while there are none. */
+/** Hands errors to the game's `onError` handlers, or to the logger while there are none. */
 export class ErrorReports {
-  readonly handlers = new Hooks<Parameters<ErrorHandler>>("onError", logError);
+  logger: Logger = DEFAULT_LOGGER;
+  count = 0;
+  private readonly log: ErrorHandler = (err, source) => this.logger.error({ err, source }, `error in ${source}`);
+  readonly handlers = new Hooks<Parameters<ErrorHandler>>("onError", this.log);
 
   readonly report: ErrorHandler = (error, source) => {
-    if (this.handlers.isEmpty) logError(error, source);
+    this.count++;
+    if (this.handlers.isEmpty) this.log(error, source);
     else this.handlers.call(error, source);
   };
 }

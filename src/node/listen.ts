@@ -29,7 +29,7 @@ export async function listen<Data>(
   target: Server<Data> | Rooms<Data>,
   options: ListenOptions<NoInfer<Data>>,
 ): Promise<Listener> {
-  const settings = listenSettings(options as ListenOptions);
+  const settings = listenSettings(options as ListenOptions, target.logger);
   const { path, udp, greetingSeconds, authSeconds } = settings;
   const library = udp && (await loadNativeLibrary());
   const admissions = new Admissions(target, settings.maxPerAddress);

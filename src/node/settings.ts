@@ -1,6 +1,7 @@
 import { isIP, type Server as NetServer } from "node:net";
 import { setting, show } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports } from "../core/hooks.ts";
+import type { Logger } from "../core/logger.ts";
 import { TrustedProxies } from "./addresses.ts";
 import { type AuthHook, authHook } from "./auth.ts";
 import { checkedOrigins } from "./origins.ts";
@@ -43,7 +44,7 @@ export interface ListenOptions<Data = unknown> {
   readonly authSeconds?: number;
   /** Sockets that have not been let in yet; more are turned away (default 1,024). */
   readonly maxHandshakes?: number;
-  /** Told of what the auth hook throws, and of refused origins. Without it, they go to the console. */
+  /** Told of what the auth hook throws, and of refused origins. Without it, they go to the server's logger. */
   readonly onError?: ErrorHandler;
 }
 
@@ -63,13 +64,14 @@ export interface ListenSettings {
   readonly report: ErrorHandler;
 }
 
-export function listenSettings(options: Partial<ListenOptions> = {}): ListenSettings {
+export function listenSettings(options: Partial<ListenOptions> = {}, logger: Logger): ListenSettings {
   const { httpServer, port, host, path = "/", onError } = options;
   if (httpServer !== undefined && (port !== undefined || host !== undefined)) {
     throw new TypeError("httpServer: it has its own port and host, so give those to its listen() instead");
   }
   if (!/^\/[^?#\s]*$/.test(path)) throw new TypeError(`path: ${show(path)} is not a URL's path, such as "/game"`);
   const errors = new ErrorReports();
+  errors.logger = logger;
   if (onError !== undefined) errors.handlers.add(onError);
   return {
     auth: authHook(options.auth),

@@ -1,5 +1,6 @@
 import { setting, show } from "../core/errors.ts";
-import { type ErrorHandler, ErrorReports, guarded } from "../core/hooks.ts";
+import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { type Logger, withFields } from "../core/logger.ts";
 import { type CloseOptions, CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Game } from "../schema/game.ts";
 import { createServer, type Server } from "../server/server.ts";
@@ -18,7 +19,7 @@ export interface RoomsOptions extends ServerOptions {
   readonly emptySeconds?: number;
   /** Where a client goes that asks for no room (default `"lobby"`). */
   readonly defaultRoom?: string;
-  /** Told of what `setup` throws. Without it, errors go to the console. */
+  /** Told of what `setup` throws. Without it, errors go to the logger. */
   readonly onError?: ErrorHandler;
 }
 
@@ -35,8 +36,21 @@ export type RoomSetup<Data = unknown> = (server: Server<Data>, room: Room<Data>)
 /** Servers of one game that share a process. Each ticks from when it is created until it closes. */
 export class Rooms<Data = unknown> {
   private readonly byName = new Map<string, Room<Data>>();
-  private readonly errors = new ErrorReports();
+  /** @internal */
+  readonly errors = new ErrorReports();
+  private readonly createHooks = new Hooks<[Room]>("onCreate", this.errors.report);
+  /** Those that are open, or whose close hooks are still at work. */
+  private readonly unfinished = new Set<Server>();
+  private announceClose!: () => void;
+  /** Resolves after `close`, once every room has finished: with false if a close handler failed meanwhile. */
+  readonly finished: Promise<boolean> = new Promise<void>((resolve) => {
+    this.announceClose = resolve;
+  }).then(async () => {
+    const outcomes = await Promise.all([...this.unfinished].map((server) => server.finished));
+    return !outcomes.includes(false);
+  });
   private closeReason: CloseReason | undefined = undefined;
+  private privateCount = 0;
   private readonly game: Game;
   private readonly setup: RoomSetup;
   private readonly settings: ServerSettings;
@@ -52,7 +66,22 @@ export class Rooms<Data = unknown> {
     this.maxRooms = setting("maxRooms", options.maxRooms, 100, 1, 10_000);
     this.emptySeconds = setting("emptySeconds", options.emptySeconds, 30, 0, Infinity);
     this.defaultRoom = checkedName(options.defaultRoom ?? "lobby");
+    this.errors.logger = this.logger;
     if (options.onError !== undefined) this.errors.handlers.add(options.onError);
+  }
+
+  get logger(): Logger {
+    return this.settings.logger;
+  }
+
+  get closed(): boolean {
+    return this.closeReason !== undefined;
+  }
+
+  /** Called for each room before its `setup`, starting with those already there. */
+  onCreate(handler: (room: Room<Data>) => unknown): Unsubscribe {
+    for (const room of this.all()) guarded(this.errors.report, "onCreate", handler, room);
+    return this.createHooks.add(handler as never);
   }
 
   /** Every room, private ones too. The array is the caller's own. */
@@ -81,10 +110,15 @@ export class Rooms<Data = unknown> {
     if (this.byName.size >= this.maxRooms) {
       throw new CloseReason("full", `The server has no space for another room (${this.maxRooms} rooms)`);
     }
-    const server = createServer<Data>(this.game, this.settings);
+    // A private room's code lets anyone in, so it stays out of the log.
+    const logger = withFields(this.logger, { room: name ?? `private #${++this.privateCount}` });
+    const server = createServer<Data>(this.game, { ...this.settings, logger });
     const room: Room<Data> = { name: name ?? this.unusedCode(), isPrivate: name === undefined, server };
+    this.unfinished.add(server);
+    void server.finished.then(() => this.closed || this.unfinished.delete(server));
     this.byName.set(room.name, room);
     server.onClose(() => this.byName.delete(room.name));
+    this.createHooks.call(room);
     this.setUp(room);
     this.closeWhenEmpty(server);
     run(server);
@@ -95,6 +129,7 @@ export class Rooms<Data = unknown> {
   close(message?: string, options?: CloseOptions): void {
     this.closeReason ??= shutdownReason(message, options);
     for (const { server } of this.all()) server.close(message, options);
+    this.announceClose();
   }
 
   /** @internal The one spelling of the room that a client asked for. */

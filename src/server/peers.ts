@@ -45,6 +45,9 @@ export class Peers {
     this.awayHooks = new Hooks("onAway", report);
     this.backHooks = new Hooks("onBack", report);
     this.leaveHooks = new Hooks("onLeave", report);
+    const { logger } = settings;
+    this.joinHooks.add(({ id, name, account }) => logger.info({ peer: id, player: name, account }, "peer joined"));
+    this.leaveHooks.add(({ id }, { code, message }) => logger.info({ peer: id, code, reason: message }, "peer left"));
     this.commandHooks = game.commands.map(({ name }) => new Hooks(`onCommand(${name})`, report));
   }
 

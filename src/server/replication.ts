@@ -5,6 +5,7 @@ import type { Game } from "../schema/game.ts";
 import { Changes } from "../store/changes.ts";
 import type { Store } from "../store/store.ts";
 import { Due } from "./due.ts";
+import type { Stopwatch } from "./monitor/stopwatch.ts";
 import { Pacing } from "./pacing.ts";
 import { Priorities } from "./priorities.ts";
 import { Records } from "./records.ts";
@@ -57,10 +58,12 @@ export class Replication implements World {
     return viewer;
   }
 
-  prepare(tick: number): void {
+  prepare(tick: number, stopwatch: Stopwatch | undefined): void {
     this.changes.capture(tick);
+    stopwatch?.lap("capture");
     this.visibility.update(tick);
     this.store.releaseDespawned();
     this.records.clear();
+    stopwatch?.lap("visibility");
   }
 }

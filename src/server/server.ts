@@ -1,5 +1,6 @@
 import { setting } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import type { Logger } from "../core/logger.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import { type CloseOptions, type CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
@@ -21,6 +22,7 @@ import { Store } from "../store/store.ts";
 import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
 import type { StreamReceiver } from "../streams/router.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
+import { Closing } from "./closing.ts";
 import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
 import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts";
@@ -29,6 +31,7 @@ import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import type { MirroredSet } from "./mirrored-set.ts";
+import { Monitor } from "./monitor/monitor.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
 import { Peer } from "./peer.ts";
 import { Peers } from "./peers.ts";
@@ -66,12 +69,16 @@ export class Server<Data = unknown> {
   private nowMs = 0;
   private isTicking = false;
   private closeReason: CloseReason | undefined = undefined;
-  private readonly errors = new ErrorReports();
+  /** @internal */
+  readonly errors = new ErrorReports();
+  /** Publishes counters, timings and map layers for the inspector and for metrics. */
+  readonly monitor: Monitor = new Monitor(this.errors.report);
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
-  private readonly closeHooks = new Hooks<[]>("onClose", this.errors.report);
+  private readonly closing = new Closing(this.errors.report);
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
-  private readonly replication: Replication;
+  /** @internal */
+  readonly replication: Replication;
   private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
   private readonly lifetimes: Lifetimes;
@@ -85,6 +92,7 @@ export class Server<Data = unknown> {
     this.game = game;
     this.settings = serverSettings(options);
     const { tickRate, startTick } = this.settings;
+    this.errors.logger = this.logger;
     this.currentTick = startTick;
     this.store = new Store(game, startTick, (entity) => new Net(entity));
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
@@ -123,6 +131,15 @@ export class Server<Data = unknown> {
 
   get closed(): boolean {
     return this.closeReason !== undefined;
+  }
+
+  /** Resolves after `close`, once what the `onClose` handlers returned has settled: with false if any failed. */
+  get finished(): Promise<boolean> {
+    return this.closing.finished;
+  }
+
+  get logger(): Logger {
+    return this.settings.logger;
   }
 
   /** @internal Whether nothing changed in the last tick, and nothing is owed to any client. */
@@ -371,14 +388,14 @@ export class Server<Data = unknown> {
     return this.tickHooks.add(handler);
   }
 
-  /** Told of what any other handler throws. Without one, errors go to the console. The tick goes on either way. */
+  /** Told of what any other handler throws. Without one, errors go to the logger. The tick goes on either way. */
   onError(handler: ErrorHandler): Unsubscribe {
     return this.errors.handlers.add(handler);
   }
 
-  /** Runs once, after the last leave hook. */
+  /** Runs once, after the last leave hook. `finished`, and so a drain, waits for the promise that it returns. */
   onClose(handler: () => unknown): Unsubscribe {
-    return this.closeHooks.add(handler);
+    return this.closing.add(handler);
   }
 
   /** Runs `handler` once, in the first tick that is at least `seconds` later. Returns a function that cancels it. */
@@ -414,22 +431,29 @@ export class Server<Data = unknown> {
     this.isTicking = true;
     this.nowMs = nowMs;
     const tick = ++this.currentTick;
+    const stopwatch = this.monitor.stopwatch?.start();
     try {
       this.clients.handleArrivals(nowMs);
       this.streams.router.deliver(true);
+      stopwatch?.lap("commands");
       this.timers.run(tick);
       this.tickHooks.call(1 / this.settings.tickRate);
       this.changeCallbacks.fire();
+      stopwatch?.lap("game");
       this.streams.pull(this.time);
+      stopwatch?.lap("streams");
       this.store.isLocked = true;
-      this.replication.prepare(tick);
+      this.replication.prepare(tick, stopwatch);
       this.past.record(tick);
+      stopwatch?.lap("capture");
       this.clients.flush(tick, nowMs);
+      stopwatch?.lap("sending");
     } finally {
       this.store.isLocked = false;
       this.isTicking = false;
     }
     if (this.closeReason !== undefined) this.finish(this.closeReason);
+    else if (stopwatch !== undefined) this.monitor.tickHooks.call(stopwatch.times);
   }
 
   /** Disconnects every client with this message, and stops ticking. Called from a handler, it lets the tick end first. */
@@ -441,7 +465,7 @@ export class Server<Data = unknown> {
 
   private finish(reason: CloseReason): void {
     this.clients.closeAll(reason);
-    this.closeHooks.call();
+    this.closing.run();
   }
 }
 

@@ -1,4 +1,5 @@
 import { setting, show } from "../core/errors.ts";
+import { DEFAULT_LOGGER, type Logger } from "../core/logger.ts";
 import { checkedBudget } from "./budget.ts";
 
 const SECOND_LOGINS = ["replace", "refuse", "allow"] as const;
@@ -22,6 +23,8 @@ export interface ServerOptions {
   readonly handshakeSeconds?: number;
   /** The number of the tick before the first, to carry on from an earlier server's clock (default 0). */
   readonly startTick?: number;
+  /** Such as a pino logger, or `console`. By default, warnings and errors go to the console and the rest nowhere. */
+  readonly logger?: Logger;
 }
 
 export type ServerSettings = Required<ServerOptions>;
@@ -49,5 +52,6 @@ export function serverSettings(options: ServerOptions): ServerSettings {
     secondLogin,
     handshakeSeconds: setting("handshakeSeconds", options.handshakeSeconds, 5, 0.1, 120),
     startTick: Math.floor(setting("startTick", options.startTick, 0, 0, 2 ** 48)),
+    logger: options.logger ?? DEFAULT_LOGGER,
   };
 }

@@ -66,7 +66,8 @@ export class Tiles<Side extends Server | Client = Server | Client> {
     const update = (): void => this.update();
     const close = (): void => this.close();
     const host: Server | Client = side;
-    this.subscriptions = "peers" in host ? [host.onTick(update), host.onClose(close)] : [host.onFrame(update)];
+    this.subscriptions =
+      "peers" in host ? [host.onTick(update), host.onClose(close), ...this.publish(host)] : [host.onFrame(update)];
   }
 
   /** The server's time in seconds, as this side knows it. */
@@ -126,6 +127,16 @@ export class Tiles<Side extends Server | Client = Server | Client> {
     for (const unsubscribe of this.subscriptions) unsubscribe();
     for (const held of this.held.values()) this.unload(held);
     this.throwErrors();
+  }
+
+  private publish({ monitor }: Server): Unsubscribe[] {
+    return [
+      monitor.gauge("tiles_loaded", "Tiles that every layer has loaded", () => this.loaded.length),
+      monitor.gauge("tiles_pending", "Tiles that are wanted and not yet loaded", () => this.pendingCount),
+      monitor.layer("Tiles", () =>
+        [...this.held.values()].map(({ tile, isLoaded }) => (isLoaded ? tile : { ...tile, color: "orange" })),
+      ),
+    ];
   }
 
   private update(): void {
