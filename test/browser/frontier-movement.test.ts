@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { CAMP } from "../../examples/frontier/shared/terrain.ts";
-import { YARD } from "../../examples/frontier/shared/yard.ts";
+import { CAMP } from "../../examples/frontier/land/terrain.ts";
+import { YARD } from "../../examples/frontier/yard/shared.ts";
 import { eventually, screenshot } from "./support/chromium.ts";
 import { comesToRest, placeOf, startFrontier, trailOf, walkTo } from "./support/frontier.ts";
 
@@ -9,6 +9,7 @@ const GHOST = "server's position";
 test("with 300 ms of added latency, a key press moves the character on the next frame, ahead of the server", async () => {
   const { browser, join } = await startFrontier();
   const ada = await join("Ada");
+  await ada.keyboard.press("i");
   await ada.fill("#delay", "300");
   await ada.keyboard.press("p");
   await eventually(async () => Number.parseFloat(await ada.textContent("#ping"))).toBeGreaterThan(280);

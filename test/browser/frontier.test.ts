@@ -1,15 +1,16 @@
 import { expect, onTestFinished, test } from "vitest";
 import { createServer, defineGame } from "wildwire";
 import { listen } from "wildwire/node";
-import { SOCKET_PATH } from "../../examples/frontier/shared/game.ts";
-import { CAMP, LAIR } from "../../examples/frontier/shared/terrain.ts";
+import { SOCKET_PATH } from "../../examples/frontier/game.ts";
+import { CAMP, LAIR } from "../../examples/frontier/land/terrain.ts";
 import { eventually, screenshot } from "./support/chromium.ts";
 import { comesToRest, placeOf, startFrontier, startServer, trailOf, walkTo } from "./support/frontier.ts";
 
 const textsOf = (page, selector) => page.locator(selector).allTextContents();
 const menuOf = async (page) =>
   (await page.locator("#menu li, #menu .status").allInnerTexts()).map((text) => text.trim().replaceAll("\n", " "));
-const bagOf = (page) => textsOf(page, ".slot .label, .slot .amount");
+/** What is in the bag beside the axe that everyone starts with. */
+const bagOf = (page) => textsOf(page, ".slot:not(:first-child) :is(.label, .amount)");
 const questBarOf = (page) => page.evaluate(() => window.questBar.at(-1));
 const wiresOn = (page) => page.evaluate(() => window.wiresDrawn);
 
@@ -35,7 +36,7 @@ test("one tab walks and the other sees it move smoothly", async () => {
   const trail = await trailOf(bo, "Ada");
   expect(trail.filter(({ x, z }) => Math.abs(x - start.x) > 0.1 || z > start.z + 0.001)).toEqual([]);
 
-  expect(await bo.locator(".name-tag").allTextContents()).toContain("<b>Bo</b>");
+  await eventually(() => textsOf(ada, "#chat li")).toContain("<b>Bo</b> arrived");
   await eventually(() => bo.textContent("#ping")).toMatch(/^\d+ ms$/);
   expect(await bo.textContent("#download")).toMatch(/^\d+\.\d kB\/s$/);
   await eventually(async () => Number.parseFloat(await bo.textContent("#download"))).toBeGreaterThan(0);
@@ -45,8 +46,9 @@ test("one tab walks and the other sees it move smoothly", async () => {
   await screenshot(ada, "frontier-walker");
   await screenshot(bo, "frontier-watcher");
 
+  expect(await textsOf(bo, ".name-tag")).toEqual(["Ada"]);
   await ada.close();
-  await eventually(() => bo.locator(".name-tag").allTextContents()).toEqual(["<b>Bo</b>"]);
+  await eventually(() => textsOf(bo, ".name-tag")).toEqual([]);
   expect(browser.errors).toEqual([]);
 });
 
@@ -72,7 +74,7 @@ test("the page says so when it cannot connect, rejoins after a restart, and offe
   const { server, browser, join } = await startFrontier();
   const refused = await browser.context.newPage();
   await refused.routeWebSocket("**/play", (socket) => socket.close());
-  await refused.goto(server.url);
+  await refused.goto(`${server.url}?name=Bo`);
   await eventually(() => refused.textContent("#notice")).toContain("Could not join the game");
 
   const ada = await join("Ada");
@@ -85,7 +87,7 @@ test("the page says so when it cannot connect, rejoins after a restart, and offe
 
   await refused.close();
   const next = await startServer(port);
-  await eventually(() => ada.textContent("#comeback")).toBe("Rejoined");
+  await eventually(() => ada.textContent("#toasts")).toBe("Rejoined");
   expect(await ada.isVisible("#notice")).toBe(false);
   await eventually(() => ada.evaluate(() => window.questBar.filter((value) => value === 1).length)).toBe(2);
   await next.stop();
@@ -101,7 +103,7 @@ test("the page says so when it cannot connect, rejoins after a restart, and offe
 test("the quest log fills and scrolls, play moves to UDP, and the panel slows and drops the connection", async () => {
   const { browser, join } = await startFrontier();
   const ada = await join("Ada");
-  await press(ada, "l");
+  await press(ada, "l", "i");
   await eventually(() => questBarOf(ada)).toBeGreaterThan(0);
   await screenshot(ada, "frontier-quests-loading");
   await eventually(() => ada.textContent("#quest-count")).toBe("5,000");
@@ -122,7 +124,7 @@ test("the quest log fills and scrolls, play moves to UDP, and the panel slows an
   await screenshot(ada, "frontier-network");
 
   await ada.click("#drop");
-  await eventually(() => ada.textContent("#comeback")).toBe("Resumed");
+  await eventually(() => ada.textContent("#toasts")).toBe("Resumed");
   expect(await ada.evaluate(() => document.pointerLockElement)).toBeNull();
   expect(await ada.evaluate(() => window.questBar)).toEqual(bar);
   await eventually(() => ada.textContent("#transport")).toBe("UDP");
@@ -159,7 +161,7 @@ test("a player opens a chest, takes from it and puts back, and leaves a pack beh
   await press(ada, "f");
   await eventually(() => bagOf(ada)).toEqual(["Wood", "1"]);
   await eventually(() => menuOf(ada)).toContain("Wood ×29");
-  await press(ada, "ArrowDown", "ArrowDown", "ArrowDown", "Shift+F", "1");
+  await press(ada, "ArrowDown", "ArrowDown", "ArrowDown", "Shift+F", "2");
   await eventually(() => bagOf(ada)).toEqual(["Wood", "1", "Carrot", "6"]);
   await eventually(() => textsOf(ada, ".slot.chosen .label")).toEqual(["Wood"]);
   await screenshot(ada, "frontier-chest");
@@ -182,7 +184,7 @@ test("a player opens a chest, takes from it and puts back, and leaves a pack beh
   const bo = await join("Bo");
   await eventually(() => bo.textContent("#prompt")).toBe("E <b>Ada</b>'s pack");
   await press(bo, "e");
-  await eventually(() => menuOf(bo)).toEqual(["Carrot ×9"]);
+  await eventually(() => menuOf(bo)).toEqual(["Axe ×1", "Carrot ×9"]);
   expect(browser.errors).toEqual([]);
 });
 
@@ -196,13 +198,13 @@ test("a player buys the wiring tool, which shows the wires and connects a pole",
   await eventually(() => bagOf(ada)).toEqual(["Wiring tool", "1"]);
   expect(await ada.textContent(".purse")).toBe("34 coins");
   await press(ada, ...Array(3).fill("ArrowUp"), "Shift+F");
-  await eventually(() => ada.textContent("#refusal")).toBe("You cannot pay 150 coins");
+  await eventually(() => ada.textContent("#toasts")).toBe("You cannot pay 150 coins");
   await screenshot(ada, "frontier-shop");
 
   await walkTo(ada, "Ada", 6, -23);
   await press(ada, "e", "e");
   await eventually(() => menuOf(ada)).toEqual(["Hold a wiring tool to see wires."]);
-  await press(ada, "1");
+  await press(ada, "2");
   await eventually(() => menuOf(ada)).toContain("Meadow pole no wire");
   await press(ada, "ArrowDown", "f");
   await eventually(() => menuOf(ada)).toContain("Meadow pole wired");
@@ -210,7 +212,7 @@ test("a player buys the wiring tool, which shows the wires and connects a pole",
   await walkTo(ada, "Ada", 7, -5);
   expect(await wiresOn(ada)).toBeGreaterThan(1);
   await screenshot(ada, "frontier-wires");
-  await press(ada, "1");
+  await press(ada, "2");
   await eventually(() => wiresOn(ada)).toBe(0);
   await screenshot(ada, "frontier-no-wires");
   expect(browser.errors).toEqual([]);

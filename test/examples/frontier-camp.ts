@@ -1,20 +1,23 @@
 import { getRow } from "wildwire";
 import { simulate } from "wildwire/testing";
-import { createWorld } from "../../examples/frontier/server/world.ts";
-import { Items } from "../../examples/frontier/shared/items.ts";
-import { Hold, Refused } from "../../examples/frontier/shared/players.ts";
+import { Items } from "../../examples/frontier/items/shared.ts";
+import { Hold, Refused } from "../../examples/frontier/players/shared.ts";
+import { createWorld } from "../../examples/frontier/world.ts";
 
 /** Stacks as text, such as "wood 30". */
 export const listed = (stacks) => stacks?.map(({ item, amount }) => `${item.name} ${amount}`);
 export const uidOf = (stacks, name) => stacks.find(({ item }) => item.name === name).uid;
 
+/** With only the herds at the camp, which is much quicker to simulate. */
+export const smallWorld = (options) => createWorld({ creatureCount: 16, ...options });
+
 /** Frontier on a poor link. Its creatures never rest, so each step runs for a while instead of settling. */
 export async function camp() {
-  const net = simulate(await createWorld(), { roundTripMs: 60, loss: 0.05 });
+  const net = simulate(await smallWorld(), { roundTripMs: 60, loss: 0.05 });
   const { server } = net;
   let lastUid = 1000;
 
-  /** A player who stands `metres` east of an entity. */
+  /** A player with an empty bag, who stands `metres` east of an entity. */
   function join(near, metres = 1, name = "Ada") {
     const beside = ({ position: { x, y, z } }, east) => ({ x: x + east, y, z });
     const client = net.join({ name, at: Object.values(beside(near, metres)) });
@@ -22,6 +25,8 @@ export async function camp() {
     client.onEvent(Refused, ({ reason }) => refusals.push(reason));
     net.run(2);
     const player = net.peerOf(client).viewTarget;
+    player.bag.splice(0);
+    net.run(0.5);
     return {
       client,
       player,

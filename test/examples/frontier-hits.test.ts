@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { Boss, Creature } from "../../examples/frontier/shared/creatures.ts";
-import { Hit, Swing } from "../../examples/frontier/shared/hits.ts";
-import { metresBetween } from "../../examples/frontier/shared/space.ts";
+import { Boss, Creature } from "../../examples/frontier/creatures/shared.ts";
+import { Hit, Swing } from "../../examples/frontier/hits/shared.ts";
+import { metresBetween } from "../../examples/frontier/land/space.ts";
 import { camp } from "./frontier-camp.ts";
 
 /** Ada and some watchers, by metres from the first entity of a type. The link loses nothing, so far hits arrive too. */

@@ -1,13 +1,15 @@
 import { describe, expect, test } from "vitest";
 import { Random } from "wildwire";
-import { Chest, Put, Take } from "../../examples/frontier/shared/chests.ts";
-import { Farm, Harvest, Plant, ripeness } from "../../examples/frontier/shared/farms.ts";
-import { BAG_SLOTS, Player } from "../../examples/frontier/shared/players.ts";
-import { Buy, Sell, Shop } from "../../examples/frontier/shared/shops.ts";
+import { Chest, Put, Take } from "../../examples/frontier/chests/shared.ts";
+import { Farm, Harvest, Plant, ripeness } from "../../examples/frontier/farms/shared.ts";
+import { recordDeed } from "../../examples/frontier/goals/server.ts";
+import { BAG_SLOTS, Player } from "../../examples/frontier/players/shared.ts";
+import { Buy, RESTOCK_SECONDS, Sell, Shop } from "../../examples/frontier/shops/shared.ts";
 import { camp, listed, uidOf } from "./frontier-camp.ts";
 
 const TOO_FAR = "That is too far away";
 const NOT_THERE = "That is no longer there";
+const SELLING_REWARD = 10;
 const BAG_FULL = "Your bag has no room for that";
 
 /** Ada stands beside the first entity of a type, which is `place` on the server and `seen` on her client. */
@@ -151,8 +153,19 @@ describe("a shop", () => {
     ada.does(Buy, { shop, uid: uidOf(shop.stock, "copper"), amount: 3 });
     expect([ada.bag(), ada.client.viewTarget.coins]).toEqual([["copper 3"], 20]);
     ada.does(Sell, { shop, uid: uidOf(ada.player.bag, "copper"), amount: 2 });
-    expect([ada.bag(), ada.client.viewTarget.coins]).toEqual([["copper 1"], 30]);
+    expect([ada.bag(), ada.client.viewTarget.coins]).toEqual([["copper 1"], 30 + SELLING_REWARD]);
     expect(listed(shop.stock)).toContain("copper 14");
+  });
+
+  test("ships out what was sold to it, and replaces what was bought", async () => {
+    const { net, place, ada, seen: shop } = await beside(Shop);
+    const before = listed(place.stock).sort();
+    ada.does(Buy, { shop, uid: uidOf(shop.stock, "bow"), amount: 1 });
+    ada.does(Sell, { shop, uid: ada.gets("wood", 9), amount: 9 });
+    ada.does(Sell, { shop, uid: ada.gets("onion", 3), amount: 3 });
+    expect(listed(shop.stock)).toContain("wood 9");
+    net.run(RESTOCK_SECONDS);
+    expect(listed(shop.stock).sort()).toEqual(before);
   });
 
   test("takes no coins when a deal falls through", async () => {
@@ -175,6 +188,8 @@ test("players who race for the same stacks neither lose nor duplicate an item or
   const { net, server, join, place: chest, ada } = await beside(Chest);
   const [shop] = server.query(Shop);
   const visitors = [ada, join(chest), join(chest)];
+  // The first sale is rewarded with new coins.
+  for (const { player } of visitors) recordDeed(server, player, "sell");
   const stacks = () =>
     [chest.contents, shop.stock, ...server.query(Player).map(({ bag }) => bag)].flatMap((list) => [...list]);
   function totals() {

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { simulate } from "wildwire/testing";
-import { QUESTS_PER_FRAME, QuestLog } from "../../examples/frontier/client/quest-log.ts";
-import { createWorld } from "../../examples/frontier/server/world.ts";
-import { WALK_METRES_PER_SECOND } from "../../examples/frontier/shared/movement.ts";
+import { WALK_METRES_PER_SECOND } from "../../examples/frontier/players/movement.ts";
+import { QUESTS_PER_FRAME, QuestLog } from "../../examples/frontier/quests/log.ts";
+import { smallWorld } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
 async function start(network = {}, seed = 1) {
-  const net = simulate(await createWorld(seed), { roundTripMs: 60, ...network });
+  const net = simulate(await smallWorld({ seed }), { roundTripMs: 60, ...network });
   const ada = net.join({ name: "Ada" });
   const log = new QuestLog(ada);
   const legs = await walker(net, ada);
@@ -59,7 +59,7 @@ test.each([500, 5000])("a restart after %d quests replaces them with the new ser
   const { net, log, playUntil, finish } = await start({ reconnect: true });
   playUntil(() => log.quests.length >= count);
   const { transfer } = log;
-  net.restart(await createWorld(2));
+  net.restart(await smallWorld({ seed: 2 }));
   playUntil(() => log.transfer !== transfer);
   finish();
   expect(log.quests).toEqual(fresh.log.quests);

@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
-import { Chest, Put } from "../../examples/frontier/shared/chests.ts";
-import { Hold, Tool } from "../../examples/frontier/shared/players.ts";
-import { Pole, Wire } from "../../examples/frontier/shared/power.ts";
-import { metresBetween } from "../../examples/frontier/shared/space.ts";
-import { ClearWaypoint, SetWaypoint, Waypoint } from "../../examples/frontier/shared/waypoints.ts";
+import { Chest, Put } from "../../examples/frontier/chests/shared.ts";
+import { metresBetween } from "../../examples/frontier/land/space.ts";
+import { Hold, Tool } from "../../examples/frontier/players/shared.ts";
+import { Pole, Wire } from "../../examples/frontier/power/shared.ts";
+import { ClearWaypoint, SetWaypoint, Waypoint } from "../../examples/frontier/waypoints/shared.ts";
 import { camp } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 

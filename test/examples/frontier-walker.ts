@@ -1,7 +1,7 @@
 import { predict } from "wildwire";
-import { walking } from "../../examples/frontier/shared/movement.ts";
-import { Walk } from "../../examples/frontier/shared/players.ts";
-import { createSolids } from "../../examples/frontier/shared/solids.ts";
+import { createSolids } from "../../examples/frontier/land/solids.ts";
+import { walking } from "../../examples/frontier/players/movement.ts";
+import { Walk } from "../../examples/frontier/players/shared.ts";
 
 /** Predicts a client's character as the page does. Set `keys` to what is held. */
 export async function walker(net, client) {

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { simulate } from "wildwire/testing";
-import { createWorld } from "../../examples/frontier/server/world.ts";
-import { heightAt } from "../../examples/frontier/shared/terrain.ts";
-import { Crate, FERRY_ROUND_SECONDS, TOWER_Y, YARD } from "../../examples/frontier/shared/yard.ts";
+import { heightAt } from "../../examples/frontier/land/terrain.ts";
+import { Crate, FERRY_ROUND_SECONDS, TOWER_Y, YARD } from "../../examples/frontier/yard/shared.ts";
+import { smallWorld } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
 /** A player with 150 ms of latency, who has settled this far east and south of the yard's middle. */
 async function inYard(east, south, y = heightAt(YARD.x + east, YARD.z + south)) {
-  const net = simulate(await createWorld(), { roundTripMs: 150, jitterMs: 20, loss: 0.03 });
+  const net = simulate(await smallWorld(), { roundTripMs: 150, jitterMs: 20, loss: 0.03 });
   const client = net.join({ at: [YARD.x + east, y, YARD.z + south] });
   const { hold, corrections, prediction } = await walker(net, client);
   hold({}, 3);

@@ -1,18 +1,19 @@
 import { expect, test } from "vitest";
 import { simulate } from "wildwire/testing";
-import { createWorld } from "../../examples/frontier/server/world.ts";
-import { Boss, Creature } from "../../examples/frontier/shared/creatures.ts";
-import { WALK_METRES_PER_SECOND } from "../../examples/frontier/shared/movement.ts";
-import { Player } from "../../examples/frontier/shared/players.ts";
-import { VIEW_METRES } from "../../examples/frontier/shared/space.ts";
-import { heightAt, WORLD_REACH_METRES } from "../../examples/frontier/shared/terrain.ts";
+import { Boss, Creature } from "../../examples/frontier/creatures/shared.ts";
+import { VIEW_METRES } from "../../examples/frontier/land/space.ts";
+import { heightAt, WORLD_REACH_METRES } from "../../examples/frontier/land/terrain.ts";
+import { WALK_METRES_PER_SECOND } from "../../examples/frontier/players/movement.ts";
+import { Player } from "../../examples/frontier/players/shared.ts";
+import { createWorld } from "../../examples/frontier/world.ts";
+import { smallWorld } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
 const metresBetween = (a, b) => Math.hypot(a.x - b.x, a.y - b.y, a.z - b.z);
 const copyOf = ({ x, y, z }) => ({ x, y, z });
 
-async function start(network = {}, joining = {}) {
-  const net = simulate(await createWorld(), network);
+async function start(network = {}, joining = {}, makeWorld = smallWorld) {
+  const net = simulate(await makeWorld(), network);
   const ada = net.join({ name: "Ada", ...joining });
   const legs = await walker(net, ada);
   legs.hold({}, 3);
@@ -38,7 +39,7 @@ test("5,000 creatures wander, on dry ground", async () => {
 });
 
 test("a player is sent the creatures around it and no others", async () => {
-  const { net, ada, player } = await start();
+  const { net, ada, player } = await start({}, {}, createWorld);
   const near = net.server.query(Creature, { near: player.position, radius: VIEW_METRES - 5 });
   expect(near.length).toBeGreaterThan(30);
   expect(near.filter((creature) => ada.get(creature) === undefined)).toEqual([]);
@@ -46,7 +47,7 @@ test("a player is sent the creatures around it and no others", async () => {
 });
 
 test("a far creature is updated less often than a near one", async () => {
-  const net = simulate(await createWorld());
+  const net = simulate(await smallWorld());
   const creature = net.server.query(Creature)[0];
   const { x, y, z } = creature.position;
   const clients = [0, 65, 120].map((metres) => net.join({ at: [x + metres, y, z] }));

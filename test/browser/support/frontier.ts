@@ -1,4 +1,4 @@
-import { nearCamp } from "../../../examples/frontier/shared/space.ts";
+import { nearCamp } from "../../../examples/frontier/land/space.ts";
 import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
 import { startProgram } from "./program.ts";
 
@@ -10,7 +10,7 @@ function watchScene() {
   window.__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: scene }) => {
     if (!scene.isScene) return;
     scene.onAfterRender = (_renderer, _scene, camera) => {
-      const { value } = document.getElementById("quest-bar");
+      const value = document.getElementById("quest-bar")?.value ?? 0;
       if (value !== window.questBar.at(-1)) window.questBar.push(value);
       window.cameraYaw = camera.rotation.y;
       window.creaturesDrawn = scene.children.reduce(

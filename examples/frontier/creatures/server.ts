@@ -1,0 +1,80 @@
+import type { Entity, Random, Vec3 } from "wildwire";
+import { CAMP, heightAt, WORLD_REACH_METRES } from "../land/terrain.ts";
+import { turnTowards } from "../players/movement.ts";
+import type { World } from "../world.ts";
+import { Creature } from "./shared.ts";
+import { SPECIES_NAMES, type Species } from "./species.ts";
+
+/** What only the server knows about a creature. */
+interface Wanderer {
+  readonly creature: Entity<typeof Creature>;
+  readonly home: Vec3;
+  heading: number;
+  metresPerSecond: number;
+  secondsToNextWhim: number;
+}
+
+const HERD_SIZE = 4;
+const HERD_RADIUS_METRES = 8;
+const ROAM_METRES = 25;
+const SHORE_Y = 0.2;
+const TURN_RADIANS_PER_SECOND = 2;
+const METRES_PER_SECOND: Record<Species, number> = { deer: 2, boar: 1.3, sheep: 0.9, fox: 2.6 };
+
+/** Scatters small herds over the land, and lets each creature roam about its herd's home. */
+export function addCreatures({ server, random }: World, count: number): void {
+  const wanderers: Wanderer[] = [];
+  for (let herd = 0; herd < count / HERD_SIZE; herd++) {
+    const species = SPECIES_NAMES[herd % SPECIES_NAMES.length];
+    // One herd of each species lives at the camp, so that a new player has something to look at.
+    const home =
+      herd < SPECIES_NAMES.length
+        ? dryPlace(CAMP, CAMP.radiusMetres, random)
+        : dryPlace({ x: 0, z: 0 }, WORLD_REACH_METRES, random);
+    for (let member = 0; member < HERD_SIZE; member++) {
+      const position = dryPlace(home, HERD_RADIUS_METRES, random);
+      const yaw = random.between(-Math.PI, Math.PI);
+      const creature = server.spawn(Creature, { position, yaw, species, size: random.between(0.75, 1.25) });
+      wanderers.push({ creature, home, heading: yaw, metresPerSecond: 0, secondsToNextWhim: 0 });
+    }
+  }
+
+  server.onTick((seconds) => {
+    for (const wanderer of wanderers) {
+      wanderer.secondsToNextWhim -= seconds;
+      if (wanderer.secondsToNextWhim <= 0) followWhim(wanderer, random);
+      if (wanderer.metresPerSecond > 0) amble(wanderer, seconds);
+    }
+  });
+}
+
+function dryPlace(centre: Pick<Vec3, "x" | "z">, reachMetres: number, random: Random): Vec3 {
+  for (;;) {
+    const x = centre.x + random.between(-reachMetres, reachMetres);
+    const z = centre.z + random.between(-reachMetres, reachMetres);
+    const y = heightAt(x, z);
+    if (y > SHORE_Y) return { x, y, z };
+  }
+}
+
+function followWhim(wanderer: Wanderer, random: Random): void {
+  const { position, species } = wanderer.creature;
+  const awayX = position.x - wanderer.home.x;
+  const awayZ = position.z - wanderer.home.z;
+  const hasStrayed = Math.hypot(awayX, awayZ) > ROAM_METRES;
+  wanderer.heading = hasStrayed ? Math.atan2(awayX, awayZ) : random.between(-Math.PI, Math.PI);
+  wanderer.metresPerSecond = random.chance(0.25) ? 0 : METRES_PER_SECOND[species];
+  wanderer.secondsToNextWhim = random.between(2, 7);
+}
+
+function amble({ creature, heading, metresPerSecond }: Wanderer, seconds: number): void {
+  turnTowards(creature, heading, TURN_RADIANS_PER_SECOND * seconds);
+  const { position, yaw } = creature;
+  const x = position.x - metresPerSecond * seconds * Math.sin(yaw);
+  const z = position.z - metresPerSecond * seconds * Math.cos(yaw);
+  const y = heightAt(x, z);
+  if (y <= SHORE_Y) return;
+  position.x = x;
+  position.y = y;
+  position.z = z;
+}

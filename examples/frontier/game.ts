@@ -1,0 +1,31 @@
+import { defineGame, predicted } from "wildwire";
+import { chat } from "./chat/shared.ts";
+import { chests } from "./chests/shared.ts";
+import { creatures } from "./creatures/shared.ts";
+import { farms } from "./farms/shared.ts";
+import { goals } from "./goals/shared.ts";
+import { hits } from "./hits/shared.ts";
+import { players, Walk } from "./players/shared.ts";
+import { power } from "./power/shared.ts";
+import { quests } from "./quests/shared.ts";
+import { shops } from "./shops/shared.ts";
+import { waypoints } from "./waypoints/shared.ts";
+import { yard } from "./yard/shared.ts";
+
+export const SOCKET_PATH = "/play";
+
+export const game = defineGame(
+  players,
+  predicted({ Walk }),
+  creatures,
+  chests,
+  farms,
+  shops,
+  power,
+  waypoints,
+  quests,
+  hits,
+  yard,
+  goals,
+  chat,
+);

@@ -1,0 +1,65 @@
+import type { Entity, List } from "wildwire";
+import type { Refusal } from "../players/actions.ts";
+import { BAG_SLOTS, type Player } from "../players/shared.ts";
+import type { Item, Stack } from "./shared.ts";
+
+/** A bag, a chest's contents or a shop's stock. */
+export interface Container {
+  readonly name: string;
+  readonly stacks: List<Stack>;
+  readonly slots: number;
+}
+
+export const NOT_THERE = "That is no longer there";
+
+export function bagOf(player: Entity<typeof Player>): Container {
+  return { name: "Your bag", stacks: player.bag, slots: BAG_SLOTS };
+}
+
+/** The stack with this id, if it has at least `amount`. */
+export function findStack({ stacks }: Container, uid: number | undefined, amount = 1): Stack | undefined {
+  return stacks.find((stack) => stack.uid === uid && stack.amount >= amount);
+}
+
+/** The only code that makes, moves or uses up items. Each step happens whole or not at all. */
+export class Ledger {
+  private lastUid = 0;
+
+  create(into: Container, item: Item, amount: number): Refusal {
+    return this.add(into, item, amount, undefined);
+  }
+
+  move(from: Container, to: Container, uid: number, amount: number): Refusal {
+    const stack = findStack(from, uid, amount);
+    if (stack === undefined) return NOT_THERE;
+    // A stack that moves whole keeps its id.
+    const refusal = this.add(to, stack.item, amount, amount === stack.amount ? uid : undefined);
+    return refusal ?? this.consume(from, uid, amount);
+  }
+
+  consume(from: Container, uid: number, amount: number): Refusal {
+    const stack = findStack(from, uid, amount);
+    if (stack === undefined) return NOT_THERE;
+    const index = from.stacks.findIndex((other) => other.uid === uid);
+    if (amount === stack.amount) from.stacks.splice(index, 1);
+    else from.stacks[index] = { ...stack, amount: stack.amount - amount };
+    return undefined;
+  }
+
+  /** Tops up the stacks that are there, and then starts new ones. */
+  private add({ name, stacks, slots }: Container, item: Item, amount: number, keptUid: number | undefined): Refusal {
+    const roomIn = (stack: Stack): number => (stack.item === item ? item.maxStack - stack.amount : 0);
+    const room = stacks.reduce((sum, stack) => sum + roomIn(stack), (slots - stacks.length) * item.maxStack);
+    if (amount > room) return `${name} has no room for that`;
+    let rest = amount;
+    for (const [index, stack] of stacks.entries()) {
+      const share = Math.min(rest, roomIn(stack));
+      if (share > 0) stacks[index] = { ...stack, amount: stack.amount + share };
+      rest -= share;
+    }
+    for (let uid = keptUid; rest > 0; rest -= item.maxStack, uid = undefined) {
+      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: uid ?? ++this.lastUid });
+    }
+    return undefined;
+  }
+}

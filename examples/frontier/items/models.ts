@@ -1,0 +1,36 @@
+import type { BufferGeometry } from "three";
+import { box, cone, join, lump, pair, TIMBER } from "../stage/shapes.ts";
+import { type Item, SICKLE, WIRING_TOOL } from "./shared.ts";
+
+const LEAF = 0x3f9a3a;
+const shapes = new Map<Item, BufferGeometry>();
+
+function makeShape(item: Item): BufferGeometry {
+  const { color } = item;
+  if (item === WIRING_TOOL) {
+    return join(
+      box(color, [0.09, 0.8, 0.09], [0, 0.25, 0]),
+      box(0xc9302c, [0.3, 0.1, 0.1], [0, 0.68, 0]),
+      pair((side) => box(0xd5dde3, [0.06, 0.26, 0.06], [side * 0.12, 0.85, 0])),
+    );
+  }
+  if (item === SICKLE) {
+    return join(
+      box(TIMBER, [0.07, 0.7, 0.07], [0, 0.2, 0]),
+      box(color, [0.03, 0.12, 0.4], [0, 0.64, -0.15], 0.5),
+      box(color, [0.03, 0.09, 0.34], [0, 0.65, -0.45], -0.5),
+    );
+  }
+  if (item.kind !== "crop") return box(color, [0.4, 0.3, 0.4], [0, 0.15, 0]);
+  return join(
+    lump(color, [0.42, 0.5, 0.42], [0, 0.18, 0]),
+    pair((side) => cone(LEAF, [0.18, 0.45, 0.18], [side * 0.07, 0.58, 0])),
+  );
+}
+
+/** An item that stands on the origin, or is gripped there. The shape is shared, so do not dispose of it. */
+export function shapeOf(item: Item): BufferGeometry {
+  const shape = shapes.get(item) ?? makeShape(item);
+  shapes.set(item, shape);
+  return shape;
+}

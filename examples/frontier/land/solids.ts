@@ -1,0 +1,18 @@
+import { type Client, createTiles, type Server } from "wildwire";
+import { createPhysics, type Physics } from "wildwire/physics";
+import { CRATE_SIZE, Crate, FERRY_SIZE, ferryAt, STONEWORK } from "../yard/shared.ts";
+import { grid } from "./space.ts";
+import { CELL_METRES, heightAt } from "./terrain.ts";
+
+/** Several seconds' sprint, which is ample time to load a tile. */
+const SOLID_METRES = 40;
+
+/** All that a character can stand on or bump into. The server and each client build the same. */
+export async function createSolids(side: Server | Client): Promise<Physics> {
+  const physics = await createPhysics(createTiles(side, grid, { radiusMetres: SOLID_METRES }), { gravity: 20 });
+  physics.addTerrain({ heightAt, cellMetres: CELL_METRES });
+  physics.addStatic((tile) => STONEWORK.filter(({ position }) => grid.tileAt(position).id === tile.id));
+  physics.addPlatform({ shape: { box: FERRY_SIZE }, poseAt: ferryAt });
+  physics.addBodies(Crate, { shape: { box: CRATE_SIZE } });
+  return physics;
+}

@@ -1,0 +1,41 @@
+import type { Step } from "wildwire";
+import type { Physics } from "wildwire/physics";
+import { shortestTurn } from "../land/space.ts";
+import { heightAt } from "../land/terrain.ts";
+import type { Walk } from "./shared.ts";
+
+export const WALK_METRES_PER_SECOND = 4.5;
+const SPRINT_METRES_PER_SECOND = 9;
+const SWIM_METRES_PER_SECOND = 2.5;
+const JUMP_METRES_PER_SECOND = 7.5;
+const TURN_RADIANS_PER_SECOND = 12;
+/** Where a swimmer's feet are. */
+const SWIM_Y = -1.2;
+const BURIED_METRES = 0.2;
+
+/** Moves a character by one tick of its player's input. The server runs it, and so does that player's client. */
+export function walking(physics: Physics): Step<typeof Walk> {
+  const character = physics.character();
+  return (player, { forward, right, sprint, jump, yaw }, seconds, { time }) => {
+    const { position } = player;
+    // A teleport may have put it under the ground, which is only a surface.
+    const groundY = heightAt(position.x, position.z);
+    if (position.y < groundY - BURIED_METRES) position.y = groundY;
+
+    const isMoving = forward !== 0 || right !== 0;
+    const isSwimming = position.y <= SWIM_Y + 0.01;
+    const landSpeed = sprint ? SPRINT_METRES_PER_SECOND : WALK_METRES_PER_SECOND;
+    const speed = Number(isMoving) * (isSwimming ? SWIM_METRES_PER_SECOND : landSpeed);
+    const heading = yaw + Math.atan2(-right, forward);
+    const upwards = isSwimming
+      ? { y: Math.min(SWIM_METRES_PER_SECOND, (SWIM_Y - position.y) / seconds) }
+      : { jump: jump ? JUMP_METRES_PER_SECOND : 0 };
+    character.move(player, { x: -speed * Math.sin(heading), z: -speed * Math.cos(heading), ...upwards }, seconds, time);
+    if (isMoving) turnTowards(player, heading, TURN_RADIANS_PER_SECOND * seconds);
+  };
+}
+
+/** Turns the short way round, by at most `maxRadians`. */
+export function turnTowards(body: { yaw: number }, heading: number, maxRadians: number): void {
+  body.yaw += Math.min(maxRadians, Math.max(-maxRadians, shortestTurn(heading - body.yaw)));
+}
