@@ -1,0 +1,6 @@
+export { boxesOf } from "./boxes.ts";
+export type { GridContents, GridLayout } from "./grid.ts";
+export { CellGrid, cellGrid, checkGridSize } from "./grid.ts";
+export type { CellRange } from "./rows.ts";
+export { CellBits } from "./rows.ts";
+export type { ChunkState, Sight, SightHandlers, Sights } from "./sights.ts";
