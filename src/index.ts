@@ -4,6 +4,7 @@ export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts"
 export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
+export * as geometry from "./core/geometry.ts";
 export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
 export type { Logger, LogMethod } from "./core/logger.ts";
 export { Random } from "./core/random.ts";
@@ -60,6 +61,8 @@ export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
 export type { ElementHandlers } from "./schema/element-changes.ts";
 export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";
 export { defineGame } from "./schema/game.ts";
+export type { NamedShape } from "./schema/hit-shapes.ts";
+export { hitShapesOf } from "./schema/hit-shapes.ts";
 export type { Placement } from "./schema/level.ts";
 export { place } from "./schema/level.ts";
 export type { Relevancy, ReplicationOptions, SlowerRate } from "./schema/replication-options.ts";

@@ -46,6 +46,8 @@ export interface ClientOptions extends LifecycleOptions {
 export interface Overlay {
   /** Called by `frame`, before `onFrame`, with the client's own clock. */
   advance(nowMs: number): void;
+  /** The server time of the newest step that it has predicted, if it takes any. */
+  stepTime?(): number | undefined;
   /** What `interpolate` gives instead of its own answer, unless this is `undefined`. */
   show?(entity: object, field: string, into: object | undefined): unknown;
 }
@@ -152,6 +154,20 @@ export class Client implements Endpoint {
   get shownTime(): number {
     const { clock, epoch } = this.session;
     return clock ? ((epoch + (this.frameTick ?? this.shownTick())) * clock.tickMs) / 1000 : 0;
+  }
+
+  /** The server time at which what the player does now takes effect: that of the newest predicted step, if there is one. */
+  get actionTime(): number {
+    for (const overlay of this.overlays) {
+      const time = overlay.stepTime?.();
+      if (time !== undefined) return time;
+    }
+    return this.serverTime + this.roundTripMs / 2000;
+  }
+
+  /** The server's ticks a second, or 0 until it has answered. */
+  get tickRate(): number {
+    return this.session.clock?.tickRate ?? 0;
   }
 
   /** How far behind the newest state the world is shown at present. */

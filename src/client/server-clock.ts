@@ -24,6 +24,7 @@ class Slewed {
 
 /** Which of the server's ticks would be arriving at a given moment, had it met no more delay than the quickest. */
 export class ServerClock {
+  readonly tickRate: number;
   readonly tickMs: number;
   // Each offset is the server's time less the client's.
   private readonly offset = new Slewed();
@@ -39,6 +40,7 @@ export class ServerClock {
   private newestTick: number;
 
   constructor(tickRate: number, tick: number, nowMs: number, fixedDelayMs: number | undefined) {
+    this.tickRate = tickRate;
     this.tickMs = 1000 / tickRate;
     this.delay = new AdaptiveDelay(this.tickMs, nowMs);
     this.fixedDelayMs = fixedDelayMs;

@@ -2,7 +2,7 @@ export type { BodyOptions } from "./bodies.ts";
 export type { PlacedDefinition } from "./bound-colliders.ts";
 export type { Character, CharacterOptions, CharacterState, Motion } from "./character.ts";
 export type { Collider, Physics, PhysicsOptions } from "./physics.ts";
-export { createPhysics } from "./physics.ts";
+export { createPhysics, physicsOf } from "./physics.ts";
 export type { PlatformOptions } from "./platforms.ts";
 export type { Hit, Overlap, QueryOptions } from "./queries.ts";
 export type { StaticLoader, TerrainOptions } from "./scenery.ts";

@@ -24,6 +24,8 @@ export interface Collider {
   remove(): void;
 }
 
+const bySide = new WeakMap<Server | Client, Physics>();
+
 /** One side's colliders and bodies. `E` is that side's kind of entity. */
 export class Physics<E extends AnyEntity = AnyEntity> {
   private readonly tiles: Tiles;
@@ -40,6 +42,8 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     this.tiles = tiles;
     this.scene = new Scene(rapier, within("gravity", options.gravity ?? 9.81, 0, 1000));
     this.platforms = new Platforms(this.scene);
+    bySide.set(side, this);
+    this.keep(() => void (bySide.get(side) === this && bySide.delete(side)));
     if (!("peers" in side)) {
       // Rapier lets go of removed colliders only in a step.
       this.keep(side.onFrame(() => this.scene.refresh()));
@@ -193,4 +197,9 @@ export async function createPhysics<Side extends Server | Client>(
   options: PhysicsOptions = {},
 ): Promise<Physics<Side extends Client ? ClientEntity : Entity>> {
   return new Physics(await loadRapier(), tiles, options);
+}
+
+/** The physics that was last made for a server or a client, unless it has closed. */
+export function physicsOf(side: Server | Client): Physics | undefined {
+  return bySide.get(side);
 }

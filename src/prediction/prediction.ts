@@ -89,6 +89,7 @@ export class Prediction<C extends Control> {
       }),
       client.addOverlay({
         advance: (nowMs) => this.advance(nowMs),
+        stepTime: () => this.term?.forecast.time,
         show: (entity, field, into) => (entity === this.entity ? this.term?.playback.read(field, into) : undefined),
       }),
     ];

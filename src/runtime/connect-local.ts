@@ -38,5 +38,6 @@ export async function connectLocal(
   // The server needs one more tick to run its leave hooks.
   client.onDisconnect(() => server.after(0, stop));
   client.admittedTo = room;
+  client.localServer = server;
   return client.whenConnected(options);
 }

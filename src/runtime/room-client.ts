@@ -2,6 +2,7 @@ import { Client, type ClientOptions } from "../client/client.ts";
 import type { ClientHost } from "../client/lifecycle.ts";
 import type { Transport } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
+import type { Server } from "../server/server.ts";
 import { ClientDriver } from "./client-driver.ts";
 import { beforeDeadline, type DeadlineOptions } from "./deadline.ts";
 
@@ -9,6 +10,8 @@ import { beforeDeadline, type DeadlineOptions } from "./deadline.ts";
 export class RoomClient extends Client {
   /** @internal */
   admittedTo: string | undefined = undefined;
+  /** The server that `connectLocal` joined it to, which makes this a listen server's own player. */
+  localServer: Server | undefined = undefined;
   private readonly driver: ClientDriver;
 
   /** @internal */

@@ -40,6 +40,8 @@ export interface EntityOutline {
   readonly name: string;
   /** The name of the field that says where the entity is, if it has one. */
   readonly position: string | undefined;
+  /** The name of the field that says which way it faces, if it has one. */
+  readonly facing: string | undefined;
   /** The fields that can be interpolated, each with the name of its type in `t`, such as "angle". */
   readonly smoothFields: ReadonlyMap<string, string>;
 }
@@ -136,10 +138,10 @@ export class Game {
 
   /** Describes an entity type; throws if the game does not list it. */
   outline(definition: EntityDefinition): EntityOutline {
-    const { name, place, parts } = this.typeOf(definition, "entity");
+    const { name, place, facing, parts } = this.typeOf(definition, "entity");
     const smooth = parts.flatMap((part) => part.smooth);
     const smoothFields = new Map(smooth.map((column) => [column.name, column.field.label]));
-    return { name, position: place?.name, smoothFields };
+    return { name, position: place?.name, facing: facing?.name, smoothFields };
   }
 
   /** @internal The layout of a definition; throws if the game does not list it, or it is not of `kind`. */

@@ -1,4 +1,5 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { turnBy } from "../core/quaternions.ts";
 import type { Vec3 } from "../core/vectors.ts";
 import type { Column } from "../schema/part.ts";
 import type { SmoothField } from "../schema/smooth-fields.ts";
@@ -18,18 +19,6 @@ export function turnWith({ _page, _row, _type }: Handle, vector: Vec3): Vec3 {
   const qz = isAngle ? 0 : exact[at + 2];
   const qw = isAngle ? Math.cos(exact[at] / 2) : exact[at + 3];
   return turnBy(vector, qx, qy, qz, qw);
-}
-
-/** Turns `vector` in place by a quaternion. */
-export function turnBy(vector: Vec3, qx: number, qy: number, qz: number, qw: number): Vec3 {
-  // v + 2w(q × v) + 2q × (q × v)
-  const cx = 2 * (qy * vector.z - qz * vector.y);
-  const cy = 2 * (qz * vector.x - qx * vector.z);
-  const cz = 2 * (qx * vector.y - qy * vector.x);
-  vector.x += qw * cx + qy * cz - qz * cy;
-  vector.y += qw * cy + qz * cx - qx * cz;
-  vector.z += qw * cz + qx * cy - qy * cx;
-  return vector;
 }
 
 const turned: Vec3 = { x: 0.5, y: 0.5, z: 0.5 };

@@ -1,15 +1,15 @@
 import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
+import { lengthOf, type Pose } from "../../core/geometry.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
+import { checkedShapes, type NamedShape } from "../../schema/hit-shapes.ts";
 import type { Column } from "../../schema/part.ts";
 import type { VectorField } from "../../schema/smooth-fields.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { Page } from "../../store/page.ts";
 import type { Store, WriteReader } from "../../store/store.ts";
 import type { Replication } from "../replication.ts";
-import { lengthOf } from "./geometry.ts";
-import { checkedShapes, type NamedShape } from "./hit-shapes.ts";
-import { capturedPose, type Pose, Trail } from "./trail.ts";
+import { capturedPose, Trail } from "./trail.ts";
 
 export const LONGEST_REWIND_SECONDS = 1;
 

@@ -1,22 +1,31 @@
 import { IntList } from "../../core/arrays.ts";
 import { setting } from "../../core/errors.ts";
+import {
+  along,
+  type Capsule,
+  type Contact,
+  castRay,
+  lengthOf,
+  minus,
+  overlap,
+  type Pose,
+  placed,
+} from "../../core/geometry.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../../core/vectors.ts";
 import { extraDelayTicks } from "../../protocol/extra-delay.ts";
 import type { EntityDefinition } from "../../schema/definitions.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
+import type { NamedShape } from "../../schema/hit-shapes.ts";
 import type { Column } from "../../schema/part.ts";
-import { turnBy } from "../../store/attachments.ts";
 import type { Handle } from "../../store/handle.ts";
 import { PAGE_ROWS } from "../../store/page.ts";
 import type { Entity } from "../entity.ts";
 import type { Peer } from "../peer.ts";
 import type { Replication } from "../replication.ts";
 import type { Viewer } from "../viewer.ts";
-import { along, type Capsule, type Contact, castRay, lengthOf, minus, overlap } from "./geometry.ts";
 import { oldestTick, plausibleTick } from "./moment.ts";
 import type { Past } from "./past.ts";
-import type { Pose } from "./trail.ts";
 
 export interface HitOptions<D extends EntityDefinition = EntityDefinition> {
   /** Only entities of this type, or of these (default: all that have hit shapes). */
@@ -108,6 +117,18 @@ export class Rewound {
     return viewer && this.poseOf(viewer, handle)?.position;
   }
 
+  /** An entity's hit shapes where the client saw them, or `undefined` if it cannot be hit. */
+  shapesOf(entity: Entity): NamedShape[] | undefined {
+    const viewer = this.viewer();
+    return viewer && this.shapesSeen(viewer, this.world.store.handleOf(entity, "shapesOf"));
+  }
+
+  private shapesSeen(viewer: Viewer, entity: Handle): NamedShape[] | undefined {
+    const shapes = this.past.targets.get(entity._type)?.shapes;
+    const pose = shapes && this.poseOf(viewer, entity);
+    return pose && shapes?.map((shape) => placed(shape, pose));
+  }
+
   private search<D extends EntityDefinition>(
     bounds: Capsule,
     options: HitOptions<D>,
@@ -118,13 +139,11 @@ export class Rewound {
     const hits: Hit<D>[] = [];
     for (const type of this.typesOf(options)) {
       for (const entity of this.candidates(type, bounds)) {
-        const pose = this.poseOf(viewer, entity);
-        if (pose === undefined) continue;
         let nearest: Hit<D> | undefined;
-        for (const { name, from, to, radius } of this.past.targets.get(type)?.shapes ?? []) {
-          const contact = meet({ from: placed(from, pose), to: placed(to, pose), radius });
+        for (const shape of this.shapesSeen(viewer, entity) ?? []) {
+          const contact = meet(shape);
           if (contact !== undefined && contact.distance < (nearest?.distance ?? Infinity))
-            nearest = { entity: entity as never, shape: name, ...contact };
+            nearest = { entity: entity as never, shape: shape.name, ...contact };
         }
         if (nearest !== undefined) hits.push(nearest);
       }
@@ -190,12 +209,4 @@ export class Rewound {
     while (to < this.capturedTick && pacing.turnAt(page, rate, to) === turn) to++;
     return this.past.poseBetween(entity, from, to, (tick - from) / (to - from));
   }
-}
-
-function placed(offset: Readonly<Vec3>, { position, facing }: Pose): Vec3 {
-  const turned =
-    typeof facing === "number"
-      ? turnBy({ ...offset }, 0, Math.sin(facing / 2), 0, Math.cos(facing / 2))
-      : turnBy({ ...offset }, facing.x, facing.y, facing.z, facing.w);
-  return along(position, turned, 1);
 }

@@ -1,13 +1,8 @@
+import type { Pose } from "../../core/geometry.ts";
 import { type Quat, toWorldPoint, type Vec2, type Vec3 } from "../../core/vectors.ts";
 import type { Column } from "../../schema/part.ts";
 import type { SmoothField } from "../../schema/smooth-fields.ts";
 import type { Handle } from "../../store/handle.ts";
-
-export interface Pose {
-  readonly position: Vec3;
-  /** A quaternion, or an angle about the Y axis. */
-  readonly facing: Quat | number;
-}
 
 /** The recent places and facings of one entity that has moved, in the codes that clients got. */
 export class Trail {

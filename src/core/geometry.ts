@@ -1,4 +1,16 @@
-import type { Vec3 } from "../../core/vectors.ts";
+// The shapes of hits, which games know as `geometry`. Rewinding and a client's traces use the same, so they agree.
+
+import { turnBy } from "./quaternions.ts";
+import type { Quat, Vec3 } from "./vectors.ts";
+
+export { toWorldPoint } from "./vectors.ts";
+
+/** Where something is, and which way it faces. */
+export interface Pose {
+  readonly position: Vec3;
+  /** A quaternion, or an angle about the Y axis. */
+  readonly facing: Quat | number;
+}
 
 /** All that is within `radius` of a segment. A sphere's segment has no length. */
 export interface Capsule {
@@ -20,6 +32,7 @@ export function minus(a: Readonly<Vec3>, b: Readonly<Vec3>): Vec3 {
   return along(a, b, -1);
 }
 
+/** `start` plus `times` steps. */
 export function along(start: Readonly<Vec3>, step: Readonly<Vec3>, times: number): Vec3 {
   return { x: start.x + step.x * times, y: start.y + step.y * times, z: start.z + step.z * times };
 }
@@ -28,8 +41,28 @@ export function lengthOf({ x, y, z }: Readonly<Vec3>): number {
   return Math.hypot(x, y, z);
 }
 
-function dot(a: Readonly<Vec3>, b: Readonly<Vec3>): number {
+export function dot(a: Readonly<Vec3>, b: Readonly<Vec3>): number {
   return a.x * b.x + a.y * b.y + a.z * b.z;
+}
+
+/** A vector in the axes of something with this facing, in the world's. */
+export function turned(vector: Readonly<Vec3>, facing: Pose["facing"]): Vec3 {
+  return typeof facing === "number"
+    ? turnBy({ ...vector }, 0, Math.sin(facing / 2), 0, Math.cos(facing / 2))
+    : turnBy({ ...vector }, facing.x, facing.y, facing.z, facing.w);
+}
+
+/** A shape in the axes of something with this pose, in the world's. */
+export function placed<Shape extends Capsule>(shape: Shape, { position, facing }: Pose): Shape {
+  const [from, to] = [turned(shape.from, facing), turned(shape.to, facing)];
+  return { ...shape, from: along(position, from, 1), to: along(position, to, 1) };
+}
+
+/** The point of a shape that is nearest to `point`, which is `point` itself if that is inside. */
+export function nearestIn(shape: Capsule, point: Readonly<Vec3>): Vec3 {
+  const onAxis = nearestOnAxis(shape, point);
+  const outwards = minus(point, onAxis);
+  return along(onAxis, outwards, Math.min(1, shape.radius / lengthOf(outwards) || 0));
 }
 
 function nearestOnAxis({ from, to }: Capsule, point: Readonly<Vec3>): Vec3 {

@@ -1,9 +1,11 @@
-import { setting } from "../../core/errors.ts";
-import { toWorldPoint } from "../../core/vectors.ts";
-import type { EntityType } from "../../schema/entity-type.ts";
-import type { Capsule } from "./geometry.ts";
+import { setting } from "../core/errors.ts";
+import type { Capsule } from "../core/geometry.ts";
+import { toWorldPoint } from "../core/vectors.ts";
+import type { EntityDefinition } from "./definitions.ts";
+import type { EntityType } from "./entity-type.ts";
+import type { Game } from "./game.ts";
 
-/** A hit shape in its entity's own axes. */
+/** A hit shape with its name. */
 export interface NamedShape extends Capsule {
   readonly name: string;
 }
@@ -25,4 +27,10 @@ export function checkedShapes({ name: typeName, hitShapes, place }: EntityType):
       to: toWorldPoint(to ?? at ?? CENTRE, path),
     };
   });
+}
+
+/** The hit shapes of each of a game's entity types that has any, in the entity's own axes. */
+export function hitShapesOf(game: Game): Map<EntityDefinition, readonly NamedShape[]> {
+  const types = game.entityTypes.filter((type) => type.hitShapes !== undefined);
+  return new Map(types.map((type) => [type.definition as EntityDefinition, checkedShapes(type)]));
 }

@@ -1,0 +1,1 @@
+export type { Claimant, Targets, Touch } from "./targets.ts";
