@@ -5,7 +5,7 @@ export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
 export * as geometry from "./core/geometry.ts";
-export type { ErrorHandler, Unsubscribe } from "./core/hooks.ts";
+export type { ErrorHandler, Hooks, Unsubscribe } from "./core/hooks.ts";
 export type { Logger, LogMethod } from "./core/logger.ts";
 export { Random } from "./core/random.ts";
 export type { Quat, Vec2, Vec3 } from "./core/vectors.ts";

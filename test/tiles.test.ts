@@ -177,3 +177,10 @@ test("a bad option is refused by name", () => {
   expect(() => tileGrid({ sizeMetres: 0 })).toThrow("sizeMetres: 0 is not a number from 1 to 100000");
   expect(() => setUp({ radiusMetres: Infinity })).toThrow(/radiusMetres/);
 });
+
+test("a tile is found again by its id, and no other number finds one", () => {
+  const small = tileGrid({ sizeMetres: 10, reachMetres: 50 });
+  const tiles = Array.from({ length: 100 }, (_, i) => small.tile((i % 10) - 5, Math.floor(i / 10) - 5));
+  expect(tiles.map(({ id }) => small.tileWithId(id))).toEqual(tiles);
+  expect([-1, 0.5, 100, Number.NaN].map((id) => small.tileWithId(id))).toEqual(Array(4).fill(undefined));
+});

@@ -76,6 +76,7 @@ export class Client implements Endpoint {
   private readonly delayMs: number | undefined;
   private readonly errors = new ErrorReports();
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
+  private readonly resetHooks = new Hooks<[]>("onReset", this.errors.report);
   private readonly overlays = new Set<Overlay>();
   private readonly callbacks: Callbacks;
   private readonly mirror: Mirror;
@@ -317,6 +318,11 @@ export class Client implements Endpoint {
     return this.lifecycle.backHooks.add(handler);
   }
 
+  /** Called as it starts to join afresh: before it is told that the old world has left, and before any of the new one. */
+  onReset(handler: () => unknown): Unsubscribe {
+    return this.resetHooks.add(handler);
+  }
+
   /** Called once the client has closed for good; at once if it already has. */
   onDisconnect(handler: (reason: CloseReason) => unknown): Unsubscribe {
     return this.lifecycle.onDisconnect(handler);
@@ -325,6 +331,11 @@ export class Client implements Endpoint {
   /** Told of what any other handler throws. Without one, errors go to the logger. */
   onError(handler: ErrorHandler): Unsubscribe {
     return this.errors.handlers.add(handler);
+  }
+
+  /** A list of handlers for a kit's own occasion. What one throws goes to `onError`, and the others still run. */
+  createHooks<Args extends unknown[]>(source: string): Hooks<Args> {
+    return new Hooks(source, this.errors.report);
   }
 
   /** Called by `frame`. */
@@ -451,6 +462,7 @@ export class Client implements Endpoint {
   }
 
   private openSession(transport: Transport, settings: SessionSettings): Session {
+    this.resetHooks.call();
     for (const type of this.game.entityTypes) {
       if (type.definition.kind !== "singleton") continue;
       for (const state of this.mirror.entities[type.index]) this.formerStates.set(type, state);

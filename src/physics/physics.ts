@@ -28,7 +28,8 @@ const bySide = new WeakMap<Server | Client, Physics>();
 
 /** One side's colliders and bodies. `E` is that side's kind of entity. */
 export class Physics<E extends AnyEntity = AnyEntity> {
-  private readonly tiles: Tiles;
+  /** Characters wait for every layer of these, so add here whatever else gives a tile colliders. */
+  readonly tiles: Tiles;
   private readonly scene: Scene;
   private readonly platforms: Platforms;
   private readonly bodies: Bodies | undefined;

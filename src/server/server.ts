@@ -220,6 +220,11 @@ export class Server<Data = unknown> {
     return sections.filter(({ entries }) => entries.size > 0).map(({ number }) => number);
   }
 
+  /** A list of handlers for a kit's own occasion. What one throws goes to `onError`, and the others still run. */
+  createHooks<Args extends unknown[]>(source: string): Hooks<Args> {
+    return new Hooks(source, this.errors.report);
+  }
+
   /** A new, empty group of peers, such as a party or a team. */
   createGroup(): Group {
     return new Group(this.replication);
@@ -270,6 +275,17 @@ export class Server<Data = unknown> {
     if (viewer === undefined || !handle.alive)
       throw new Error("explain needs a peer that has joined and a living entity");
     return explain(this.replication, viewer, handle);
+  }
+
+  /** Whether any client has a living entity, or may still have it, as of the last tick. */
+  isOnAnyClient(entity: Entity): boolean {
+    const { _slot: slot, alive } = this.store.handleOf(entity, "isOnAnyClient");
+    const { visibility } = this.replication;
+    const mayHave = (peer: Peer): boolean => {
+      const viewer = visibility.viewerOf(peer);
+      return viewer !== undefined && (visibility.hasSlot(viewer, slot) || viewer.presence.isUnsettled(slot));
+    };
+    return alive && this.peers.some(mayHave);
   }
 
   /** Sends an event to every peer. */

@@ -28,6 +28,7 @@ const MAX_TILES_FROM_ORIGIN = 16_384;
 
 export const groundZ = (place: Place): number => ("z" in place ? place.z : place.y);
 const unsigned = (index: number): number => (index < 0 ? -2 * index - 1 : 2 * index);
+const signed = (code: number): number => (code % 2 === 0 ? code / 2 : -(code + 1) / 2);
 
 /** Numbers tiles in growing squares, so that ids stay the same when a world is enlarged. */
 function idOf(column: number, row: number): number {
@@ -59,6 +60,14 @@ export class TileGrid {
     const size = this.sizeMetres;
     const [minX, minZ] = [column * size, row * size];
     return { id: idOf(column, row), column, row, minX, minZ, maxX: minX + size, maxZ: minZ + size };
+  }
+
+  /** The tile with an id, if the world has one. */
+  tileWithId(id: number): Tile | undefined {
+    if (!Number.isInteger(id) || id < 0 || id >= (2 * this.tilesFromOrigin) ** 2) return undefined;
+    const ring = Math.floor(Math.sqrt(id));
+    const rest = id - ring * ring;
+    return rest < ring ? this.tile(signed(rest), signed(ring)) : this.tile(signed(ring), signed(rest - ring));
   }
 
   tileAt(place: Place): Tile {
