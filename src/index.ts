@@ -4,6 +4,9 @@ export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts"
 export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
+export type { Snapshot } from "./client/snapshot.ts";
+export type { ConnectionState, Watch } from "./client/watch.ts";
+export { watch, watchConnection } from "./client/watch.ts";
 export * as geometry from "./core/geometry.ts";
 export type { ErrorHandler, Hooks, Unsubscribe } from "./core/hooks.ts";
 export type { Logger, LogMethod } from "./core/logger.ts";

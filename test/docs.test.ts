@@ -38,7 +38,7 @@ beforeAll(() => {
   folder = mkdtempSync(join(tmpdir(), "wildwire-docs-"));
   mkdirSync(join(folder, "node_modules"));
   symlinkSync(root, join(folder, "node_modules/wildwire"), "junction");
-  for (const name of ["@types", "jose", "three", "ws"]) {
+  for (const name of ["@types", "jose", "react", "react-dom", "three", "ws"]) {
     symlinkSync(join(root, "node_modules", name), join(folder, "node_modules", name), "junction");
   }
   writeFileSync(join(folder, "package.json"), JSON.stringify({ type: "module" }));

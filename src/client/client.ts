@@ -77,6 +77,7 @@ export class Client implements Endpoint {
   private readonly errors = new ErrorReports();
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
   private readonly resetHooks = new Hooks<[]>("onReset", this.errors.report);
+  private readonly updateHooks = new Hooks<[nowMs: number]>("onUpdate", this.errors.report);
   private readonly overlays = new Set<Overlay>();
   private readonly callbacks: Callbacks;
   private readonly mirror: Mirror;
@@ -343,6 +344,11 @@ export class Client implements Endpoint {
     return this.frameHooks.add(handler);
   }
 
+  /** Called soon after anything arrives and at least every 100 ms, with the client's own clock. It needs no frames. */
+  onUpdate(handler: (nowMs: number) => unknown): Unsubscribe {
+    return this.updateHooks.add(handler);
+  }
+
   addOverlay(overlay: Overlay): Unsubscribe {
     this.overlays.add(overlay);
     return () => void this.overlays.delete(overlay);
@@ -430,6 +436,7 @@ export class Client implements Endpoint {
     this.releaseWithoutFrames();
     this.inbox.requests.expire(this.host.now());
     this.lifecycle.announce();
+    if (!this.updateHooks.isEmpty) this.updateHooks.call(this.host.now());
   }
 
   /** Returns false if the connection has closed. */
