@@ -6,7 +6,7 @@ const ROWS = [
   ["streams"],
   ["server", "client"],
   ["runtime", "tiles", "prediction"],
-  ["physics", "gltf"],
+  ["physics", "gltf", "bots", "recording"],
   ["abilities"],
   ["foliage", "destruction"],
   ["node", "browser", "three", "csv", "testing"],
@@ -15,7 +15,7 @@ const ROWS = [
 ];
 const ENTRY_ROW = ROWS.findIndex((row) => row.includes("runtime"));
 /** These have no privileges: whatever they need from the core, a game can have too. */
-const PUBLIC_API_ONLY = ["tiles", "physics", "gltf", "foliage", "abilities", "destruction", "three"];
+const PUBLIC_API_ONLY = ["bots", "tiles", "physics", "gltf", "foliage", "abilities", "destruction", "three"];
 
 const NODE_ONLY = ["node", "saves", "metrics", "inspector", "cli"];
 

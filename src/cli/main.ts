@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { cac } from "cac";
+import { addBots } from "./bots.ts";
 import { PACKAGE } from "./package.ts";
 import { UsageError } from "./usage.ts";
 
@@ -7,6 +8,7 @@ const FAILED = 1;
 const MISUSED = 2;
 
 const cli = cac("wildwire");
+addBots(cli);
 cli.help();
 cli.version(PACKAGE.version);
 

@@ -11,9 +11,14 @@ export function numberOption(flag: string, value: unknown, min: number, max: num
   throw new UsageError(`${flag}: ${show(value)} is not a number from ${min} to ${max}`);
 }
 
-/** An option's value as text, which cac makes a number of if it looks like one. */
+/** An option's value as it was typed. */
 export function textOption(flag: string, value: unknown): string {
-  return String(once(flag, value));
+  if (typeof once(flag, value) !== "number") return String(value);
+  // cac has made a number of it, which would turn "007" into "7".
+  const typed = process.argv.flatMap((word) =>
+    word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word,
+  );
+  return typed.includes(flag) ? typed[typed.indexOf(flag) + 1] : String(value);
 }
 
 /** An option's value; throws unless it is one of `choices`. */
