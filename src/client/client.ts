@@ -29,6 +29,7 @@ import type { StreamType } from "../streams/wire.ts";
 import { Callbacks } from "./callbacks.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
+import type { ClientExtension, ClientExtensionClass } from "./extension.ts";
 import { interpolate, type Motion } from "./interpolation.ts";
 import { type ClientHost, type Comeback, Lifecycle, type LifecycleOptions } from "./lifecycle.ts";
 import { Mirror } from "./mirror.ts";
@@ -84,6 +85,7 @@ export class Client implements Endpoint {
   private readonly inbox: EventInbox;
   private readonly streams: ClientStreams | undefined;
   private readonly host: ClientHost;
+  private readonly extension: ClientExtension | undefined;
 
   /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
   constructor(game: Game, transport: Transport, host: ClientHost, options: ClientOptions = {}) {
@@ -101,6 +103,10 @@ export class Client implements Endpoint {
     this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
     this.lifecycle.onDisconnect(() => this.inbox.release(Infinity));
     this.lifecycle.onDisconnect(() => this.streams?.run(false));
+    const { mirror, inbox, streams } = this;
+    const insides = { host, mirror, inbox, streams, post: this.post.bind(this), announce: this.announce.bind(this) };
+    const Extension = game.ClientExtension as ClientExtensionClass | undefined;
+    this.extension = Extension && new Extension(this, insides);
   }
 
   /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
@@ -417,8 +423,7 @@ export class Client implements Endpoint {
   }
 
   /** @internal Give what arrives on `transport` to the result. */
-  addDatagrams(transport: Transport): Endpoint {
-    const { link } = this.session;
+  addDatagrams(transport: Transport, { link }: Session = this.session): Endpoint {
     return link.addDatagrams(transport, (datagram, nowMs) => {
       link.receiveDatagram(datagram, nowMs);
       this.announce();
@@ -442,12 +447,13 @@ export class Client implements Endpoint {
   /** Returns false if the connection has closed. */
   private post(type: MessageType, payload: unknown): boolean {
     const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
-    if (this.session.link.closeReason !== undefined) return false;
-    if (!this.session.link.send(message, type.reliable)) {
+    const isOpen = this.session.link.closeReason === undefined;
+    if (isOpen && !this.session.link.send(message, type.reliable)) {
       throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
     }
+    if (isOpen) this.extension?.posted(type, message);
     this.host.wake();
-    return true;
+    return isOpen;
   }
 
   private streamsWith(definition: BulkDefinition, kind: BulkDefinition["kind"]): ClientStreams {

@@ -57,6 +57,12 @@ export class Playhead {
     return blended;
   }
 
+  /** The entity's states have been replaced. What is drawn moves over from `value`, as after a wrong guess. */
+  blendFrom({ field, at }: Column<SmoothField>, value: unknown, shown: number): void {
+    this.guesses[at] ??= new Guess(field);
+    this.guesses[at].open(value, shown - this.lag, this.entity._sampledAt - 1);
+  }
+
   private tickFor(shown: number): number {
     const { _sampledAt: sampledAt, _gap: gap, _interval: interval } = this.entity;
     const isNew = sampledAt !== this.sampledAt;

@@ -1,9 +1,10 @@
 import { setting } from "../core/errors.ts";
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
-import type { CloseCode, CloseReason } from "../link/goodbye.ts";
+import { type CloseCode, CloseReason } from "../link/goodbye.ts";
 import { GAMEPLAY_LANE } from "../link/messages.ts";
 import type { Transport } from "../link/transport.ts";
 import { encodeReady } from "../protocol/messages.ts";
+import type { Standby } from "./extension.ts";
 import type { Session, SessionSettings } from "./session.ts";
 
 export interface LifecycleOptions {
@@ -23,6 +24,8 @@ export interface ClientHost {
   wake(): void;
   /** @internal Asks for a new transport. Answer later, with the lifecycle's `resume`, `join` or `refuse`. */
   readonly redial?: (failures: number) => void;
+  /** @internal Opens a connection to another zone. Returns a function that closes it. */
+  readonly dialAhead?: (url: string, ticket: string, standby: Standby) => () => void;
 }
 
 /** `"resumed"` as the same peer with nothing missed, or `"rejoined"` as a new one. */
@@ -43,7 +46,7 @@ export class Lifecycle {
   private absence: { readonly reason: CloseReason; readonly sinceMs: number; readonly session: Session } | undefined;
   private redials = 0;
   private isRedialling = false;
-  private readonly settings: SessionSettings;
+  readonly settings: SessionSettings;
   private readonly reconnectMs: number;
   private readonly connectHooks: Hooks<[]>;
   private readonly disconnectHooks: Hooks<[CloseReason]>;
@@ -122,11 +125,14 @@ export class Lifecycle {
 
   /** Starts afresh over a new transport. Commands that the last session had not delivered are dropped. */
   join(transport: Transport): void {
-    const { bytesSent, bytesReceived } = this.session.link;
-    this.isRedialling = false;
-    this.session = this.open(transport, this.settings);
-    Object.assign(this.session.link, { bytesSent, bytesReceived });
-    this.host.wake();
+    this.use(this.open(transport, this.settings));
+  }
+
+  /** Carries on with another server, as the same peer. */
+  moveTo(session: Session): void {
+    this.session.link.close(new CloseReason("left", "The client has moved on"));
+    this.absence &&= { ...this.absence, session };
+    this.use(session);
   }
 
   /** An attempt to get a transport has failed. */
@@ -163,6 +169,14 @@ export class Lifecycle {
       this.session.link.close(closeReason);
       this.disconnectHooks.call(closeReason);
     }
+  }
+
+  private use(session: Session): void {
+    session.link.bytesSent += this.session.link.bytesSent;
+    session.link.bytesReceived += this.session.link.bytesReceived;
+    this.isRedialling = false;
+    this.session = session;
+    this.host.wake();
   }
 
   private workToReturn(): void {

@@ -70,9 +70,16 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     for (const [page, { rows }] of [...this.pages].sort(([a], [b]) => a - b)) {
       for (const row of rows.keys()) this.remove(32 * page + row, "out-of-range");
     }
-    this.tick = -1;
-    this.histories = this.game.parts.map((part) => new History(part.axes.length));
-    for (const history of this.histories) this.everyHistory.add(history);
+    this.useHistories(
+      this.game.parts.map((part) => new History(part.axes.length)),
+      -1,
+    );
+  }
+
+  useHistories(histories: readonly History[], tick: number): void {
+    this.tick = tick;
+    this.histories = histories;
+    for (const history of histories) this.everyHistory.add(history);
   }
 
   at(slot: number): Replica | undefined {

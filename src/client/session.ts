@@ -58,14 +58,12 @@ export class Session implements LinkOwner {
   private readonly reportsDelay: boolean;
   private readonly sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
   private readonly game: Game;
-  private readonly mirror: Mirror;
   private readonly inbox: EventInbox;
-  private readonly state: StateReader;
+  protected readonly state: StateReader;
 
   constructor(game: Game, transport: Transport, mirror: Mirror, inbox: EventInbox, settings: SessionSettings) {
     const { timeoutMs, isResumable, isLoading } = settings;
     this.game = game;
-    this.mirror = mirror;
     this.inbox = inbox;
     this.reportsDelay = game.entityTypes.some((type) => type.hitShapes !== undefined);
     this.state = new StateReader(mirror);
@@ -89,7 +87,7 @@ export class Session implements LinkOwner {
 
   readBody(body: BitReader, nowMs: number): boolean {
     if (!this.state.readBody(body)) return false;
-    this.clock?.observe(this.mirror.tick, this.state.baselineTick, nowMs);
+    this.clock?.observe(this.state.mirror.tick, this.state.baselineTick, nowMs);
     return true;
   }
 
@@ -109,7 +107,7 @@ export class Session implements LinkOwner {
       throw new MalformedError("the welcome is out of range");
     this.epoch = tick - this.state.reach(tick & 0xffff);
     this.peerId = peerId;
-    this.clock = new ServerClock(tickRate, this.mirror.tick, nowMs, this.fixedDelayMs);
+    this.clock = new ServerClock(tickRate, this.state.mirror.tick, nowMs, this.fixedDelayMs);
   }
 
   private reportDelay(delayMs: number): void {

@@ -36,7 +36,7 @@ export class StateReader {
   /** The runs of recent packets, by tick and part, since later ones repeat them. */
   private readonly runs: ReceivedRuns[][] = Array.from({ length: HISTORY_TICKS }, () => []);
   private readonly cursor = new RunCursor();
-  private readonly mirror: Mirror;
+  mirror: Mirror;
 
   constructor(mirror: Mirror) {
     this.mirror = mirror;

@@ -69,6 +69,11 @@ export class History {
     }
   }
 
+  /** Makes `owner` the owner of the track that it names. */
+  reassign(owner: Tracked): void {
+    this.owners[owner._track] = owner;
+  }
+
   /** Keeps a track open for at least another `HISTORY_TICKS`. */
   markWritten(track: number): void {
     this.written[track] = 1;

@@ -129,7 +129,7 @@ export class Control<D extends EntityDefinition = EntityDefinition, Input = unkn
       throw new TypeError("control: an input cannot hold references or collections; send those in a command");
     }
     const count = t.int({ min: 0 });
-    this.inputs = command(
+    const inputs = command(
       {
         term: count,
         first: t.int({ min: 1, max: LAST_FIRST_NUMBER }),
@@ -137,6 +137,8 @@ export class Control<D extends EntityDefinition = EntityDefinition, Input = unkn
       },
       { reliable: false, maxPerSecond: MOST_PACKETS_PER_SECOND },
     );
+    // Inputs are numbered, so two servers can be sent the same ones.
+    this.inputs = Object.assign({ isRepeated: true }, inputs);
     this.report = event(
       {
         term: count,

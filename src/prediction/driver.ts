@@ -1,26 +1,18 @@
 import type { Entity } from "../server/entity.ts";
 import type { Peer } from "../server/peer.ts";
+import type { EntityNames } from "../server/peers.ts";
 import type { Server } from "../server/server.ts";
-import type { Handle } from "../store/handle.ts";
 import type { Control, GivenInput, InputPacket, Report, Step, UntypedStep } from "./control.ts";
 import type { FieldValues } from "./exact-fields.ts";
 import { InputBuffer } from "./input-buffer.ts";
 import { InputFormat } from "./input-format.ts";
-import { revised, steadyTimetable, type Timetable, tickOf } from "./timetable.ts";
-
-/** One peer's control of one entity. */
-interface Seat {
-  readonly term: number;
-  readonly entity: Entity;
-  readonly buffer: InputBuffer;
-  lastInput: FieldValues;
-  timetable: Timetable;
-  teleportMark: unknown;
-  teleports: number;
-}
+import { type PackedSeat, packSeat, type Seat, teleportMarkOf, unpackSeat } from "./seat.ts";
+import { revised, steadyTimetable, tickOf } from "./timetable.ts";
 
 /** Each peer's newest term, among all controls: a peer steers one entity at a time. */
 const newestTerms = new WeakMap<Peer, { readonly term: number; end(): void }>();
+
+type Packed = { readonly newestTerm: number; readonly seat: PackedSeat | undefined };
 
 /** The server's side of a control: it steps each controlled entity once a tick. */
 export class Driver<C extends Control> {
@@ -38,6 +30,10 @@ export class Driver<C extends Control> {
     this.format = new InputFormat(control.input, server.game.outline(control.entity).name);
     server.onCommand(control.inputs, (peer, packet) => this.receive(peer, packet as InputPacket));
     server.onTick(() => this.tick());
+    server.clients.luggage.set(server.game.typeOf(control.inputs, "command").name, {
+      pack: (peer, names) => this.pack(peer, names),
+      unpack: (peer, packed, names) => this.unpack(peer, packed as Packed, names),
+    });
   }
 
   /** Makes `peer` the entity's `net.controller`. The peer loses what it controlled, and so does the last controller. */
@@ -89,6 +85,26 @@ export class Driver<C extends Control> {
       throw new Error(`step: ${controller.name} controls this entity; release(peer) first`);
     }
     this.run(stepped, this.format.accept(input), this.server.tick, false);
+  }
+
+  /** The seat goes without a word to the client, whose control does not end. */
+  private pack(peer: Peer, names: EntityNames): Packed {
+    const seat = this.seatOf(peer);
+    this.seats.delete(peer);
+    return { newestTerm: newestTerms.get(peer)?.term ?? 0, seat: seat && packSeat(seat, this.format, names) };
+  }
+
+  private unpack(peer: Peer, { newestTerm, seat }: Packed, names: EntityNames): void {
+    if (seat !== undefined || !newestTerms.has(peer))
+      newestTerms.set(peer, { term: newestTerm, end: () => this.release(peer) });
+    if (seat === undefined) return;
+    const entity = names.find(seat.entity);
+    if (entity === undefined) {
+      peer.send(this.control.end, { term: seat.term });
+      return;
+    }
+    entity.net.controller = peer;
+    this.seats.set(peer, unpackSeat(seat, entity, this.format, this.server.settings.tickRate));
   }
 
   private receive(peer: Peer, packet: InputPacket): void {
@@ -165,12 +181,6 @@ export class Driver<C extends Control> {
     if ((entity as Entity | undefined)?.is?.(this.control.entity)) return entity as Entity;
     throw new TypeError(`${method}: this control is for entities of type ${name}`);
   }
-}
-
-function teleportMarkOf(entity: Entity): unknown {
-  const { _type: type, _page: page, _row: row } = entity as unknown as Handle;
-  const part = type.place?.part;
-  return part?.teleports && page.parts[part.position].values[row * part.discrete.length + part.teleports.at];
 }
 
 /** Runs a control on the server. Its steps are taken in an `onTick` hook that this call adds. */

@@ -15,7 +15,7 @@ export class InputBuffer {
   applied = 0;
   received = 0;
   action: Report["action"] = "idled";
-  private readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
+  readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
   private readonly tickRate: number;
   private patienceTicks: number;
 

@@ -28,9 +28,18 @@ export class InputFormat {
 
   /** A checked input as the server reads it off the wire. */
   decode(input: FieldValues): FieldValues {
+    return this.fromBytes(this.toBytes(input));
+  }
+
+  /** They are valid until the next call. */
+  toBytes(input: FieldValues): Uint8Array {
     this.writer.rewind(0);
     this.struct.write(this.writer, input);
-    return this.struct.read(this.reader.load(this.writer.view()));
+    return this.writer.view();
+  }
+
+  fromBytes(bytes: Uint8Array): FieldValues {
+    return this.struct.read(this.reader.load(bytes));
   }
 
   /** The input of a player who has let go of everything, but still looks the same way. */

@@ -33,6 +33,8 @@ export interface GameDefinitions {
   readonly tables?: Readonly<Record<string, Table>>;
   /** Entities that both sides start with: see `place`. */
   readonly level?: readonly Placement[];
+  /** @internal */
+  readonly ClientExtension?: unknown;
 }
 
 /** What code that serves any entity type, such as a renderer, can ask about one. */
@@ -85,10 +87,13 @@ export class Game {
   readonly manifest: Manifest;
   /** @internal */
   readonly hash: number;
+  /** @internal */
+  readonly ClientExtension: unknown;
   private readonly laidOut = new Map<Definition, LaidOut>();
 
   /** @internal */
   constructor(parts: readonly GameDefinitions[]) {
+    this.ClientExtension = parts.find((part) => part.ClientExtension)?.ClientExtension;
     const names = nameDefinitions(parts);
     const manifest: [string, string][] = [];
     const context = definitionContext(names, manifest);

@@ -17,6 +17,8 @@ interface Waiting extends Received {
  * and holds up those after it so that their order is kept; an unreliable one is dropped.
  */
 export class CommandQueue {
+  /** How many reliable ones have been taken. */
+  reliableCount = 0;
   private readonly waiting: Waiting[] = [];
   private waitingBytes = 0;
   /** How many more commands may come under the higher limit. */
@@ -49,6 +51,7 @@ export class CommandQueue {
     const next = this.waiting[0];
     if (next === undefined || (next.type.reliable && !this.allowanceOf(next.type).trySpend(1, nowMs))) return undefined;
     this.waitingBytes -= next.bytes;
+    if (next.type.reliable) this.reliableCount++;
     return this.waiting.shift();
   }
 

@@ -52,6 +52,9 @@ export class Connection implements LinkOwner, Endpoint {
   requestCount = 0;
   /** `mismatched` waits for the client to read the server's definitions and leave. */
   stage: "greeting" | "mismatched" | "greeted" = "greeting";
+  /** A client that is crossing from or to another zone only watches. */
+  standing: "member" | "expected" | "departed" = "member";
+  holdsWelcome = false;
   viewer: Viewer | undefined = undefined;
   isLoading = false;
   /** As the client last reported it, which it only does in a game with hit shapes. */
@@ -150,12 +153,13 @@ export class Connection implements LinkOwner, Endpoint {
       link.close(link.lostReason);
     if (link.closeReason !== undefined) return;
     if (viewer !== undefined) {
-      if (!this.isWelcomed) this.essentials ??= viewer.presence.essentialSlots();
+      const mayWelcome = !this.isWelcomed && !this.holdsWelcome;
+      if (mayWelcome) this.essentials ??= viewer.presence.essentialSlots();
       // What can go at once rides with the state. What waited for this tick's state follows it.
       if (!outbox.isEmpty) outbox.release(viewer);
       viewer.replicate(tick, nowMs);
       if (!outbox.isEmpty) outbox.release(viewer);
-      if (!this.isWelcomed) this.welcomeWhenReady(viewer, tick, peerId);
+      if (mayWelcome) this.welcomeWhenReady(viewer, tick, peerId);
     } else if (++this.handshakeTicks > settings.handshakeSeconds * settings.tickRate) {
       link.close(new CloseReason("timeout", `The handshake took over ${settings.handshakeSeconds} s`));
     }
@@ -174,6 +178,8 @@ export class Connection implements LinkOwner, Endpoint {
       this.isLoading = false;
     } else if (kind === DELAY) {
       this.interpolationDelayMs = readDelayMs(reader);
+    } else if (this.standing !== "member") {
+      // Its client sends the next server whatever this one has not handled.
     } else if (kind === STREAM) {
       if (this.viewer?.streams === undefined) throw new MalformedError("it speaks of a stream that cannot be open");
       this.viewer.streams.read(reader);

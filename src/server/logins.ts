@@ -30,7 +30,9 @@ export class Logins {
 
   /** Whether a client may join now. If not, it is closed, or waits until the account's last peer has left. */
   claim(connection: Connection): boolean {
-    const holder = [...(this.connectionsOf(connection.account) ?? [])].find(({ viewer }) => viewer !== undefined);
+    const holder = [...(this.connectionsOf(connection.account) ?? [])].find(
+      ({ viewer, standing }) => viewer !== undefined && standing === "member",
+    );
     if (holder === undefined) return true;
     const isPlaying = holder.link.closeReason === undefined && holder.link.lostReason === undefined;
     const replaced = new CloseReason("replaced", "This account has logged in somewhere else");

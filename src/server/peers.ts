@@ -6,6 +6,7 @@ import type { EntityScope } from "../schema/field.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
 import { type Admission, Connection } from "./connection.ts";
+import type { Entity } from "./entity.ts";
 import type { Identity } from "./identity.ts";
 import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
@@ -13,6 +14,18 @@ import type { Replication } from "./replication.ts";
 import { Requests } from "./requests.ts";
 import type { ServerSettings } from "./settings.ts";
 import type { Viewer } from "./viewer.ts";
+
+/** What entities are called outside one server. */
+export interface EntityNames {
+  nameOf(entity: Entity): unknown;
+  find(name: unknown): Entity | undefined;
+}
+
+/** Something that is kept for each peer, and goes with it to another zone as plain data. */
+export interface Luggage<Packed = unknown> {
+  pack(peer: Peer, names: EntityNames): Packed;
+  unpack(peer: Peer, packed: Packed, names: EntityNames): void;
+}
 
 /** A server's clients, from their first packet to their leave hooks. */
 export class Peers {
@@ -23,6 +36,9 @@ export class Peers {
   readonly awayHooks: Hooks<[Peer, CloseReason]>;
   readonly backHooks: Hooks<[Peer]>;
   readonly leaveHooks: Hooks<[Peer, CloseReason]>;
+  readonly arriveHooks: Hooks<[Peer]>;
+  readonly departHooks: Hooks<[Peer]>;
+  readonly luggage = new Map<string, Luggage>();
   /** By command index. */
   readonly commandHooks: readonly Hooks<[Peer, never]>[];
   readonly requests: Requests;
@@ -45,6 +61,8 @@ export class Peers {
     this.awayHooks = new Hooks("onAway", report);
     this.backHooks = new Hooks("onBack", report);
     this.leaveHooks = new Hooks("onLeave", report);
+    this.arriveHooks = new Hooks("onArrive", report);
+    this.departHooks = new Hooks("onDepart", report);
     const { logger } = settings;
     this.joinHooks.add(({ id, name, account }) => logger.info({ peer: id, player: name, account }, "peer joined"));
     this.leaveHooks.add(({ id }, { code, message }) => logger.info({ peer: id, code, reason: message }, "peer left"));
@@ -92,7 +110,7 @@ export class Peers {
     for (const peer of this.all) {
       const { connection } = peer;
       if (connection.viewer === undefined && connection.stage === "greeted" && peer.connected) this.join(peer);
-      if (connection.viewer !== undefined) {
+      if (connection.viewer !== undefined && connection.standing === "member") {
         if (connection.isReady === connection.isLoading) this.announceReady(peer, connection.viewer);
         if (connection.isAway !== (connection.link.lostReason !== undefined)) this.announceAbsence(peer);
         if (!connection.commands.isEmpty) this.handleCommands(peer, nowMs);
@@ -114,6 +132,25 @@ export class Peers {
     this.removeClosed();
   }
 
+  peerWith(connection: Connection): Peer | undefined {
+    return this.all.findLast((peer) => peer.connection === connection);
+  }
+
+  /** Makes a peer a member, after joining or crossing from another zone. */
+  arrive(peer: Peer, settle: () => void): void {
+    peer.connection.standing = "member";
+    this.replication.store.ownership.peers.add(peer);
+    this.joined = [...this.joined, peer];
+    settle();
+    this.arriveHooks.call(peer);
+  }
+
+  depart(peer: Peer): void {
+    peer.connection.standing = "departed";
+    this.joined = this.joined.filter((other) => other !== peer);
+    this.departHooks.call(peer);
+  }
+
   private lackOfRoom({ account }: Identity): CloseReason | undefined {
     const { maxClients } = this.settings;
     if (this.count < maxClients || this.logins.hasPlaceFor(account)) return undefined;
@@ -121,12 +158,12 @@ export class Peers {
   }
 
   private join(peer: Peer): void {
-    if (!this.logins.claim(peer.connection)) return;
-    this.replication.store.ownership.peers.add(peer);
-    peer.connection.viewer = this.replication.addViewer(peer, peer.connection.link);
-    peer.connection.viewer.isPaused = peer.connection.isLoading;
-    this.joined = [...this.joined, peer];
-    this.joinHooks.call(peer);
+    const { connection } = peer;
+    const isMember = connection.standing === "member";
+    if (isMember && !this.logins.claim(connection)) return;
+    connection.viewer = this.replication.addViewer(peer, connection.link);
+    connection.viewer.isPaused = connection.isLoading;
+    if (isMember) this.arrive(peer, () => this.joinHooks.call(peer));
   }
 
   private announceReady(peer: Peer, viewer: Viewer): void {
@@ -156,6 +193,7 @@ export class Peers {
     };
     // What a client sent before it left still counts. Nothing more does from one that was thrown out.
     while (link.closeReason === undefined || link.closeReason.code === "left" || link.closeReason.code === "lost") {
+      if (peer.connection.standing !== "member") return;
       const command = commands.take(nowMs);
       if (command === undefined) return;
       const { type, stored } = command;
@@ -174,11 +212,18 @@ export class Peers {
       admission?.onEnd?.(link.closeReason as CloseReason);
       if (viewer === undefined) continue;
       const { store, visibility } = this.replication;
-      this.joined = this.joined.filter((other) => other !== peer);
-      this.leaveHooks.call(peer, link.closeReason as CloseReason);
+      const isMember = peer.connection.standing === "member";
+      if (isMember) {
+        this.depart(peer);
+        this.leaveHooks.call(peer, link.closeReason as CloseReason);
+      }
       visibility.remove(viewer);
       store.ownership.peers.delete(peer);
-      for (const entity of store.ownership.allOwnedBy(peer)) store.despawn(entity);
+      for (const entity of [...store.ownership.directlyOwnedBy(peer)]) {
+        // What went with the peer to another zone stays, as a copy.
+        if (isMember) store.despawn(entity);
+        else store.ownership.release(entity);
+      }
     }
   }
 }

@@ -81,6 +81,10 @@ export class Requests implements WriteReader {
     }
   }
 
+  hasOpen(peer: Peer): boolean {
+    return this.openByPeer.has(peer);
+  }
+
   /** Lets go of requests whose handlers have outlasted the client's patience. */
   expire(nowMs: number): void {
     if (this.open.size > 0) for (const request of this.open) if (nowMs > request.expiresAtMs) this.close(request);

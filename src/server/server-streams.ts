@@ -28,7 +28,8 @@ export class ServerStreams {
       if (type.definition.kind === "mirroredSet") this.sets.set(type, new SetContents(type as SetType));
     if (game.streams.length === 0) return;
     clients.joinHooks.add((peer) => this.join(peer));
-    clients.leaveHooks.add((peer) => this.leave(peer));
+    clients.arriveHooks.add((peer) => this.join(peer));
+    clients.departHooks.add((peer) => this.leave(peer));
   }
 
   get isIdle(): boolean {
@@ -55,7 +56,8 @@ export class ServerStreams {
 
   private join(peer: Peer): void {
     const { viewer, link } = peer.connection;
-    if (viewer !== undefined) viewer.streams = new Exchange(this.router, link, peer);
+    if (viewer === undefined || viewer.streams !== undefined) return;
+    viewer.streams = new Exchange(this.router, link, peer);
     for (const set of this.sets.values()) set.join(peer);
   }
 

@@ -82,7 +82,8 @@ export class Server<Data = unknown> {
   private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
   private readonly lifetimes: Lifetimes;
-  private readonly clients: Peers;
+  /** @internal */
+  readonly clients: Peers;
   private readonly streams: ServerStreams;
   private readonly timers: Timers;
   private readonly schedule: TickSchedule;
@@ -334,6 +335,16 @@ export class Server<Data = unknown> {
   /** What the peer still owns after these handlers despawns. */
   onLeave(handler: (peer: Peer<Data>, reason: CloseReason) => unknown): Unsubscribe {
     return this.clients.leaveHooks.add(handler as never);
+  }
+
+  /** Runs whenever a peer comes to this server: after the join hooks, or as it crosses from another zone. */
+  onArrive(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
+    return this.clients.arriveHooks.add(handler as never);
+  }
+
+  /** Runs whenever a peer goes from this server: before the leave hooks, or as it crosses to another zone. */
+  onDepart(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
+    return this.clients.departHooks.add(handler as never);
   }
 
   /** The payload has been checked against its definition. A reference to an entity that the peer cannot see is absent. */

@@ -40,13 +40,14 @@ export class ClientStreams {
     return this.router.isIdle && !this.exchange.hasMessages;
   }
 
-  /** Starts on the link of a new session. */
-  open(link: Link): Exchange {
+  /** Starts on the link of a new session, which is in the same world as the last if `keepsSets`. */
+  open(link: Link, keepsSets = false): Exchange {
     if (this.exchange !== undefined) {
       this.exchange.close();
       this.router.stopWhere(({ type }) => this.replicas.has(type));
       this.router.dropUnclaimed((type) => (this.replicas.has(type) ? 0 : type.definition.maxOpen));
-      this.hasRejoined = true;
+      this.hasRejoined = !keepsSets;
+      for (const replica of this.replicas.values()) replica.restart();
     }
     link.lane(BULK_LANE).quotaBytes = 0;
     this.quickestMs = Infinity;
@@ -65,12 +66,15 @@ export class ClientStreams {
   /** Runs the game's receivers and sources. */
   run(isFrame: boolean): void {
     if (this.exchange.link.closeReason !== undefined) this.exchange.close();
-    if (this.hasRejoined) {
-      this.hasRejoined = false;
-      for (const replica of this.replicas.values()) replica.clear();
-    }
+    if (this.hasRejoined) this.dropFormerSections();
     this.router.deliver(isFrame);
     this.router.pull();
+  }
+
+  /** Removes the sections of mirrored sets that only an earlier server has sent. */
+  dropFormerSections(): void {
+    this.hasRejoined = false;
+    for (const replica of this.replicas.values()) replica.dropFormer();
   }
 
   /** Lets the link's next flush take a share of the uploads. */

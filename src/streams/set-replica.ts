@@ -24,6 +24,8 @@ class Copy {
   readonly entries = new Map<unknown, SetRecord>();
   checksum = 0;
   isComplete = false;
+  /** Whether only an earlier server has spoken of it. */
+  isFormer = false;
   /** While the whole section is arriving: the keys that it has not named yet. */
   stale = new Set<unknown>();
 }
@@ -92,10 +94,14 @@ export class SetReplica {
     };
   }
 
-  /** The client has joined afresh, so all that it has is of another world. */
-  clear(): void {
-    for (const [section, copy] of this.copies) this.drop(section, copy);
+  /** Another server's stream is about to begin. */
+  restart(): void {
+    for (const copy of this.copies.values()) copy.isFormer = true;
     this.section = 0;
+  }
+
+  dropFormer(): void {
+    for (const [section, copy] of this.copies) if (copy.isFormer) this.drop(section, copy);
   }
 
   private apply(record: SetRecord, stream: Incoming): void {
@@ -107,6 +113,7 @@ export class SetReplica {
     }
     const copy = this.copies.get(section) ?? new Copy();
     this.copies.set(section, copy);
+    copy.isFormer = false;
     if (kind === PUT || kind === REMOVE) {
       this.put(section, copy, key, kind === PUT ? record : undefined);
     } else if (kind === BEGIN) {

@@ -1,0 +1,99 @@
+// Two servers give one entity different slots and ids. Grafting puts the next server's state into the objects that the
+// game already holds, so that to the game nothing has left or entered.
+
+import { interpolate } from "../../client/interpolation.ts";
+import type { Mirror } from "../../client/mirror.ts";
+import type { Replica } from "../../client/replica.ts";
+import type { ServerClock } from "../../client/server-clock.ts";
+import { slotOf } from "../../core/ids.ts";
+
+/** All that a replica has from its server. */
+const SERVER_STATE = [
+  "id",
+  "_history",
+  "_track",
+  "_restCodes",
+  "_stored",
+  "_samples",
+  "_cuts",
+  "_sampledAt",
+  "_gap",
+  "_interval",
+  "_excuses",
+  "_role",
+] as const;
+
+/** The moment on screen. */
+export interface Shown {
+  readonly tick: number;
+  readonly clock: ServerClock;
+}
+
+/** Gives `mirror` the contents of `next`, which cannot be used afterwards. The game's callbacks hear only of differences. */
+export function graft(mirror: Mirror, next: Mirror, shown: Shown): void {
+  const heirs = matchParts(mirror, next);
+  const kept = new Set(heirs.values());
+  for (const part of partsOf(mirror)) {
+    if (part._main === part) for (const column of part._type.columns.values()) mirror.callbacks.mayChange(part, column);
+  }
+  for (const part of partsOf(mirror)) if (!kept.has(part)) mirror.remove(slotOf(part.id), "out-of-range");
+  for (const [arriving, heir] of heirs) inherit(heir, arriving, mirror.tick, shown);
+
+  const heirOf = (part: Replica): Replica => heirs.get(part) ?? part;
+  mirror.pages.clear();
+  mirror.viewTargets.clear();
+  for (const target of next.viewTargets) mirror.viewTargets.add(heirOf(target));
+  for (const arriving of partsOf(next)) {
+    const part = heirOf(arriving);
+    const slot = slotOf(part.id);
+    (next.pages.get(slot >>> 5)?.rows as Replica[])[slot & 31] = part;
+    part._main = arriving._main && heirOf(arriving._main);
+    for (const [position, other] of (arriving._parts ?? []).entries())
+      (part._parts as (Replica | undefined)[])[position] = other && heirOf(other);
+    if (part._part.exposed.length > 0) mirror.references.invalidate(part);
+    if (part === arriving && part._part.position === 0) {
+      part._stage = "arrived";
+      mirror.entities[part._type.index].add(part);
+      mirror.callbacks.entered(part);
+    }
+  }
+  for (const [index, page] of next.pages) mirror.pages.set(index, page);
+  mirror.useHistories(next.histories, next.tick);
+}
+
+/** In the order of their slots, so that an entity comes before its other parts. */
+function partsOf({ pages }: Mirror): Replica[] {
+  return [...pages].sort(([a], [b]) => a - b).flatMap(([, { rows }]) => rows.filter((part) => part !== undefined));
+}
+
+/** For each part in `next`, the one in `mirror` that is the same. */
+function matchParts(mirror: Mirror, next: Mirror): Map<Replica, Replica> {
+  const heirs = new Map<Replica, Replica>();
+  for (const [index, entities] of mirror.entities.entries()) {
+    const byIdentity = new Map([...entities].map((entity) => [identityOf(entity), entity]));
+    for (const arriving of next.entities[index]) {
+      const heir = byIdentity.get(identityOf(arriving));
+      for (const [position, part] of (arriving._parts ?? [arriving]).entries()) {
+        const same = position === 0 ? heir : heir?._parts?.[position];
+        if (part !== undefined && same !== undefined) heirs.set(part, same);
+      }
+    }
+  }
+  return heirs;
+}
+
+function identityOf(entity: Replica): unknown {
+  return Reflect.get(entity, "tag");
+}
+
+function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, clock }: Shown): void {
+  const { smooth, exposed } = heir._part;
+  const drawn = heir._playhead && smooth.map((column) => interpolate(heir, column, tick, newestTick, clock, undefined));
+  // References and collections stay as they are until they are looked up again, which keeps those that are equal.
+  const values = exposed.length === 0 ? arriving._stored : [...arriving._stored];
+  for (const { at } of exposed) values[at] = heir._values[at];
+  Object.assign(heir, Object.fromEntries(SERVER_STATE.map((name) => [name, arriving[name]])), { _values: values });
+  if (heir._track >= 0) heir._history.reassign(heir);
+  // A copy trails its original by a tick or two, so the two servers do not quite agree on where a mover is.
+  for (const [i, value] of (drawn ?? []).entries()) heir._playhead?.blendFrom(smooth[i], value, tick);
+}

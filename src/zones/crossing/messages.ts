@@ -1,0 +1,16 @@
+// What servers tell a client about moving to another one, in the order in which it happens.
+
+import { event } from "../../schema/definitions.ts";
+import * as t from "../../schema/t.ts";
+
+/** Names one connection that is opened ahead of time. */
+const key = t.string({ maxLength: 64 });
+
+/** From the present server: connect there too. */
+export const Invited = event({ key, url: t.string({ maxLength: 2048 }), ticket: t.string({ maxLength: 2048 }) });
+/** From the present server: that connection is not needed after all. */
+export const Withdrawn = event({ key });
+/** From the present server: its last event or reply has been sent. */
+export const Departed = event({});
+/** From the next server: how many of the client's reliable commands have been handled, by all servers together. */
+export const Arrived = event({ handled: t.float64() });
