@@ -14,6 +14,8 @@ import type { UdpPort } from "./udp-port.ts";
 export class Admissions {
   readonly target: Server | Rooms;
   udp: UdpPort | undefined = undefined;
+  /** Once set, nobody new is let in. Peers can still resume. */
+  refusal: CloseReason | undefined = undefined;
   private readonly tickets = new Tickets();
   /** Counted apart from sockets, since a peer that is away has none but still takes a place. */
   private readonly peers: AddressCounts;
@@ -24,6 +26,7 @@ export class Admissions {
   }
 
   admit(socket: ServerSocket, greeting: Greeting, identity: Identity): void {
+    if (this.refusal !== undefined) throw this.refusal;
     const release = this.peers.add(socket.address);
     if (release === undefined) throw new CloseReason("full", "This address has too many players");
     try {

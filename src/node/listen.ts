@@ -1,11 +1,17 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import type { AddressInfo, Server as NetServer } from "node:net";
 import { Server as TlsServer } from "node:tls";
+import type { Unsubscribe } from "../core/hooks.ts";
+import type { Logger } from "../core/logger.ts";
 import { type CloseOptions, shutdownReason } from "../link/goodbye.ts";
 import { Rooms } from "../runtime/rooms.ts";
 import { run } from "../runtime/run.ts";
 import type { Server } from "../server/server.ts";
 import { Admissions } from "./admissions.ts";
+import { hostOf } from "./bind.ts";
+import { Drain, type DrainOptions } from "./drain.ts";
 import { Gateway } from "./gateway.ts";
+import { answerHealth, type Health } from "./health.ts";
 import { loadNativeLibrary } from "./native-channel.ts";
 import { Port } from "./port.ts";
 import { type ListenOptions, listenSettings } from "./settings.ts";
@@ -18,11 +24,18 @@ export interface Listener {
   readonly port: number;
   /** `undefined` without `udp`. */
   readonly udpPort: number | undefined;
+  readonly health: Health;
+  /** @internal */
+  readonly logger: Logger;
+  /** For your own `httpServer`: answers `/healthz` and `/readyz`, and returns false for any other request. */
+  answerHealth(request: IncomingMessage, response: ServerResponse): boolean;
+  /** Refuses new players, waits out the grace, closes, and waits for `onClose` handlers. Resolves with false if one failed. */
+  drain(options?: DrainOptions): Promise<boolean>;
+  /** Runs when a drain begins, which is the time to warn players. */
+  onDrain(handler: (graceSeconds: number) => unknown): Unsubscribe;
   /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed. */
   close(message?: string, options?: CloseOptions): Promise<void>;
 }
-
-const REACHED_AS_LOCALHOST = ["127.0.0.1", "0.0.0.0", "::"];
 
 /** Serves a server, or rooms, over WebSocket and optionally UDP, and keeps it ticking. */
 export async function listen<Data>(
@@ -33,7 +46,9 @@ export async function listen<Data>(
   const { path, udp, greetingSeconds, authSeconds } = settings;
   const library = udp && (await loadNativeLibrary());
   const admissions = new Admissions(target, settings.maxPerAddress);
-  const ownPort = options.httpServer === undefined ? new Port(settings) : undefined;
+  const drain = new Drain(admissions);
+  const health = (): Health => (drain.hasBegun ? "draining" : target.closed ? "closed" : "ready");
+  const ownPort = options.httpServer === undefined ? new Port(settings, health) : undefined;
   const httpServer = ownPort?.httpServer ?? (options.httpServer as NetServer);
   const gateway = new Gateway(httpServer, admissions, settings);
   const releasePath = claimUpgrades(httpServer, path, greetingSeconds + authSeconds, (request, stream, head) => {
@@ -58,7 +73,7 @@ export async function listen<Data>(
     if (typeof bound === "object" && bound !== null) return bound;
     throw new Error("There is no url or port until httpServer listens on a TCP port");
   };
-  return {
+  const listener: Listener = {
     get url() {
       return `${httpServer instanceof TlsServer ? "wss" : "ws"}://${hostOf(address())}${path === "/" ? "" : path}`;
     },
@@ -66,6 +81,18 @@ export async function listen<Data>(
       return address().port;
     },
     udpPort: admissions.udp?.port,
+    get health() {
+      return health();
+    },
+    logger: target.logger,
+    answerHealth: (request, response) => answerHealth(health(), request, response),
+    async drain(drainOptions = {}) {
+      // The port stays open meanwhile, to say that the process is alive and not ready.
+      const hasSucceeded = await drain.run(drainOptions);
+      await listener.close(drainOptions.message, { restart: drainOptions.restart ?? true });
+      return hasSucceeded;
+    },
+    onDrain: (handler) => drain.hooks.add(handler),
     async close(message, closeOptions) {
       if (closed === undefined) {
         releasePath();
@@ -77,9 +104,5 @@ export async function listen<Data>(
       await closed;
     },
   };
-}
-
-function hostOf({ address, family, port }: AddressInfo): string {
-  if (REACHED_AS_LOCALHOST.includes(address)) return `localhost:${port}`;
-  return family === "IPv6" ? `[${address}]:${port}` : `${address}:${port}`;
+  return listener;
 }

@@ -3,11 +3,14 @@ import { createServer } from "node:http";
 import type { Socket as NetSocket } from "node:net";
 import { AddressCounts } from "./address-limits.ts";
 import { plainAddress } from "./addresses.ts";
+import { bind } from "./bind.ts";
+import { answerHealth, type Health } from "./health.ts";
 import type { ListenSettings } from "./settings.ts";
 
-/** An HTTP server that exists only to be upgraded from. */
+/** An HTTP server that exists only to be upgraded from, and to say how it is. */
 export class Port {
-  readonly httpServer = createServer((_request, response) => {
+  readonly httpServer = createServer((request, response) => {
+    if (answerHealth(this.health(), request, response)) return;
     response.writeHead(426, { "Content-Type": "text/plain", Upgrade: "websocket", Connection: "close" });
     response.end("This is a Wildwire game server. Join it with connect().");
   });
@@ -15,8 +18,10 @@ export class Port {
   private readonly waiting = new Map<NetSocket, () => void>();
   private readonly counts: AddressCounts;
   private readonly settings: ListenSettings;
+  private readonly health: () => Health;
 
-  constructor(settings: ListenSettings) {
+  constructor(settings: ListenSettings, health: () => Health) {
+    this.health = health;
     this.settings = settings;
     this.counts = new AddressCounts(settings.maxPerAddress);
     this.httpServer.on("connection", (stream) => this.watch(stream));
@@ -24,13 +29,7 @@ export class Port {
 
   async open(): Promise<void> {
     const { port, host, report } = this.settings;
-    try {
-      await once(this.httpServer.listen(port, host), "listening");
-    } catch (cause) {
-      const { code, message } = cause as NodeJS.ErrnoException;
-      const why = code === "EADDRINUSE" ? "it is in use. Stop the program that has it, or give another port" : message;
-      throw Object.assign(new Error(`Cannot listen on port ${port} of ${host}: ${why}`, { cause }), { code });
-    }
+    await bind(this.httpServer, port, host);
     this.httpServer.on("error", (error) => report(error, "accepting a connection"));
   }
 

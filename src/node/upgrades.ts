@@ -20,7 +20,7 @@ export function claimUpgrades(
   const route: UpgradeHandler = (request, stream, head) => {
     // Node has taken its own listener off, and an error with no listener ends the process.
     stream.on("error", () => stream.destroy());
-    if (request.url?.split("?")[0] === path) handle(request, stream, head);
+    if (pathOf(request) === path) handle(request, stream, head);
     else if (httpServer.listenerCount("upgrade") === 1)
       refuseUpgrade(stream, 404, "No WebSocket is served at this path");
     else closeIfUnanswered(stream, patienceSeconds);
@@ -49,4 +49,8 @@ function closeIfUnanswered(stream: NetSocket, seconds: number): void {
     if (stream.bytesWritten === bytesWritten) stream.destroy();
   }, 1000 * seconds).unref();
   stream.once("close", () => clearTimeout(timer));
+}
+
+export function pathOf({ url = "" }: IncomingMessage): string {
+  return url.split("?")[0];
 }

@@ -25,9 +25,9 @@ export class Exchange {
   readonly link: Link;
   readonly peer: unknown;
   readonly incoming = new Map<number, Incoming>();
-  private readonly outgoing = new Map<number, Outgoing>();
+  readonly outgoing = new Map<number, Outgoing>();
   /** Those that have no place yet, oldest first. */
-  private readonly waiting = new Set<Outgoing>();
+  readonly waiting = new Set<Outgoing>();
   /** Those with a message for the lane, in the order of their turns. */
   private readonly due = new Set<Outgoing>();
   private nextId = 0;

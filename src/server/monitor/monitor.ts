@@ -1,4 +1,4 @@
-import { show } from "../../core/errors.ts";
+import { show, within } from "../../core/errors.ts";
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../../core/hooks.ts";
 import { Counter, type GaugeMeasure, type Measure, Timing, type TimingMeasure } from "./measures.ts";
 import { Stopwatch, type TickTimes } from "./stopwatch.ts";
@@ -33,6 +33,8 @@ export class Monitor {
   /** @internal */
   readonly layers = new Set<{ readonly name: string; readonly shapes: MapLayer }>();
   /** @internal */
+  readonly measureHooks: Hooks<[Measure]>;
+  /** @internal */
   readonly timingHooks: Hooks<[TimingMeasure, number]>;
   /** @internal Set only while ticks are being timed. */
   stopwatch: Stopwatch | undefined = undefined;
@@ -44,6 +46,7 @@ export class Monitor {
   /** @internal */
   constructor(report: ErrorHandler) {
     this.report = report;
+    this.measureHooks = new Hooks("a new measure", report);
     this.timingHooks = new Hooks("a timing", report);
     this.tickHooks = new Hooks("timeTicks", report);
   }
@@ -97,7 +100,7 @@ export class Monitor {
   /** @internal A reader that throws is reported, and counts as 0. */
   valueOfGauge({ name, readers }: GaugeMeasure): number {
     let sum = 0;
-    for (const read of readers) guarded(this.report, `the gauge ${name}`, () => (sum += read()));
+    for (const read of readers) guarded(this.report, `the gauge ${name}`, () => (sum += checkedReading(read())));
     return sum;
   }
 
@@ -124,8 +127,13 @@ export class Monitor {
     if (this.measures.size >= MAX_MEASURES)
       throw new RangeError(`${fresh.name}: a server can have at most ${MAX_MEASURES} measures`);
     this.measures.set(fresh.name, fresh);
+    this.measureHooks.call(fresh);
     return fresh;
   }
+}
+
+function checkedReading(value: number): number {
+  return within("Its value", value, -Number.MAX_VALUE, Number.MAX_VALUE);
 }
 
 function checkedName(name: string): string {
