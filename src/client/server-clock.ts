@@ -68,6 +68,11 @@ export class ServerClock {
     return this.arrivedTicks[tick % HISTORY_TICKS] === tick;
   }
 
+  /** Packets now come from another server, of which other ticks may have been lost. */
+  forgetArrivals(): void {
+    this.arrivedTicks.fill(0);
+  }
+
   delayMsAt(nowMs: number): number {
     return this.fixedDelayMs ?? this.delay.at(nowMs);
   }

@@ -3,7 +3,7 @@ import { destinationOf } from "../runtime/destination.ts";
 import { encodeAnswer, type Greeting } from "../runtime/greeting.ts";
 import type { Rooms } from "../runtime/rooms.ts";
 import type { Connection } from "../server/connection.ts";
-import type { Identity } from "../server/identity.ts";
+import type { Doorkeeper, Pass } from "../server/doorkeeper.ts";
 import type { Server } from "../server/server.ts";
 import { AddressCounts } from "./address-limits.ts";
 import type { ServerSocket } from "./server-socket.ts";
@@ -13,6 +13,7 @@ import type { UdpPort } from "./udp-port.ts";
 /** Hands sockets to servers, as new peers or as ones that resume. Both throw a `CloseReason` to refuse. */
 export class Admissions {
   readonly target: Server | Rooms;
+  readonly doorkeeper: Doorkeeper | undefined;
   udp: UdpPort | undefined = undefined;
   /** Once set, nobody new is let in. Peers can still resume. */
   refusal: CloseReason | undefined = undefined;
@@ -20,12 +21,13 @@ export class Admissions {
   /** Counted apart from sockets, since a peer that is away has none but still takes a place. */
   private readonly peers: AddressCounts;
 
-  constructor(target: Server | Rooms, maxPerAddress: number) {
+  constructor(target: Server | Rooms, maxPerAddress: number, doorkeeper?: Doorkeeper) {
+    this.doorkeeper = doorkeeper;
     this.target = target;
     this.peers = new AddressCounts(maxPerAddress);
   }
 
-  admit(socket: ServerSocket, greeting: Greeting, identity: Identity): void {
+  admit(socket: ServerSocket, greeting: Greeting, { identity, onAdmitted }: Pass): void {
     if (this.refusal !== undefined) throw this.refusal;
     const release = this.peers.add(socket.address);
     if (release === undefined) throw new CloseReason("full", "This address has too many players");
@@ -39,6 +41,7 @@ export class Admissions {
       this.answer(socket, ticket, false);
       const connection = server.admit(socket, identity, { isRejoin: greeting.resume !== undefined, onEnd });
       ticket.holds ??= connection;
+      onAdmitted?.(connection);
       socket.endpoint = connection;
       this.offerUdp(socket, connection);
     } catch (error) {
@@ -71,7 +74,15 @@ export class Admissions {
   }
 
   private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean): void {
-    socket.sendText(encodeAnswer({ room, resume: token, resumed, udp: this.udp?.addressFor(socket) }));
+    socket.sendText(
+      encodeAnswer({
+        room,
+        resume: token,
+        resumed,
+        udp: this.udp?.addressFor(socket),
+        entrances: this.doorkeeper?.entrances,
+      }),
+    );
   }
 
   private offerUdp(socket: ServerSocket, connection: Connection): void {

@@ -1,9 +1,10 @@
 import type { IncomingMessage } from "node:http";
 import { CloseReason, encodeGoodbye } from "../link/goodbye.ts";
 import type { Endpoint } from "../link/transport.ts";
-import { encodeAnswer, type Greeting, readGreeting } from "../runtime/greeting.ts";
+import { type Answer, encodeAnswer, type Greeting, readGreeting } from "../runtime/greeting.ts";
 import { guestName } from "../runtime/guest-name.ts";
 import { Rooms } from "../runtime/rooms.ts";
+import type { Pass } from "../server/doorkeeper.ts";
 import type { Identity } from "../server/identity.ts";
 import type { Admissions } from "./admissions.ts";
 import { type AuthRequest, identify } from "./auth.ts";
@@ -53,14 +54,12 @@ export class Handshake implements Endpoint {
     try {
       // The resume token stands for the auth that its client passed, so a login that has expired since is no obstacle.
       if (greeting.resume === undefined || !admissions.resume(socket, greeting.resume)) {
-        const identity = await this.authorise(greeting);
+        const pass = await this.passFor(greeting);
         if (this.isOver) return;
-        if (identity === undefined) throw new CloseReason("unauthorised", "The server did not let this client in");
-        if (greeting.list) {
-          this.sendList();
-          return;
-        }
-        admissions.admit(socket, greeting, identity);
+        if (typeof pass === "string") return this.sendAway({ redirect: pass });
+        if (greeting.list)
+          return this.sendAway({ rooms: admissions.target instanceof Rooms ? admissions.target.list() : [] });
+        admissions.admit(socket, greeting, pass);
       }
       this.finish();
       this.onAdmitted();
@@ -70,8 +69,18 @@ export class Handshake implements Endpoint {
     }
   }
 
-  private async authorise(greeting: Greeting): Promise<Identity | undefined> {
+  /** A string is the URL of the zone that the client belongs in. */
+  private async passFor(greeting: Greeting): Promise<Pass | string> {
+    const { doorkeeper } = this.admissions;
     this.allow(this.settings.authSeconds, "Authorising the client");
+    if (greeting.ticket !== undefined && doorkeeper !== undefined && !greeting.list)
+      return doorkeeper.redeem(greeting.ticket);
+    const identity = await this.authorise(greeting);
+    if (identity === undefined) throw new CloseReason("unauthorised", "The server did not let this client in");
+    return doorkeeper === undefined || greeting.list || this.isOver ? { identity } : doorkeeper.route(identity);
+  }
+
+  private async authorise(greeting: Greeting): Promise<Identity | undefined> {
     try {
       return await identify(this.settings.auth, this.authRequest(greeting));
     } catch (error) {
@@ -93,9 +102,8 @@ export class Handshake implements Endpoint {
     };
   }
 
-  private sendList(): void {
-    const { target } = this.admissions;
-    this.socket.sendText(encodeAnswer({ rooms: target instanceof Rooms ? target.list() : [] }));
+  private sendAway(answer: Answer): void {
+    this.socket.sendText(encodeAnswer(answer));
     this.finish();
     this.socket.close();
   }

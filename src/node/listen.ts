@@ -45,7 +45,7 @@ export async function listen<Data>(
   const settings = listenSettings(options as ListenOptions, target.logger);
   const { path, udp, greetingSeconds, authSeconds } = settings;
   const library = udp && (await loadNativeLibrary());
-  const admissions = new Admissions(target, settings.maxPerAddress);
+  const admissions = new Admissions(target, settings.maxPerAddress, options.doorkeeper);
   const drain = new Drain(admissions);
   const health = (): Health => (drain.hasBegun ? "draining" : target.closed ? "closed" : "ready");
   const ownPort = options.httpServer === undefined ? new Port(settings, health) : undefined;

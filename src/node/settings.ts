@@ -2,6 +2,7 @@ import { isIP, type Server as NetServer } from "node:net";
 import { setting, show } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports } from "../core/hooks.ts";
 import type { Logger } from "../core/logger.ts";
+import type { Doorkeeper } from "../server/doorkeeper.ts";
 import { TrustedProxies } from "./addresses.ts";
 import { type AuthHook, authHook } from "./auth.ts";
 import { checkedOrigins } from "./origins.ts";
@@ -46,6 +47,8 @@ export interface ListenOptions<Data = unknown> {
   readonly maxHandshakes?: number;
   /** Told of what the auth hook throws, and of refused origins. Without it, they go to the server's logger. */
   readonly onError?: ErrorHandler;
+  /** @internal */
+  readonly doorkeeper?: Doorkeeper;
 }
 
 export interface ListenSettings {

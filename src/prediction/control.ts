@@ -138,7 +138,7 @@ export class Control<D extends EntityDefinition = EntityDefinition, Input = unkn
       { reliable: false, maxPerSecond: MOST_PACKETS_PER_SECOND },
     );
     // Inputs are numbered, so two servers can be sent the same ones.
-    this.inputs = Object.assign({ isRepeated: true }, inputs);
+    this.inputs = Object.assign({ isRepeatable: true }, inputs);
     this.report = event(
       {
         term: count,

@@ -3,13 +3,21 @@ import type { ClientHost } from "../client/lifecycle.ts";
 
 const LONGEST_GAP_MS = 100;
 
+/** @internal How a client gets further connections, if it can. */
+export type Dialling = Pick<ClientHost, "redial" | "dialAhead">;
+
 /** Calls a client's `update` in real time, from `start` until the client closes. */
 export class ClientDriver implements ClientHost {
+  /** @internal */
   readonly redial: ClientHost["redial"];
+  /** @internal */
+  readonly dialAhead: ClientHost["dialAhead"];
   private client: Client | undefined = undefined;
   private isQueued = false;
 
-  constructor(redial: ClientHost["redial"]) {
+  /** @internal */
+  constructor({ redial, dialAhead }: Dialling) {
+    this.dialAhead = dialAhead;
     this.redial = redial;
   }
 

@@ -1,18 +1,12 @@
 import type { ClientOptions } from "../client/client.ts";
+import type { Standby } from "../client/extension.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { type Attach, type Detour, type Endpoint, NO_TRANSPORT, type Transport } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
 import type { OpenChannel } from "./data-channel.ts";
 import { type DeadlineOptions, setDeadline } from "./deadline.ts";
-import { dial } from "./dial.ts";
-import {
-  type Answer,
-  type Credentials,
-  type Greeting,
-  type RoomRequest,
-  tokenOf,
-  type UdpAddress,
-} from "./greeting.ts";
+import { dial, socketUrl } from "./dial.ts";
+import { type Answer, type Credentials, type Greeting, type RoomRequest, tokenOf } from "./greeting.ts";
 import { RoomClient } from "./room-client.ts";
 import { describeServer, encodeSignal, readSignal } from "./signals.ts";
 import type { Socket } from "./socket.ts";
@@ -26,6 +20,7 @@ export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest,
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
+const MOST_REDIRECTS = 4;
 
 /** Gets one client its sockets: the first, and another whenever it has lost one. */
 export class Dialler {
@@ -35,12 +30,18 @@ export class Dialler {
   readonly #options: ConnectOptions;
   /** The attempt in progress. Its timer is the wait before it, and then its deadline. */
   private attempt: { timer?: ReturnType<typeof setTimeout>; socket?: Socket } | undefined = undefined;
-  private readonly url: URL;
+  /** The server that it was last with, and after that any others of the same world. */
+  private urls: readonly string[];
+  private readonly firstUrl: URL;
   private readonly openChannel: OpenChannel | undefined;
 
   constructor(game: Game, url: URL, options: ConnectOptions, openChannel: OpenChannel | undefined) {
-    this.client = new RoomClient(game, NO_TRANSPORT, options, (failures) => this.redial(failures));
-    this.url = url;
+    this.client = new RoomClient(game, NO_TRANSPORT, options, {
+      redial: (failures) => this.redial(failures),
+      dialAhead: (to, ticket, standby) => this.dialAhead(to, ticket, standby),
+    });
+    this.firstUrl = url;
+    this.urls = [url.href];
     this.#options = options;
     this.openChannel = openChannel;
     this.client.onDisconnect(() => this.abort());
@@ -48,21 +49,23 @@ export class Dialler {
 
   connect(): Promise<RoomClient> {
     const connected = this.client.whenConnected(this.#options);
-    if (this.client.closeReason === undefined) void this.knock();
+    if (this.client.closeReason === undefined) void this.knock(this.urls[0]);
     return connected;
   }
 
   private redial(failures: number): void {
+    const url = this.urls[failures % this.urls.length];
     if (failures === 0) {
-      void this.knock();
+      void this.knock(url);
       return;
     }
     // The random part keeps a server's clients from all coming back in the same instant.
-    const waitMs = Math.min(FIRST_WAIT_MS * 2 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-    this.attempt = { timer: setTimeout(() => void this.knock(), waitMs) };
+    const waitMs =
+      Math.min(FIRST_WAIT_MS * 2 ** (failures / this.urls.length), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
+    this.attempt = { timer: setTimeout(() => void this.knock(url), waitMs) };
   }
 
-  private async knock(): Promise<void> {
+  private async knock(url: string, redirects = 0): Promise<void> {
     const attempt: Dialler["attempt"] = {};
     const fail = (reason: CloseReason): void => {
       if (this.attempt !== attempt) return;
@@ -74,7 +77,17 @@ export class Dialler {
       attempt.timer = setDeadline(this.#options, fail);
       const greeting = await this.greeting();
       if (this.attempt !== attempt) return;
-      const socket = dial(this.url, greeting, (answer) => this.enter(socket, answer), fail);
+      const hear = (answer: Answer): void => {
+        if (answer.redirect === undefined) {
+          this.enter(socket, url, answer);
+        } else if (redirects < MOST_REDIRECTS) {
+          this.abort();
+          void this.knock(answer.redirect, redirects + 1);
+        } else {
+          fail(new CloseReason("error", "The zones kept redirecting the client"));
+        }
+      };
+      const socket = this.dial(url, greeting, hear, fail);
       attempt.socket = socket;
     } catch (error) {
       fail(error instanceof CloseReason ? error : new CloseReason("error", `Could not start connecting: ${error}`));
@@ -101,30 +114,52 @@ export class Dialler {
     };
   }
 
-  private enter(socket: Socket, { room, resume, resumed, udp }: Answer): void {
+  private dial(url: string, greeting: Greeting, hear: (answer: Answer) => void, fail: Standby["disconnect"]): Socket {
+    const address = socketUrl(url);
+    if (this.firstUrl.protocol === "wss:" && address.protocol !== "wss:")
+      throw new CloseReason("malformed", `The server named ${address.origin}, which is not encrypted`);
+    return dial(address, greeting, hear, fail);
+  }
+
+  private enter(socket: Socket, url: string, answer: Answer): void {
     const { client } = this;
-    if (resumed && !client.lifecycle.canResume)
+    if (answer.resumed && !client.lifecycle.canResume)
       throw new CloseReason("malformed", "The server resumed a closed session");
-    clearTimeout(this.attempt?.timer);
-    this.attempt = undefined;
-    this.#resumeToken = resume;
-    client.admittedTo = room;
+    // The socket is no longer the attempt's to close.
+    if (this.attempt) this.attempt.socket = undefined;
+    this.settleAt(url, answer);
     socket.endpoint = this.route(socket, (transport) => {
-      if (resumed) client.lifecycle.resume(transport);
+      if (answer.resumed) client.lifecycle.resume(transport);
       else client.lifecycle.join(transport);
       return client;
     });
-    if (udp !== undefined && this.openChannel !== undefined) void this.askForUdp(socket, udp, this.openChannel);
+    void this.askForUdp(socket, answer, (transport) => client.addDatagrams(transport));
+  }
+
+  private dialAhead(url: string, ticket: string, standby: Standby): () => void {
+    const hear = (answer: Answer): void => {
+      socket.endpoint = this.route(socket, (transport) => standby.open(transport, () => this.settleAt(url, answer)));
+      void this.askForUdp(socket, answer, standby.addDatagrams);
+    };
+    const socket = this.dial(url, { ticket }, hear, standby.disconnect);
+    return () => socket.close();
+  }
+
+  private settleAt(url: string, { room, resume, entrances = [] }: Answer): void {
+    this.abort();
+    this.#resumeToken = resume;
+    this.urls = [...new Set([url, this.firstUrl.href, ...entrances])];
+    this.client.admittedTo = room;
   }
 
   /** Play goes on over the socket meanwhile, and for good if this fails. */
-  private async askForUdp(socket: Socket, server: UdpAddress, openChannel: OpenChannel): Promise<void> {
+  private async askForUdp(socket: Socket, { udp: server }: Answer, attach: Attach): Promise<void> {
+    if (server === undefined || this.openChannel === undefined) return;
     const report = (error: unknown): void => {
       if (!socket.isClosed) this.client.lifecycle.report(error, "opening UDP");
     };
     try {
-      const attach: Attach = (opened) => this.route(opened, (transport) => this.client.addDatagrams(transport));
-      const channel = openChannel(attach, server.address);
+      const channel = this.openChannel((opened) => this.route(opened, attach), server.address);
       socket.onClose = () => channel.close();
       socket.readText = (text) => void channel.accept(describeServer(readSignal(text), server)).catch(report);
       socket.sendText(encodeSignal(await channel.offer()));

@@ -1,7 +1,8 @@
 // Before any packet, each side of a WebSocket sends one text message of JSON.
 //
-//   the client's greeting   { protocol, token?, name?, room?, create?, list?, resume? }
-//   the server's answer     { room?, resume, resumed?, udp? } to let it in, or { rooms } if it asked for the list
+//   the client's greeting   { protocol, token?, name?, room?, create?, list?, resume?, ticket? }
+//   the server's answer     { room?, resume, resumed?, udp?, entrances? } to let it in, { redirect } to send it to another
+//                           zone, or { rooms } if it asked for the list
 //
 // To refuse, the server sends a goodbye packet instead of an answer. Unknown keys are ignored.
 
@@ -32,6 +33,8 @@ export interface Greeting extends RoomRequest {
   readonly list?: boolean;
   /** From the last answer, if the client has lost its connection. */
   readonly resume?: string;
+  /** From another zone's server, in place of a token. */
+  readonly ticket?: string;
 }
 
 export interface UdpAddress {
@@ -53,6 +56,9 @@ export interface Answer {
   readonly resume?: string;
   readonly resumed?: boolean;
   readonly udp?: UdpAddress;
+  readonly redirect?: string;
+  /** Other servers of the same world. */
+  readonly entrances?: readonly string[];
 }
 
 const GREETING_TYPES = {
@@ -62,16 +68,17 @@ const GREETING_TYPES = {
   create: "boolean",
   list: "boolean",
   resume: "string",
+  ticket: "string",
 };
-const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean" };
+const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean", redirect: "string" };
 const LISTING_TYPES = { name: "string", clients: "number", maxClients: "number" };
 
 export async function tokenOf({ token }: Credentials): Promise<string | undefined> {
   return typeof token === "function" ? token() : token;
 }
 
-export function encodeGreeting({ token, name, room, create, list, resume }: Greeting): string {
-  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, room, create, list, resume }));
+export function encodeGreeting(greeting: Greeting): string {
+  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, ...greeting }));
 }
 
 export function readGreeting(text: string): Greeting {
@@ -88,7 +95,8 @@ export function encodeAnswer(answer: Answer): string {
 export function readAnswer(text: string): Answer {
   const answer = parseObject(text, "server's answer");
   checkTypes(answer, ANSWER_TYPES, "server's answer");
-  const { rooms = [], udp } = answer;
+  const { rooms = [], entrances = [], udp } = answer;
+  if (!Array.isArray(entrances)) throw malformed("list of entrances", "is not a list");
   if (udp !== undefined && !isUdpAddress(udp))
     throw malformed("server's UDP address", "is not an IP address and a port");
   if (!Array.isArray(rooms) || !rooms.every(isObject)) throw malformed("list of rooms", "is not a list of objects");

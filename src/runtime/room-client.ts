@@ -1,9 +1,8 @@
 import { Client, type ClientOptions } from "../client/client.ts";
-import type { ClientHost } from "../client/lifecycle.ts";
 import type { Transport } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
 import type { Server } from "../server/server.ts";
-import { ClientDriver } from "./client-driver.ts";
+import { ClientDriver, type Dialling } from "./client-driver.ts";
 import { beforeDeadline, type DeadlineOptions } from "./deadline.ts";
 
 /** A client that drives itself in real time, and knows which room it is in. */
@@ -15,8 +14,8 @@ export class RoomClient extends Client {
   private readonly driver: ClientDriver;
 
   /** @internal */
-  constructor(game: Game, transport: Transport, options: ClientOptions, redial?: ClientHost["redial"]) {
-    const driver = new ClientDriver(redial);
+  constructor(game: Game, transport: Transport, options: ClientOptions, dialling: Dialling = {}) {
+    const driver = new ClientDriver(dialling);
     super(game, transport, driver, options);
     this.driver = driver;
   }

@@ -21,6 +21,9 @@ import { defineTables } from "./table-manifest.ts";
 /** The most that one entity, command or event can take on the wire. */
 export const MAX_VALUE_BYTES = 256 * 1024;
 
+/** @internal The key under which definitions bring a class that each client makes one of. */
+export const CLIENT_EXTENSION: unique symbol = Symbol();
+
 /** A game's definitions by name. Names are shared by all the groups. */
 export interface GameDefinitions {
   readonly entities?: Readonly<Record<string, EntityDefinition>>;
@@ -34,7 +37,7 @@ export interface GameDefinitions {
   /** Entities that both sides start with: see `place`. */
   readonly level?: readonly Placement[];
   /** @internal */
-  readonly ClientExtension?: unknown;
+  readonly [CLIENT_EXTENSION]?: unknown;
 }
 
 /** What code that serves any entity type, such as a renderer, can ask about one. */
@@ -93,7 +96,7 @@ export class Game {
 
   /** @internal */
   constructor(parts: readonly GameDefinitions[]) {
-    this.ClientExtension = parts.find((part) => part.ClientExtension)?.ClientExtension;
+    this.ClientExtension = parts.find((part) => part[CLIENT_EXTENSION])?.[CLIENT_EXTENSION];
     const names = nameDefinitions(parts);
     const manifest: [string, string][] = [];
     const context = definitionContext(names, manifest);

@@ -21,6 +21,8 @@ export interface MessageType {
   readonly reliable: boolean;
   /** Whether it carries its tick, and waits on the client until that is shown. */
   readonly interpolated: boolean;
+  /** Whether handling it twice does no harm, so that two zones can be sent the same one. */
+  readonly isRepeatable: boolean;
   readonly maxPerSecond: number;
   readonly maxBits: number;
   readonly reliableWithin: number;
@@ -66,6 +68,7 @@ export function messageType(
     payload,
     reliable: reply !== undefined || (options.reliable ?? true),
     interpolated,
+    isRepeatable: "isRepeatable" in definition,
     maxPerSecond: setting(`${name}: maxPerSecond`, options.maxPerSecond, 250, 0.001, 10_000),
     maxBits,
     reliableWithin: setting(`${name}: reliableWithin`, options.reliableWithin, 150, 0, Infinity),

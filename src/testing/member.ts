@@ -1,10 +1,12 @@
 import { Client, type ClientOptions } from "../client/client.ts";
+import type { Standby } from "../client/extension.ts";
 import type { ClientHost } from "../client/lifecycle.ts";
 import type { Random } from "../core/random.ts";
-import { connectionLost } from "../link/goodbye.ts";
+import { CloseReason, connectionLost } from "../link/goodbye.ts";
 import { NO_TRANSPORT } from "../link/transport.ts";
 import type { Game } from "../schema/game.ts";
 import type { Connection } from "../server/connection.ts";
+import type { Doorkeeper, Pass } from "../server/doorkeeper.ts";
 import type { Identity } from "../server/identity.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
@@ -40,9 +42,28 @@ export interface Network {
   readonly server: Server;
   readonly timeline: Timeline;
   readonly random: Random;
+  /** In a world of several servers: by URL, those that can be reached. `server` is then not used. */
+  readonly doors?: ReadonlyMap<string, Door>;
+}
+
+/** One zone's server, as clients reach it. Its doorkeeper must answer at once. */
+export interface Door {
+  readonly server: Server;
+  readonly doorkeeper: Doorkeeper;
 }
 
 const REDIAL_MS = 250;
+/** TCP, the upgrade and the greeting. */
+const DIAL_ROUND_TRIPS = 3;
+
+function orRefusal<Result>(ask: () => Result): Result | CloseReason {
+  try {
+    return ask();
+  } catch (error) {
+    if (error instanceof CloseReason) return error;
+    throw error;
+  }
+}
 
 /** One simulated client, and its wires to the server. */
 export class Member {
@@ -54,6 +75,7 @@ export class Member {
   isHidden = false;
   recording: { readonly toClient: Uint8Array[]; readonly toServer: Uint8Array[] } | undefined = undefined;
   conditions: Required<Conditions>;
+  private server!: Server;
   private main!: Wire;
   private datagrams: Wire | undefined = undefined;
   private udp: UdpState = "closed";
@@ -74,6 +96,7 @@ export class Member {
       now: () => timeline.nowMs,
       wake: () => timeline.at(timeline.nowMs, () => this.client.update()),
       redial: options.reconnect ? redial : undefined,
+      dialAhead: (url, ticket, standby) => this.dialAhead(url, ticket, standby),
     };
     this.client = new Client(options.game ?? network.server.game, NO_TRANSPORT, host, options);
     this.join(false);
@@ -111,12 +134,12 @@ export class Member {
   private redial(): void {
     const { client, connection } = this;
     if (client.closeReason !== undefined) return;
-    if (this.network.timeline.nowMs < this.offlineUntilMs || this.network.server.closed) {
+    if (this.network.timeline.nowMs < this.offlineUntilMs || (!this.network.doors && this.network.server.closed)) {
       client.lifecycle.refuse(connectionLost());
       return;
     }
     this.main.cut(true);
-    const outcome = connection.prepareToResume();
+    const outcome = this.isReachable(this.server) ? connection.prepareToResume() : "rejoin";
     if (outcome === "resume") {
       this.main = this.wire(true);
       this.main.connect(client, connection);
@@ -133,12 +156,66 @@ export class Member {
   }
 
   private join(isRejoin: boolean): void {
-    const { reconnect = false, ordered = reconnect } = this.options;
-    this.main = this.wire(ordered);
-    this.connection = this.network.server.admit(this.main.down, this.identity, reconnect ? { isRejoin } : undefined);
+    const admitted = this.findDoor();
+    if (admitted instanceof CloseReason) {
+      this.client.lifecycle.refuse(admitted);
+      return;
+    }
+    this.server = admitted.server;
+    [this.main, this.connection] = this.admit(admitted.server, admitted.pass, isRejoin);
     this.main.connect(this.client, this.connection);
     this.peer = undefined;
     this.client.lifecycle.join(this.main.up);
+  }
+
+  private findDoor(): { server: Server; pass: Pass } | CloseReason {
+    const { doors, server } = this.network;
+    if (doors === undefined) return { server, pass: { identity: this.identity } };
+    let [door]: Iterable<Door | undefined> = doors.values();
+    for (let hops = 0; door !== undefined && hops <= doors.size; hops++) {
+      const { doorkeeper, server } = door;
+      const pass = orRefusal(() => doorkeeper.route(this.identity) as Pass | string);
+      if (typeof pass !== "string") return pass instanceof CloseReason ? pass : { server, pass };
+      door = doors.get(pass);
+    }
+    return connectionLost();
+  }
+
+  private isReachable(server: Server): boolean {
+    const { doors } = this.network;
+    return doors === undefined || [...doors.values()].some((door) => door.server === server);
+  }
+
+  private admit(server: Server, { identity, onAdmitted }: Pass, isRejoin: boolean): [Wire, Connection] {
+    const { reconnect = false, ordered = reconnect } = this.options;
+    const wire = this.wire(ordered);
+    const connection = server.admit(wire.down, identity, reconnect ? { isRejoin } : undefined);
+    onAdmitted?.(connection);
+    return [wire, connection];
+  }
+
+  private dialAhead(url: string, ticket: string, standby: Standby): () => void {
+    const { timeline, doors } = this.network;
+    let isWanted = true;
+    timeline.at(timeline.nowMs + DIAL_ROUND_TRIPS * this.conditions.roundTripMs, () => {
+      if (!isWanted) return;
+      const door = timeline.nowMs < this.offlineUntilMs ? undefined : doors?.get(url);
+      const pass = door && orRefusal(() => door.doorkeeper.redeem(ticket) as Pass);
+      if (door === undefined || pass === undefined || pass instanceof CloseReason) {
+        standby.disconnect((pass as CloseReason | undefined) ?? connectionLost());
+        return;
+      }
+      const [main, connection] = this.admit(door.server, pass, false);
+      const adopt = (): void => {
+        Object.assign(this, { main, connection, server: door.server, datagrams: undefined });
+        this.peer = door.server.clients.peerWith(connection);
+        if (this.udp !== "closed") this.setUdp(this.udp);
+      };
+      main.connect(standby.open(main.up, adopt), connection);
+    });
+    return () => {
+      isWanted = false;
+    };
   }
 
   private openUdp(): void {

@@ -1,4 +1,4 @@
-import type { GameDefinitions } from "../schema/game.ts";
+import { CLIENT_EXTENSION, type GameDefinitions } from "../schema/game.ts";
 import { Arrived, Departed, Invited, Withdrawn } from "./crossing/messages.ts";
 import { Traveller } from "./crossing/traveller.ts";
 
@@ -6,6 +6,6 @@ import { Traveller } from "./crossing/traveller.ts";
 export function zoned(): GameDefinitions {
   return {
     events: { ZoneInvited: Invited, ZoneWithdrawn: Withdrawn, ZoneDeparted: Departed, ZoneArrived: Arrived },
-    ClientExtension: Traveller,
+    [CLIENT_EXTENSION]: Traveller,
   };
 }

@@ -56,8 +56,7 @@ export class Traveller implements ClientExtension {
   posted(type: MessageType, message: Uint8Array): void {
     if (type.reliable) this.log.add(message);
     // The next server then has the input for its very first tick.
-    else if ("isRepeated" in type.definition)
-      for (const { session } of this.lines.values()) session?.link.send(message, false);
+    else if (type.isRepeatable) for (const { session } of this.lines.values()) session?.link.send(message, false);
   }
 
   private dial(key: string, url: string, ticket: string): void {
@@ -140,6 +139,7 @@ export class Traveller implements ClientExtension {
     graft(mirror, session.hidden, { tick: client.shownTime * clock.tickRate - epoch, clock });
     // Zones count the same ticks, so the clock carries on without a jump.
     session.clock = clock;
+    clock.forgetArrivals();
     line.adopt?.();
     client.lifecycle.moveTo(session);
     session.streams = streams?.open(session.link, true);
