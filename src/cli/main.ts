@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { cac } from "cac";
+import { addBake } from "./bake.ts";
 import { addBots } from "./bots.ts";
 import { PACKAGE } from "./package.ts";
 import { UsageError } from "./usage.ts";
@@ -9,6 +10,7 @@ const MISUSED = 2;
 
 const cli = cac("wildwire");
 addBots(cli);
+addBake(cli);
 cli.help();
 cli.version(PACKAGE.version);
 

@@ -1,0 +1,56 @@
+// A box that lacks a face and a hut of thin planes are both open shells. What tells them apart is whether a player fits in.
+
+import { isInside, OPEN, VOTES, type Volume, WALLED } from "./volume.ts";
+
+/** For an opening along each axis, the space in metres that must lie in line with it. */
+const ENTRANCES = [
+  [1.5, 0.9, 0.5],
+  [1.5, 0.9, 1.5],
+  [0.5, 0.9, 1.5],
+];
+
+/** The spare cells around the volume are never inside, so no run leaves it. */
+function isEntrance({ marks, strides }: Volume, corner: number, open: number, cells: readonly number[]): boolean {
+  const runs = (from: number, axis: number): boolean => {
+    for (let step = 0, at = from; step < cells[axis]; step++, at += strides[axis])
+      if (!isInside(marks[at]) || (marks[at] & open) === 0) return false;
+    return true;
+  };
+  if (!runs(corner, 0) || !runs(corner, 1) || !runs(corner, 2)) return false;
+  for (let y = cells[1] - 1; y >= 0; y--)
+    for (let z = cells[2] - 1; z >= 0; z--) if (!runs(corner + y * strides[1] + z * strides[2], 0)) return false;
+  return true;
+}
+
+/** Takes the votes from every cell that can be reached from `start` without passing a triangle. */
+function hollow({ marks, strides }: Volume, start: number): void {
+  let front = [start];
+  marks[start] &= ~VOTES;
+  while (front.length > 0) {
+    const next: number[] = [];
+    const reach = (at: number, wall: number): void => {
+      if (wall !== 0 || !isInside(marks[at])) return;
+      marks[at] &= ~VOTES;
+      next.push(at);
+    };
+    for (const at of front) {
+      for (let axis = 0; axis < 3; axis++) {
+        reach(at + strides[axis], marks[at] & (WALLED << axis));
+        reach(at - strides[axis], marks[at - strides[axis]] & (WALLED << axis));
+      }
+    }
+    front = next;
+  }
+}
+
+export function hollowRooms(volume: Volume): void {
+  const { marks, layout } = volume;
+  const entrances = ENTRANCES.map((metres) =>
+    metres.map((length) => Math.max(1, Math.round(length / layout.cellMetres))),
+  );
+  for (let at = 0; at < marks.length; at++) {
+    if (!isInside(marks[at]) || (marks[at] & (7 * OPEN)) === 0) continue;
+    for (let axis = 0; axis < 3; axis++)
+      if (marks[at] & (OPEN << axis) && isEntrance(volume, at, OPEN << axis, entrances[axis])) hollow(volume, at);
+  }
+}
