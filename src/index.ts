@@ -93,6 +93,7 @@ export type { ServerOptions } from "./server/settings.ts";
 export type { List } from "./store/collections/live-list.ts";
 export type { KeyedMap, KeyedSet } from "./store/collections/live-map.ts";
 export type { Dormancy } from "./store/overrides.ts";
+export type { DespawnReason } from "./store/store.ts";
 export type {
   MirroredSetDefinition,
   MirroredSetOptions,

@@ -30,7 +30,7 @@ export interface Room<Data = unknown> {
   readonly server: Server<Data>;
 }
 
-/** Gives a new room's server its world and handlers. */
+/** Gives a new room's server its world and handlers. If it returns a promise, the first tick waits for that. */
 export type RoomSetup<Data = unknown> = (server: Server<Data>, room: Room<Data>) => void;
 
 /** Servers of one game that share a process. Each ticks from when it is created until it closes. */
@@ -156,7 +156,14 @@ export class Rooms<Data = unknown> {
       this.errors.report(error, source);
       room.server.close(message);
     };
-    guarded(fail, "room setup", this.setup, room.server, room);
+    guarded(fail, "room setup", () => {
+      const result: unknown = this.setup(room.server, room);
+      if (!(result instanceof Promise)) return undefined;
+      room.server.isHeld = true;
+      return result.then(() => {
+        room.server.isHeld = false;
+      });
+    });
     if (room.server.closed) throw new CloseReason("error", message);
   }
 

@@ -2,14 +2,14 @@ import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hoo
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
-import type { Store } from "../store/store.ts";
+import type { DespawnReason, Store } from "../store/store.ts";
 
 type Handler = (entity: Handle) => unknown;
 
 /** The handlers of `onSpawn` and `onDespawn`, by entity type. */
 export class Lifetimes {
   private readonly spawnHooks: readonly Hooks<[Handle]>[];
-  private readonly despawnHooks: readonly Hooks<[Handle]>[];
+  private readonly despawnHooks: readonly Hooks<[Handle, DespawnReason]>[];
   private readonly store: Store;
   private readonly report: ErrorHandler;
 
@@ -18,7 +18,7 @@ export class Lifetimes {
     this.report = report;
     this.spawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onSpawn(${name})`, report));
     this.despawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onDespawn(${name})`, report));
-    store.afterDespawn = (entity) => this.despawnHooks[entity._type.index].call(entity);
+    store.afterDespawn = (entity, reason) => this.despawnHooks[entity._type.index].call(entity, reason);
   }
 
   spawned(entity: Handle): void {
@@ -33,7 +33,7 @@ export class Lifetimes {
     return unsubscribe;
   }
 
-  onDespawn(type: EntityType, handler: Handler): Unsubscribe {
+  onDespawn(type: EntityType, handler: (entity: Handle, reason: DespawnReason) => unknown): Unsubscribe {
     return this.despawnHooks[type.index].add(handler);
   }
 }

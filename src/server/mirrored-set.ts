@@ -41,6 +41,8 @@ export class SetContents {
   /** Those that have changed a client's copy since their last check. No other copy can have drifted. */
   readonly unchecked = new Set<Subscription>();
   readonly isForAll: boolean;
+  /** Told after each write, for a save. */
+  onWrite: ((section: number, key: unknown, wasThere: boolean) => void) | undefined = undefined;
   private checkedAtSeconds = -Infinity;
 
   constructor(type: SetType) {
@@ -67,7 +69,7 @@ export class SetContents {
     this.dropIfUnused(subscription.section);
   }
 
-  put(number: number, key: unknown, value: unknown): void {
+  put(number: number, key: unknown, value: unknown, savedSerial?: number): void {
     const { definition } = this.type;
     const field = definition.value as Field;
     writer.rewind(0);
@@ -75,7 +77,8 @@ export class SetContents {
     field.write(writer, value);
     const read = readEntry(reader.load(writer.view()), definition);
     const section = this.sectionOf(number);
-    const serial = section.entries.get(key)?.serial ?? ++section.lastSerial;
+    const serial = section.entries.get(key)?.serial ?? Math.max(section.lastSerial + 1, savedSerial ?? 0);
+    section.lastSerial = Math.max(section.lastSerial, serial);
     const shown = field.equals(value, read.value) ? value : read.value;
     this.replace(section, key, { value, shown, hash: read.number, serial });
   }
@@ -106,6 +109,7 @@ export class SetContents {
     const old = section.entries.get(key);
     if (entry === undefined) section.entries.delete(key);
     else section.entries.set(key, entry);
+    this.onWrite?.(section.number, key, old !== undefined);
     section.checksum = (section.checksum + (entry?.hash ?? 0) - (old?.hash ?? 0)) | 0;
     if (!this.areSame(old, entry)) for (const subscription of section.subscriptions) subscription.note(key, old, entry);
   }

@@ -163,7 +163,7 @@ export class Net {
         `${path}: to turn together, both need a "rotation" or "yaw" field, and both angles or both quaternions`,
       );
     }
-    this.store.checkEditable(leader, "net.attachTo");
+    this.store.beginEdit(leader, "net.attachTo");
     const overrides = this.edit("attachTo");
     this.store.ownership.checkLeader(this.entity, leader, path);
     this.detach();
@@ -234,7 +234,7 @@ export class Net {
 
   /** For a change to who gets the entity. */
   private edit(property: string, changed = this.store.reconfigured): Overrides {
-    this.store.checkEditable(this.entity, `net.${property}`);
+    this.store.beginEdit(this.entity, `net.${property}`);
     if (this.entity._type.definition.kind === "singleton")
       throw new TypeError(`${this.path(property)}: a singleton has no settings`);
     changed.add(this.entity);

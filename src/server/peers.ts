@@ -7,6 +7,7 @@ import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
 import { type Admission, Connection } from "./connection.ts";
 import type { Identity } from "./identity.ts";
+import type { Keeper } from "./keeper.ts";
 import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
 import type { Replication } from "./replication.ts";
@@ -18,6 +19,9 @@ import type { Viewer } from "./viewer.ts";
 export class Peers {
   /** Those whose join hooks have run and whose leave hooks have not. Replaced, never edited. */
   joined: readonly Peer[] = [];
+  keeper: Keeper | undefined = undefined;
+  /** The library's own, which make a peer whole before any of the game's code meets it. */
+  readonly setUpHooks: Hooks<[Peer]>;
   readonly joinHooks: Hooks<[Peer]>;
   readonly readyHooks: Hooks<[Peer]>;
   readonly awayHooks: Hooks<[Peer, CloseReason]>;
@@ -40,6 +44,7 @@ export class Peers {
     this.replication = replication;
     this.logins = new Logins(settings.secondLogin);
     this.requests = new Requests(replication.store, report);
+    this.setUpHooks = new Hooks("joining", report);
     this.joinHooks = new Hooks("onJoin", report);
     this.readyHooks = new Hooks("onReady", report);
     this.awayHooks = new Hooks("onAway", report);
@@ -121,11 +126,13 @@ export class Peers {
   }
 
   private join(peer: Peer): void {
-    if (!this.logins.claim(peer.connection)) return;
+    if (!this.logins.claim(peer.connection) || this.keeper?.isReadyFor(peer) === false) return;
     this.replication.store.ownership.peers.add(peer);
     peer.connection.viewer = this.replication.addViewer(peer, peer.connection.link);
     peer.connection.viewer.isPaused = peer.connection.isLoading;
     this.joined = [...this.joined, peer];
+    this.setUpHooks.call(peer);
+    this.keeper?.bringBack(peer);
     this.joinHooks.call(peer);
   }
 
@@ -176,9 +183,10 @@ export class Peers {
       const { store, visibility } = this.replication;
       this.joined = this.joined.filter((other) => other !== peer);
       this.leaveHooks.call(peer, link.closeReason as CloseReason);
+      this.keeper?.putAway(peer);
       visibility.remove(viewer);
       store.ownership.peers.delete(peer);
-      for (const entity of store.ownership.allOwnedBy(peer)) store.despawn(entity);
+      for (const entity of store.ownership.allOwnedBy(peer)) store.despawn(entity, "owner-left");
     }
   }
 }

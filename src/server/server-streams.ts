@@ -17,7 +17,7 @@ export interface Upload<Data = unknown> extends Transfer {
 /** A server's streams and mirrored sets. */
 export class ServerStreams {
   readonly router: Router;
-  private readonly sets = new Map<object, SetContents>();
+  readonly sets = new Map<object, SetContents>();
   private readonly clients: Peers;
 
   /** Its hooks are added before any of the game's, so they run first. */
@@ -27,7 +27,7 @@ export class ServerStreams {
     for (const type of this.router.types)
       if (type.definition.kind === "mirroredSet") this.sets.set(type, new SetContents(type as SetType));
     if (game.streams.length === 0) return;
-    clients.joinHooks.add((peer) => this.join(peer));
+    clients.setUpHooks.add((peer) => this.join(peer));
     clients.leaveHooks.add((peer) => this.leave(peer));
   }
 

@@ -18,7 +18,7 @@ import type { Game } from "../schema/game.ts";
 import type { CollectionName, ElementOf, Inputs, PayloadArgument, ValueOf, Values } from "../schema/values.ts";
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
-import { Store } from "../store/store.ts";
+import { type DespawnReason, Store } from "../store/store.ts";
 import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
 import type { StreamReceiver } from "../streams/router.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
@@ -67,7 +67,10 @@ export class Server<Data = unknown> {
   readonly settings: ServerSettings;
   private currentTick: number;
   private nowMs = 0;
-  private isTicking = false;
+  /** @internal */
+  isTicking = false;
+  /** @internal While it is set, no tick runs, because the world is still being set up. */
+  isHeld = false;
   private closeReason: CloseReason | undefined = undefined;
   /** @internal */
   readonly errors = new ErrorReports();
@@ -81,9 +84,12 @@ export class Server<Data = unknown> {
   readonly replication: Replication;
   private readonly past: Past;
   private readonly changeCallbacks: ChangeCallbacks;
-  private readonly lifetimes: Lifetimes;
-  private readonly clients: Peers;
-  private readonly streams: ServerStreams;
+  /** @internal */
+  readonly lifetimes: Lifetimes;
+  /** @internal */
+  readonly clients: Peers;
+  /** @internal */
+  readonly streams: ServerStreams;
   private readonly timers: Timers;
   private readonly schedule: TickSchedule;
 
@@ -369,7 +375,10 @@ export class Server<Data = unknown> {
   }
 
   /** Called as soon as an entity of the type has despawned, for whatever reason. */
-  onDespawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
+  onDespawn<D extends EntityDefinition>(
+    definition: D,
+    handler: (entity: Entity<D>, reason: DespawnReason) => unknown,
+  ): Unsubscribe {
     return this.lifetimes.onDespawn(this.game.typeOf(definition, "entity"), handler as never);
   }
 
@@ -440,9 +449,16 @@ export class Server<Data = unknown> {
     return this.schedule.nextMs;
   }
 
+  /** @internal Sets the clock of a server that has not ticked yet. */
+  startAt(tick: number): void {
+    this.currentTick = tick;
+    this.store.startTick = tick;
+    this.store.capturedTick = tick;
+  }
+
   /** Runs one tick. */
   step(nowMs: number = this.nowMs + 1000 / this.settings.tickRate): void {
-    if (this.closed) return;
+    if (this.closed || this.isHeld) return;
     if (this.isTicking) throw new Error("A tick cannot be run from inside another");
     this.isTicking = true;
     this.nowMs = nowMs;
@@ -468,8 +484,12 @@ export class Server<Data = unknown> {
       this.store.isLocked = false;
       this.isTicking = false;
     }
-    if (this.closeReason !== undefined) this.finish(this.closeReason);
-    else if (stopwatch !== undefined) this.monitor.tickHooks.call(stopwatch.times);
+    if (this.closeReason !== undefined) {
+      this.finish(this.closeReason);
+      return;
+    }
+    this.clients.keeper?.afterTick();
+    if (stopwatch !== undefined) this.monitor.tickHooks.call(stopwatch.times);
   }
 
   /** Disconnects every client with this message, and stops ticking. Called from a handler, it lets the tick end first. */
@@ -481,6 +501,8 @@ export class Server<Data = unknown> {
 
   private finish(reason: CloseReason): void {
     this.clients.closeAll(reason);
+    const { keeper } = this.clients;
+    if (keeper !== undefined) this.closing.add(() => keeper.close());
     this.closing.run();
   }
 }

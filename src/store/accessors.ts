@@ -154,6 +154,19 @@ export function liveValue(handle: Handle, column: Column, stored: unknown, tick:
   return field.holdsCollections ? field.enliven(stored, path, sinkFor(handle, column), tick) : stored;
 }
 
+/** Assigns a value that has been checked to a discrete field of the entity whose part is in `page`. */
+export function assignStored(handle: Handle, page: Page, column: Column, stored: unknown): void {
+  const { field, at, path, part } = column;
+  const index = handle._row * part.discrete.length + at;
+  const present = page.values[index];
+  page.touch(handle._row, path);
+  if (field.equals(present, stored)) return;
+  const tick = page.stamp(handle._row, at, path);
+  page.values[index] = field.holdsCollections
+    ? field.reassign(present, stored, path, sinkFor(handle, column), tick)
+    : stored;
+}
+
 function discreteAccessor(column: Column): PropertyDescriptor {
   const { field, at, path, part } = column;
   const stride = part.discrete.length;
@@ -169,14 +182,7 @@ function discreteAccessor(column: Column): PropertyDescriptor {
 
   function set(this: Handle, value: unknown): void {
     const page = pageOf(this);
-    const stored = field.accept(value, path, page.store);
-    const present = page.values[this._row * stride + at];
-    page.touch(this._row, path);
-    if (field.equals(present, stored)) return;
-    const tick = page.stamp(this._row, at, path);
-    page.values[this._row * stride + at] = field.holdsCollections
-      ? field.reassign(present, stored, path, sinkFor(this, column), tick)
-      : stored;
+    assignStored(this, page, column, field.accept(value, path, page.store));
   }
 
   return { get: field.holdsEntities ? getExposed : getStored, set };

@@ -29,7 +29,7 @@ export class Handle extends EntityObject {
   }
 
   set owner(owner: object | undefined) {
-    this._page.store.checkEditable(this, "owner");
+    this._page.store.beginEdit(this, "owner");
     this._page.store.ownership.assign(this, owner);
   }
 
@@ -43,7 +43,7 @@ export class Handle extends EntityObject {
     if (typeof isPersistent !== "boolean") throw new TypeError(`${path}: ${show(isPersistent)} is not true or false`);
     if (isPersistent === this.persistent) return;
     if (type.saved === undefined) throw new TypeError(`${path}: define its type with { persistent: true }`);
-    page.store.checkEditable(this, "persistent");
+    page.store.beginEdit(this, "persistent");
     page.unsaved ^= 1 << row;
   }
 

@@ -22,7 +22,12 @@ import { Space } from "./space.ts";
 export interface WriteReader {
   written(page: Page, rows: number): void;
   despawned(entity: Handle): void;
+  /** Its `owner`, `persistent` or a setting of its `net` is about to change. */
+  edited?(entity: Handle, property: string): void;
 }
+
+/** `"owner-left"`: it went with a peer that left. If it is saved, it will be back with all that it holds. */
+export type DespawnReason = "despawned" | "owner-left";
 
 /** The pages of one entity type's main part. */
 interface Shelf {
@@ -43,7 +48,7 @@ export class Store implements LiveScope {
   readonly histories: readonly History[];
   readonly readers: WriteReader[] = [];
   /** Told of each despawned entity once all that goes with it has gone, so it may spawn and despawn. */
-  afterDespawn: ((entity: Handle) => void) | undefined = undefined;
+  afterDespawn: ((entity: Handle, reason: DespawnReason) => void) | undefined = undefined;
   /** Entities for which something has changed in this tick about who gets them, and about when. */
   readonly reconfigured = new Set<Handle>();
   readonly retimed = new Set<Handle>();
@@ -58,7 +63,7 @@ export class Store implements LiveScope {
   readonly dirtyPages = new IntList();
   /** The slots of all the parts of entities that have despawned. They are not reused until clients have been told. */
   readonly despawned = new IntList();
-  readonly startTick: number;
+  startTick: number;
   capturedTick: number;
   /** By slot: that of its entity, or of its last one. */
   generations = new Int32Array(0);
@@ -108,7 +113,7 @@ export class Store implements LiveScope {
   }
 
   /** Despawns an entity and all that it owns. */
-  despawn(entity: Handle): void {
+  despawn(entity: Handle, reason: DespawnReason = "despawned"): void {
     if (!entity.alive) return;
     this.checkUnlocked(`${entity._type.name}: despawning`);
     const going = [entity, ...this.ownership.allOwnedBy(entity)];
@@ -127,14 +132,15 @@ export class Store implements LiveScope {
       handle._detach();
       for (const reader of this.readers) reader.despawned(handle);
     }
-    for (const handle of going) this.afterDespawn?.(handle);
+    for (const handle of going) this.afterDespawn?.(handle, reason);
   }
 
-  /** Throws unless the game may now change who sees `entity`. */
-  checkEditable(entity: Handle, property: string): void {
+  /** Notes a change to something other than a field. Throws unless the game may now change who sees `entity`. */
+  beginEdit(entity: Handle, property: string): void {
     const path = `${entity._type.name}.${property}`;
     if (!entity.alive) entity._page.touch(0, path);
     this.checkUnlocked(`${path}: changing this`);
+    for (const reader of this.readers) reader.edited?.(entity, property);
   }
 
   checkUnlocked(action: string): void {

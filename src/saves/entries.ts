@@ -1,0 +1,72 @@
+import { createHash } from "node:crypto";
+import type { Field } from "../schema/field.ts";
+import type { SetContents } from "../server/mirrored-set.ts";
+import type { Pending } from "./entity-changes.ts";
+import { SaveError } from "./errors.ts";
+import type { EntryData, SavedValue } from "./format.ts";
+import type { EntryPlan } from "./planner.ts";
+import { type Naming, writeValue } from "./values.ts";
+
+/** A longer key is hashed in its record's id, since PostgreSQL cannot index long text. */
+const LONGEST_KEY_IN_ID = 128;
+
+/** Loads one persistent mirrored set, and follows which of its entries differ from their records. */
+export class Entries {
+  /** By section and key: whether the entry has a record. One that comes and goes between saves leaves no trace. */
+  private readonly changed = new Map<number, Map<unknown, boolean>>();
+  private readonly contents: SetContents;
+  private readonly pending: Pending;
+  private readonly naming: Naming;
+
+  constructor(contents: SetContents, pending: Pending, naming: Naming) {
+    this.contents = contents;
+    this.pending = pending;
+    this.naming = naming;
+  }
+
+  /** Fills the set, and follows it from then on. */
+  load(plans: EntryPlan[]): void {
+    const { contents } = this;
+    for (const { row, section, key, value, order, isMigrated } of plans.sort((a, b) => a.order - b.order)) {
+      if (contents.sections.get(section)?.entries.has(key))
+        throw new SaveError("unmapped", `${row.id}: another entry now has the same key`);
+      contents.put(section, key, value, order);
+      if (!isMigrated) continue;
+      this.pending.set(row.id, undefined);
+      this.note(section, key, false);
+    }
+    contents.onWrite = (section, key, wasThere) => this.note(section, key, wasThere);
+  }
+
+  /** Adds what has changed since the last time to the pending rows. */
+  take(version: number): void {
+    const { name: type, definition } = this.contents.type;
+    for (const [section, keys] of this.changed) {
+      for (const storedKey of keys.keys()) {
+        const entry = this.contents.sections.get(section)?.entries.get(storedKey);
+        const key = writeValue(definition.key as Field, storedKey, this.naming);
+        const id = `${type}/${section}/${idPart(key)}`;
+        const value = entry && writeValue(definition.value as Field, entry.value, this.naming);
+        const data =
+          entry &&
+          JSON.stringify({ section, key, value: value as SavedValue, order: entry.serial } satisfies EntryData);
+        this.pending.set(id, data === undefined ? undefined : { id, account: null, type, version, data });
+      }
+    }
+    this.changed.clear();
+  }
+
+  private note(section: number, key: unknown, wasThere: boolean): void {
+    const keys = this.changed.get(section) ?? new Map<unknown, boolean>();
+    const hasRecord = keys.get(key) ?? wasThere;
+    if (hasRecord || this.contents.sections.get(section)?.entries.has(key)) keys.set(key, hasRecord);
+    else keys.delete(key);
+    if (keys.size > 0) this.changed.set(section, keys);
+    else this.changed.delete(section);
+  }
+}
+
+function idPart(key: SavedValue): string {
+  const text = JSON.stringify(key);
+  return text.length <= LONGEST_KEY_IN_ID ? text : `#${createHash("sha256").update(text).digest("base64url")}`;
+}

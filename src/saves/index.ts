@@ -1,0 +1,10 @@
+export type { SaveErrorCode } from "./errors.ts";
+export { SaveError } from "./errors.ts";
+export type { SavedValue } from "./format.ts";
+export type { MemorySave } from "./memory.ts";
+export { memorySave } from "./memory.ts";
+export type { Migration, Migrations, SavedEntity, SavedEntry } from "./migrations.ts";
+export type { OpenOptions } from "./open.ts";
+export { openSave } from "./open.ts";
+export type { Save } from "./save.ts";
+export type { SaveOptions } from "./settings.ts";

@@ -1,0 +1,137 @@
+import { createHash } from "node:crypto";
+import pg from "pg";
+import { SaveError } from "../errors.ts";
+import { type CheckedRow, type Database, IN_USE, LOCK_WAIT_MS } from "./database.ts";
+import { createTables, putRecords } from "./tables.ts";
+
+const LOCK_NOT_AVAILABLE = "55P03";
+const CONNECT_MS = 5000;
+const QUERY_MS = 60_000;
+const ROWS_PER_STATEMENT = 5000;
+/** With keepalives, the server drops the locks of a machine that has vanished within 25 s. */
+const SESSION_SETTINGS = `
+  SET lock_timeout = ${LOCK_WAIT_MS};
+  SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
+const PUT = putRecords(`
+  SELECT $1, id, $2, account, type, version, data, checksum
+  FROM unnest($3::text[], $4::text[], $5::text[], $6::int[], $7::text[], $8::int[])
+    AS given (id, account, type, version, data, checksum)`);
+const PUT_COLUMNS = ["id", "account", "type", "version", "data", "checksum"] as const;
+
+interface Session {
+  readonly client: pg.Client;
+  /** Advisory locks belong to the session. Two saves of one name in different schemas do not share one. */
+  readonly locked: Set<string>;
+  readonly schema: string;
+}
+
+/** Saves in one PostgreSQL database, over one connection, which is made again whenever it has been lost. */
+export class Postgres implements Database {
+  readonly isFile = false;
+  private session: Session | undefined = undefined;
+  private readonly url: string;
+
+  constructor(url: string) {
+    this.url = url;
+  }
+
+  async lock(save: string): Promise<void> {
+    const session = this.session ?? (await this.connect());
+    if (session.locked.has(save)) return;
+    try {
+      await this.query("SELECT pg_advisory_lock($1)", lockKey(session.schema, save));
+    } catch (error) {
+      throw error instanceof pg.DatabaseError && error.code === LOCK_NOT_AVAILABLE
+        ? new SaveError("in-use", IN_USE)
+        : error;
+    }
+    session.locked.add(save);
+  }
+
+  async unlock(save: string): Promise<void> {
+    const { session } = this;
+    if (session?.locked.delete(save)) await this.query("SELECT pg_advisory_unlock($1)", lockKey(session.schema, save));
+  }
+
+  async inspect(): Promise<boolean> {
+    const found = await this.query(
+      "SELECT 1 FROM pg_tables WHERE schemaname = current_schema() AND tablename = 'wildwire_format'",
+    );
+    return found.length > 0;
+  }
+
+  async query<Result>(sql: string, ...parameters: unknown[]): Promise<Result[]> {
+    // Connecting here would carry on outside the transaction, and without the lock.
+    if (this.session === undefined) throw new Error("the connection to PostgreSQL was lost");
+    try {
+      return (await this.session.client.query(sql, parameters)).rows;
+    } catch (error) {
+      // After a timeout, nobody knows what the connection is doing.
+      if (!(error instanceof pg.DatabaseError)) void this.close();
+      throw error;
+    }
+  }
+
+  async transaction(work: () => Promise<void>): Promise<void> {
+    await this.query("BEGIN");
+    try {
+      if (!(await this.inspect())) {
+        // Another process may be creating them for another save.
+        await this.query("SELECT pg_advisory_xact_lock($1)", lockKey());
+        if (!(await this.inspect())) await this.query(createTables("WITH (fillfactor = 70)"));
+      }
+      await work();
+      await this.query("COMMIT");
+    } catch (error) {
+      await this.query("ROLLBACK").catch(() => this.close());
+      throw error;
+    }
+  }
+
+  async put(save: string, zone: string, rows: readonly CheckedRow[]): Promise<void> {
+    for (let first = 0; first < rows.length; first += ROWS_PER_STATEMENT) {
+      const some = rows.slice(first, first + ROWS_PER_STATEMENT);
+      await this.query(PUT, save, zone, ...PUT_COLUMNS.map((column) => some.map((row) => row[column])));
+    }
+  }
+
+  async delete(save: string, ids: readonly string[]): Promise<void> {
+    if (ids.length > 0) await this.query("DELETE FROM wildwire_records WHERE save = $1 AND id = ANY($2)", save, ids);
+  }
+
+  async close(): Promise<void> {
+    const { session } = this;
+    this.session = undefined;
+    await session?.client.end();
+  }
+
+  private async connect(): Promise<Session> {
+    const client = new pg.Client({
+      connectionString: this.url,
+      connectionTimeoutMillis: CONNECT_MS,
+      query_timeout: QUERY_MS,
+      keepAlive: true,
+      fallback_application_name: "wildwire",
+    });
+    client.on("error", () => {
+      if (this.session?.client === client) void this.close();
+    });
+    try {
+      await client.connect();
+      await client.query(SESSION_SETTINGS);
+      const [{ schema }] = (await client.query("SELECT current_schema() AS schema")).rows;
+      this.session = { client, locked: new Set(), schema };
+      return this.session;
+    } catch (error) {
+      void client.end();
+      throw error;
+    }
+  }
+}
+
+function lockKey(...names: string[]): string {
+  return `${createHash("sha256")
+    .update(JSON.stringify(["wildwire", ...names]))
+    .digest()
+    .readBigInt64BE()}`;
+}

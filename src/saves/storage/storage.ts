@@ -1,0 +1,42 @@
+import type { Batch } from "../batch.ts";
+import type { Header, Row } from "../format.ts";
+
+/** A database answers later. Memory answers at once, so that simulated tests need no `await`. */
+export type Eventually<Value> = Value | Promise<Value>;
+
+/** A save as it was found. `rows` are the world's, without those of players. */
+export interface Contents {
+  readonly header: Header | undefined;
+  readonly rows: readonly Row[];
+}
+
+/** A save that this server has to itself. */
+export interface Storage {
+  /** What messages call it. */
+  readonly label: string;
+  readPlayer(account: string): Eventually<readonly Row[]>;
+  /** Writes all of it or none. Writing the same batch again does no harm. */
+  write(batch: Batch): Eventually<void>;
+  release(): Eventually<void>;
+}
+
+export function whenDone<Value>(
+  attempt: () => Eventually<Value>,
+  succeed: (value: Value) => void,
+  fail: (error: unknown) => void,
+): void {
+  let result: Eventually<Value>;
+  try {
+    result = attempt();
+  } catch (error) {
+    fail(error);
+    return;
+  }
+  if (result instanceof Promise) void result.then(succeed, fail);
+  else succeed(result);
+}
+
+/** Whether every database can index `text` and give it back as it was. */
+export function isStorableKey(text: string): boolean {
+  return text.length <= 512 && text.isWellFormed() && !text.includes("\0");
+}

@@ -1,0 +1,69 @@
+import type { Peer } from "../server/peer.ts";
+import type { Server } from "../server/server.ts";
+import type { Batch } from "./batch.ts";
+import { EntityChanges, type Pending } from "./entity-changes.ts";
+import { Entries } from "./entries.ts";
+import type { SaveError } from "./errors.ts";
+import type { Row } from "./format.ts";
+import type { Planner, Plans } from "./planner.ts";
+import type { SaveSettings } from "./settings.ts";
+import type { Contents } from "./storage/storage.ts";
+import { Unpacker } from "./unpack.ts";
+
+/** Keeps a product such as 0.1 × 30 from being rounded up to the next tick. */
+const ROUNDING_TICKS = 1e-6;
+
+/** All of a server that is saved: it is filled from records, and gives what has changed as batches. */
+export class SavedWorld {
+  private readonly pending: Pending = new Map();
+  private readonly changes: EntityChanges;
+  private readonly unpacker: Unpacker;
+  private readonly sets: Entries[] = [];
+  private readonly server: Server;
+  private readonly settings: SaveSettings;
+
+  /** Throws if the records cannot be mapped. */
+  constructor(server: Server, settings: SaveSettings, planner: Planner, { header, rows }: Contents) {
+    const plans = planner.plan(rows);
+    this.server = server;
+    this.settings = settings;
+    if (header !== undefined) server.startAt(Math.ceil(header.time * server.settings.tickRate - ROUNDING_TICKS) + 0);
+    this.changes = new EntityChanges(server.game, server.replication.store, this.pending, settings.migrations.length);
+    this.unpacker = new Unpacker(server, this.changes, this.pending, planner);
+    for (const contents of server.streams.sets.values()) {
+      if (!contents.type.definition.options.persistent) continue;
+      const entries = new Entries(contents, this.pending, this.changes.identities);
+      entries.load(plans.entries.filter(({ type }) => type === contents.type.name));
+      this.sets.push(entries);
+    }
+    this.unpacker.unpack(plans, undefined, (error) => {
+      throw error;
+    });
+  }
+
+  bringBack(peer: Peer, plans: Plans, report: (error: SaveError) => void): void {
+    this.unpacker.unpack(plans, peer, report);
+  }
+
+  /** Returns the rows of what the peer owns, which the next batch will hold too. */
+  putAway(peer: Peer): Row[] {
+    const rows = this.changes.pack(peer);
+    for (const row of rows) this.pending.set(row.id, row);
+    return rows;
+  }
+
+  /** All that has changed since the last batch, as of now. */
+  takeBatch(): Batch {
+    const { definitions, migrations } = this.settings;
+    const columns = this.changes.take();
+    for (const entries of this.sets) entries.take(migrations.length);
+    const rows: Row[] = [];
+    const deleted: string[] = [];
+    for (const [id, row] of this.pending) {
+      if (row === undefined) deleted.push(id);
+      else rows.push(row);
+    }
+    this.pending.clear();
+    return { time: this.server.time, version: migrations.length, definitions, columns, rows, deleted };
+  }
+}
