@@ -8,6 +8,7 @@ import type { Handle } from "../store/handle.ts";
 import { type Admission, Connection } from "./connection.ts";
 import type { Entity } from "./entity.ts";
 import type { Identity } from "./identity.ts";
+import type { Keeper } from "./keeper.ts";
 import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
 import type { Replication } from "./replication.ts";
@@ -31,6 +32,9 @@ export interface Luggage<Packed = unknown> {
 export class Peers {
   /** Those whose join hooks have run and whose leave hooks have not. Replaced, never edited. */
   joined: readonly Peer[] = [];
+  keeper: Keeper | undefined = undefined;
+  /** The library's own, which make a peer whole before any of the game's code meets it. */
+  readonly setUpHooks: Hooks<[Peer]>;
   readonly joinHooks: Hooks<[Peer]>;
   readonly readyHooks: Hooks<[Peer]>;
   readonly awayHooks: Hooks<[Peer, CloseReason]>;
@@ -56,6 +60,7 @@ export class Peers {
     this.replication = replication;
     this.logins = new Logins(settings.secondLogin);
     this.requests = new Requests(replication.store, report);
+    this.setUpHooks = new Hooks("joining", report);
     this.joinHooks = new Hooks("onJoin", report);
     this.readyHooks = new Hooks("onReady", report);
     this.awayHooks = new Hooks("onAway", report);
@@ -141,6 +146,7 @@ export class Peers {
     peer.connection.standing = "member";
     this.replication.store.ownership.peers.add(peer);
     this.joined = [...this.joined, peer];
+    this.setUpHooks.call(peer);
     settle();
     this.arriveHooks.call(peer);
   }
@@ -160,10 +166,14 @@ export class Peers {
   private join(peer: Peer): void {
     const { connection } = peer;
     const isMember = connection.standing === "member";
-    if (isMember && !this.logins.claim(connection)) return;
+    if (isMember && (!this.logins.claim(connection) || this.keeper?.isReadyFor(peer) === false)) return;
     connection.viewer = this.replication.addViewer(peer, connection.link);
     connection.viewer.isPaused = connection.isLoading;
-    if (isMember) this.arrive(peer, () => this.joinHooks.call(peer));
+    if (!isMember) return;
+    this.arrive(peer, () => {
+      this.keeper?.bringBack(peer);
+      this.joinHooks.call(peer);
+    });
   }
 
   private announceReady(peer: Peer, viewer: Viewer): void {
@@ -216,12 +226,13 @@ export class Peers {
       if (isMember) {
         this.depart(peer);
         this.leaveHooks.call(peer, link.closeReason as CloseReason);
+        this.keeper?.putAway(peer);
       }
       visibility.remove(viewer);
       store.ownership.peers.delete(peer);
       for (const entity of [...store.ownership.directlyOwnedBy(peer)]) {
         // What went with the peer to another zone stays, as a copy.
-        if (isMember) store.despawn(entity);
+        if (isMember) store.despawn(entity, "owner-left");
         else store.ownership.release(entity);
       }
     }
