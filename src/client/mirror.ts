@@ -22,6 +22,7 @@ export interface MirrorPage {
 /** All of a part of an entity, as an ENTER notice gives it. */
 export interface Whole {
   readonly id: number;
+  readonly tag?: number;
   readonly part: Part;
   readonly role: number;
   readonly codes: number[];
@@ -89,6 +90,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
       entity = this.add(slot, whole);
     }
     entity._role = whole.role;
+    entity._tag = whole.tag;
     if (whole.role & VIEW_TARGET) this.viewTargets.add(entity);
     else this.viewTargets.delete(entity);
   }

@@ -38,6 +38,8 @@ export class Replica extends EntityObject implements Tracked {
   _excuses = 0;
   _playhead: Playhead | undefined = undefined;
   _role = 0;
+  /** The same on every server of a cluster. Singletons and the level's entities have none, since their ids are. */
+  _tag: number | undefined = undefined;
   /** `arrived` until the enter callbacks have been told of it. */
   _stage: "arrived" | "announced" | "left" = "arrived";
   _views: (ReplicaVector | undefined)[] | undefined = undefined;

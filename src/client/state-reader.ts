@@ -83,7 +83,7 @@ export class StateReader {
   }
 
   private readNotice(reader: BitReader, tick: number): void {
-    const { slot, kind } = readNotice(reader);
+    const { slot, kind, tag } = readNotice(reader);
     if (kind !== ENTER) {
       this.mirror.remove(slot, kind === DESTROYED ? "destroyed" : "out-of-range");
       return;
@@ -92,7 +92,7 @@ export class StateReader {
     if ((this.mirror.pages.get(slot >>> 5)?.part ?? part) !== part) throw new MalformedError("a page holds two types");
     const codes = part.axes.map(() => 0);
     readOutright(reader, part, codes, 0);
-    this.mirror.put(slot, { id, part, role, codes, stored: readEveryDiscrete(reader, part) }, tick);
+    this.mirror.put(slot, { id, tag, part, role, codes, stored: readEveryDiscrete(reader, part) }, tick);
   }
 
   private readRecords(reader: BitReader, tick: number, usual: Baselines): void {

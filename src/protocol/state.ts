@@ -6,7 +6,7 @@
 //   notices      each after a 1 bit, then a 0 bit
 //   runs         see runs.ts; each is followed by its records
 //
-//   notice       sized slot, 2 bits of kind, and for ENTER:
+//   notice       sized slot, 2 bits of kind, for TAGGED_ENTER 48 bits of tag, and for either enter:
 //                  small generation - 1, small part, 2 bits of role, motion outright, every discrete field
 //   record       its baselines if it is an exception; motion, or motion outright if it has none; discrete changes
 //   discrete changes, in types that have discrete fields:
@@ -46,21 +46,27 @@ export function readStateHeader(reader: BitReader): StateHeader {
 export const ENTER = 0;
 export const OUT_OF_RANGE = 1;
 export const DESTROYED = 2;
+/** An enter from a zone server, with a tag that is the same for the entity on every server of the cluster. */
+const TAGGED_ENTER = 3;
 export type NoticeKind = typeof ENTER | typeof OUT_OF_RANGE | typeof DESTROYED;
 
 /** What an entity is to the client that receives it. */
 export const OWNED = 1;
 export const VIEW_TARGET = 2;
 
-export function writeNotice(writer: BitWriter, slot: number, kind: NoticeKind): void {
+export function writeNotice(writer: BitWriter, slot: number, kind: NoticeKind, tag = 0): void {
   writer.writeSized(slot);
-  writer.write(kind, 2);
+  writer.write(tag === 0 ? kind : TAGGED_ENTER, 2);
+  if (tag === 0) return;
+  writer.write(tag & 0xff_ffff, 24);
+  writer.write(Math.floor(tag / 2 ** 24), 24);
 }
 
-export function readNotice(reader: BitReader): { slot: number; kind: NoticeKind } {
+export function readNotice(reader: BitReader): { slot: number; kind: NoticeKind; tag?: number } {
   const slot = reader.readSized() >>> 0;
   const kind = reader.read(2);
-  if (slot >= MAX_SLOTS || kind > DESTROYED) throw new MalformedError("a notice is out of range");
+  if (slot >= MAX_SLOTS) throw new MalformedError("a notice is out of range");
+  if (kind === TAGGED_ENTER) return { slot, kind: ENTER, tag: reader.read(24) + reader.read(24) * 2 ** 24 };
   return { slot, kind: kind as NoticeKind };
 }
 

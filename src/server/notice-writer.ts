@@ -127,7 +127,7 @@ export class NoticeWriter {
   }
 
   private writeNotice(writer: BitWriter, { slot, kind, knownUntil, isReturn }: Transition): void {
-    writeNotice(writer, slot, kind);
+    writeNotice(writer, slot, kind, kind === ENTER ? this.store.tagAt?.(slot) : 0);
     if (kind !== ENTER) return;
     const teleportedAt = this.store.pages[slot >>> 5].teleportedAt(slot & 31);
     const mustSnap = isReturn || teleportedAt > knownUntil;

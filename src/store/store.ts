@@ -49,6 +49,8 @@ export class Store implements LiveScope {
   readonly retimed = new Set<Handle>();
   /** Set while the game's rules are being asked who sees what, which they may not change. */
   isLocked = false;
+  /** In a cluster: what tells clients a slot's entity from those on other servers, in 48 bits, or 0 if its id does. */
+  tagAt: ((slot: number) => number) | undefined = undefined;
   /** Makes an entity's `net`. */
   readonly controlsFor: (entity: Handle) => object;
   readonly space = new Space();
