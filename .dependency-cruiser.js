@@ -5,7 +5,7 @@ const ROWS = [
   ["store", "protocol"],
   ["streams"],
   ["server", "client"],
-  ["runtime", "tiles", "prediction"],
+  ["runtime", "tiles", "prediction", "zones"],
   ["physics", "gltf", "bots", "recording"],
   ["abilities"],
   ["foliage", "destruction"],

@@ -109,3 +109,4 @@ export { tileGrid } from "./tiles/grid.ts";
 export type { TileLayer } from "./tiles/layer.ts";
 export type { Tiles, TilesOptions } from "./tiles/tiles.ts";
 export { createTiles } from "./tiles/tiles.ts";
+export { zoned } from "./zones/definitions.ts";

@@ -11,8 +11,8 @@ import {
   predicted,
   request,
   t,
+  zoned,
 } from "wildwire";
-import { zoned } from "../../src/zones/definitions.ts";
 import { twoServers } from "./two-servers.ts";
 
 const tag = t.string();

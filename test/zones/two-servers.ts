@@ -1,6 +1,7 @@
 // Two servers that hold the same world under different ids, and a client that is passed between them by hand.
 
 import { createServer, Random } from "wildwire";
+import { hashText } from "../../src/core/hash.ts";
 import { Member } from "../../src/testing/member.ts";
 import { Timeline } from "../../src/testing/timeline.ts";
 import { Crossings } from "../../src/zones/crossing/crossings.ts";
@@ -25,6 +26,7 @@ export function twoServers(game, types, setUp, { seed = 1, ...network } = {}) {
         };
       },
     };
+    server.replication.store.tagAt = (slot) => hashText(server.replication.store.handleAt(slot).tag);
     server.onError((error) => errors.push(error));
     return { url, server, crossings, doorkeeper, find, ...setUp(server, url) };
   });

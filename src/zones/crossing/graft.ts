@@ -82,8 +82,9 @@ function matchParts(mirror: Mirror, next: Mirror): Map<Replica, Replica> {
   return heirs;
 }
 
-function identityOf(entity: Replica): unknown {
-  return Reflect.get(entity, "tag");
+/** Singletons and the level have no tags, and the same ids in every zone. */
+function identityOf({ _tag: tag, id }: Replica): number {
+  return tag === undefined ? -id : tag;
 }
 
 function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, clock }: Shown): void {
