@@ -72,7 +72,9 @@ export type { Relevancy, ReplicationOptions, SlowerRate } from "./schema/replica
 export { Priority } from "./schema/replication-options.ts";
 export * as t from "./schema/t.ts";
 export * from "./schema/tables.ts";
+export type { CopyOptions, SectionPlaces } from "./server/borders.ts";
 export type { Entity, Payload, SpawnValues, State } from "./server/entity.ts";
+export type { Carried } from "./server/entity-luggage.ts";
 export type { EmitOptions } from "./server/events.ts";
 export type { Explanation } from "./server/explain.ts";
 export type { Group } from "./server/group.ts";

@@ -1,17 +1,18 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { slotOf } from "../core/ids.ts";
-import type { Game } from "../schema/game.ts";
 import type { Peer } from "../server/peer.ts";
+import type { Server } from "../server/server.ts";
 import { Handle } from "../store/handle.ts";
 import type { Page } from "../store/page.ts";
 import type { Store, WriteReader } from "../store/store.ts";
 import { type Columns, type Details, encodeColumns } from "./batch.ts";
 import { Copier } from "./copier.ts";
 import type { EntityData, Row } from "./format.ts";
-import { Identities } from "./identities.ts";
-import { goneName, Level, levelName } from "./level.ts";
+import type { Identities } from "./identities.ts";
+import { goneName, type Level } from "./level.ts";
+import { namesOf } from "./names.ts";
 import { writeNet } from "./net-data.ts";
-import { References } from "./references.ts";
+import type { References } from "./references.ts";
 import { RowMarks } from "./row-marks.ts";
 
 /** By id: the rows that the next save writes besides those of living entities, or `undefined` for one that it deletes. */
@@ -40,18 +41,19 @@ export class EntityChanges implements WriteReader {
   private readonly pending: Pending;
   private readonly version: number;
 
-  constructor(game: Game, store: Store, pending: Pending, version: number) {
+  constructor(server: Server, pending: Pending, version: number) {
+    const { game } = server;
+    const { store } = server.replication;
+    const names = namesOf(server);
     this.store = store;
     this.pending = pending;
     this.version = version;
-    this.level = new Level(game, store);
-    this.identities = new Identities(store);
-    this.references = new References(game, store, this.identities);
+    this.level = names.level;
+    this.identities = names.identities;
+    this.references = names.references;
     this.copiers = game.entityTypes.map((type) => new Copier(type, this.identities));
     this.hasSavedFields = game.parts.map((part) => part.type.saved?.some((column) => column.part === part) === true);
-    for (const [entity, place] of this.level.places) this.identities.adopt(entity, levelName(entity._type.name, place));
-    for (const type of game.entityTypes)
-      if (type.definition.kind === "singleton") this.identities.adopt(store.all(type)[0], type.name);
+    names.onRelease.push((entity, name) => this.released(entity, name));
     store.settle();
     store.readers.push(this);
   }
@@ -59,25 +61,19 @@ export class EntityChanges implements WriteReader {
   written(page: Page, rows: number): void {
     if (page.type.saved === undefined) return;
     this.changed.add(page.main.index, this.hasSavedFields[page.part.index] ? rows : rows & page.fresh);
-    this.references.written(page, rows);
   }
 
   edited(entity: Handle, property: string): void {
     if (property === "net.forceUpdate") return;
-    if (property === "net.instigator") this.references.absentInstigators.delete(entity);
     this.markChanged(entity);
     if (property === "owner" || property === "persistent")
       for (const owned of this.store.ownership.allOwnedBy(entity)) this.markChanged(owned);
   }
 
-  despawned(entity: Handle): void {
-    const name = this.identities.release(entity);
-    this.references.despawned(entity);
-    if (entity._type.saved === undefined) return;
-    this.changed.delete(slotOf(entity.id));
-    if (this.recorded.delete(slotOf(entity.id))) this.pending.set(name as string, undefined);
-    this.leftovers.delete(entity);
-    this.setGone(entity, true);
+  despawned(): void {}
+
+  turned(entity: Handle): void {
+    this.markChanged(entity);
   }
 
   markChanged({ _type, _page, _row }: Handle): void {
@@ -94,8 +90,9 @@ export class EntityChanges implements WriteReader {
   /** Copies what has changed since the last time. */
   take(): Columns[] {
     this.store.settle();
-    this.changed.drain((index, rows) => {
+    this.changed.drain((index, changed) => {
       const page = this.store.pages[index];
+      const rows = changed & ~page.copies;
       const hasMore = this.leftovers.size + this.references.absentInstigators.size > 0;
       const special = hasMore ? rows : rows & (page.owned | page.overridden | page.placed | page.unsaved);
       this.copiers[page.type.index].add(page, rows & ~special);
@@ -117,9 +114,19 @@ export class EntityChanges implements WriteReader {
     return this.copiers.flatMap((copier) => copier.take()).flatMap((columns) => encodeColumns(columns, this.version));
   }
 
+  private released(entity: Handle, name: string | undefined): void {
+    if (entity._type.saved === undefined) return;
+    this.changed.delete(slotOf(entity.id));
+    const wasRecorded = this.recorded.delete(slotOf(entity.id));
+    this.leftovers.delete(entity);
+    if (entity.isCopy) return;
+    if (wasRecorded) this.pending.set(name as string, undefined);
+    this.setGone(entity, true);
+  }
+
   /** Returns whether it is saved. If not, any record of it is deleted. */
   private copy(entity: Handle): boolean {
-    if (entity._type.saved === undefined) return false;
+    if (entity._type.saved === undefined || entity.isCopy) return false;
     const account = this.accountOf(entity);
     this.setGone(entity, account !== null);
     if (account === undefined) {

@@ -35,7 +35,9 @@ export class Entries {
       this.pending.set(row.id, undefined);
       this.note(section, key, false);
     }
-    contents.onWrite = (section, key, wasThere) => this.note(section, key, wasThere);
+    contents.onWrite.push((section, key, wasThere) => {
+      if (!contents.isCopy?.(section)) this.note(section, key, wasThere);
+    });
   }
 
   /** Adds what has changed since the last time to the pending rows. */

@@ -11,6 +11,8 @@ import type { Naming } from "./values.ts";
 export class Identities implements Naming {
   /** The ids that stand for entities which are elsewhere, such as with a player who is offline. None of them resolves. */
   readonly absent = new Map<number, string>();
+  /** Whether entities that no save can hold are named too. */
+  namesAll = false;
   private readonly origin = `${randomBytes(9).toString("base64url")}.`;
   private readonly bySlot: (string | undefined)[] = [];
   /** For absent entities, and those whose name is not made from their id. */
@@ -30,7 +32,7 @@ export class Identities implements Naming {
   nameOfId(id: number): string | undefined {
     const entity = this.store.find(id, undefined);
     if (entity === undefined) return this.absent.get(id);
-    return entity._type.saved === undefined ? this.bySlot[slotOf(id)] : this.nameAt(slotOf(id));
+    return entity._type.saved === undefined && !this.namesAll ? this.bySlot[slotOf(id)] : this.nameAt(slotOf(id));
   }
 
   /** The living entity with this name. */

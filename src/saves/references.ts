@@ -16,7 +16,7 @@ const FEWEST_ABSENT_TO_SWEEP = 1024;
 /** Keeps saved references to entities that are absent, and points them at those entities when they come back. */
 export class References {
   /** By type: the saved columns that can hold references. */
-  readonly columns: readonly (readonly Column[])[];
+  columns: readonly (readonly Column[])[];
   /** The id of an entity's instigator, while that is absent. */
   readonly absentInstigators = new Map<Handle, number>();
   private readonly referrers: Referrers<Handle>;
@@ -25,12 +25,21 @@ export class References {
   private sweepAtSize = FEWEST_ABSENT_TO_SWEEP;
   private readonly store: Store;
   private readonly identities: Identities;
+  private readonly game: Game;
 
   constructor(game: Game, store: Store, identities: Identities) {
+    this.game = game;
     this.store = store;
     this.identities = identities;
     this.referrers = new Referrers(store);
     this.columns = game.entityTypes.map(({ saved = [] }) => saved.filter(({ field }) => field.holdsEntities));
+  }
+
+  /** Keeps the references that are not saved too. */
+  coverAll(): void {
+    this.columns = this.game.entityTypes.map((type) =>
+      [...type.columns.values()].filter(({ field }) => field.holdsEntities),
+    );
   }
 
   written(page: Page, rows: number): void {
@@ -58,7 +67,8 @@ export class References {
   /** `standIns` are the ids that stood for entities which have now come. */
   arrived(standIns: readonly number[]): void {
     this.index();
-    for (const holder of new Set(standIns.flatMap((id) => [...this.referrers.of(id)]))) this.relink(holder);
+    for (const holder of new Set(standIns.flatMap((id) => [...this.referrers.of(id)])))
+      this.store.editCopies(() => this.relink(holder));
     for (const id of standIns) this.identities.forgetAbsent(id);
     this.sweep();
   }

@@ -43,7 +43,7 @@ export function checkFresh(server: Server): void {
       'A server with a save cannot have secondLogin: "allow", since both clients would need the same items',
     );
   const given = game.level.length + game.entityTypes.filter(({ definition }) => definition.kind === "singleton").length;
-  const count = replication.store.shelves.reduce((sum, shelf) => sum + shelf.count, 0);
+  const count = replication.store.shelves.reduce((sum, shelf) => sum + shelf.count + shelf.copyCount, 0);
   const hasEntries = [...streams.sets.values()].some(({ sections }) =>
     [...sections.values()].some(({ entries }) => entries.size > 0),
   );

@@ -134,7 +134,8 @@ export class Unpacker {
   private link(entity: Handle, { type, data, values }: EntityPlan, rootOwner: object | undefined): void {
     const { identities, references } = this.changes;
     for (const column of references.columns[type.index]) {
-      if (values[(type.saved as Column[]).indexOf(column)] !== UNSET)
+      const at = (type.saved as Column[]).indexOf(column);
+      if (at >= 0 && values[at] !== UNSET)
         writeColumn(entity, column, readField(column, data, new ValueReader(identities), []));
     }
     const owner = data.owner === undefined ? rootOwner : identities.find(data.owner);

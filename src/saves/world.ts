@@ -27,8 +27,10 @@ export class SavedWorld {
     const plans = planner.plan(rows);
     this.server = server;
     this.settings = settings;
-    if (header !== undefined) server.startAt(Math.ceil(header.time * server.settings.tickRate - ROUNDING_TICKS) + 0);
-    this.changes = new EntityChanges(server.game, server.replication.store, this.pending, settings.migrations.length);
+    const savedTick = header && Math.ceil(header.time * server.settings.tickRate - ROUNDING_TICKS) + 0;
+    // A zone's clock is shared, and has gone on since its last save.
+    if (savedTick !== undefined) server.startAt(Math.max(savedTick, server.replication.borders ? server.tick : 0));
+    this.changes = new EntityChanges(server, this.pending, settings.migrations.length);
     this.unpacker = new Unpacker(server, this.changes, this.pending, planner);
     for (const contents of server.streams.sets.values()) {
       if (!contents.type.definition.options.persistent) continue;

@@ -45,10 +45,12 @@ export interface EventOptions extends MessageOptions, Reach {
 export interface CommandOptions extends MessageOptions {
   /** How many of these one client may have handled in a second (default 250). */
   readonly maxPerSecond?: number;
+  /** `false` has the sender's zone handle it even if it names another zone's entity (default `true`). */
+  readonly forward?: boolean;
 }
 
 export interface RequestOptions<Reply = unknown, ErrorName extends string = string>
-  extends Pick<CommandOptions, "maxPerSecond"> {
+  extends Pick<CommandOptions, "maxPerSecond" | "forward"> {
   /** The fields of the reply (default none). */
   readonly reply?: Reply;
   /** The reasons for which the server may refuse. */

@@ -15,7 +15,19 @@ import {
 import { QuaternionField, ScalarField, type SmoothField, VectorField } from "./smooth-fields.ts";
 
 /** What every handle already has. */
-const RESERVED_NAMES = ["id", "alive", "owner", "owned", "net", "persistent", "is", "toJSON", "constructor", "then"];
+const RESERVED_NAMES = [
+  "id",
+  "alive",
+  "owner",
+  "owned",
+  "net",
+  "persistent",
+  "is",
+  "isCopy",
+  "toJSON",
+  "constructor",
+  "then",
+];
 const FACING_NAMES = ["rotation", "yaw"];
 
 /** An entity or singleton definition, checked and laid out. */

@@ -23,6 +23,8 @@ export interface MessageType {
   readonly interpolated: boolean;
   /** Whether handling it twice does no harm, so that two zones can be sent the same one. */
   readonly isRepeatable: boolean;
+  /** Whether it goes to the zone that owns a copy which it names. */
+  readonly isForwarded: boolean;
   readonly maxPerSecond: number;
   readonly maxBits: number;
   readonly reliableWithin: number;
@@ -69,6 +71,7 @@ export function messageType(
     reliable: reply !== undefined || (options.reliable ?? true),
     interpolated,
     isRepeatable: "isRepeatable" in definition,
+    isForwarded: options.forward !== false,
     maxPerSecond: setting(`${name}: maxPerSecond`, options.maxPerSecond, 250, 0.001, 10_000),
     maxBits,
     reliableWithin: setting(`${name}: reliableWithin`, options.reliableWithin, 150, 0, Infinity),

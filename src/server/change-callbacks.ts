@@ -8,6 +8,7 @@ import { SmoothField } from "../schema/smooth-fields.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Page } from "../store/page.ts";
 import type { Store, WriteReader } from "../store/store.ts";
+import { type CopyOptions, covers } from "./borders.ts";
 
 type Listener = (entity: Handle, value: unknown, previous: unknown) => void;
 
@@ -19,8 +20,10 @@ class Watch {
   /** Whether spawning and despawning count as changes from and to nothing. */
   private readonly hearsLifetime: boolean;
   private readonly listener: Listener;
+  private readonly options: CopyOptions;
 
-  constructor(store: Store, column: Column, hearsLifetime: boolean, listener: Listener) {
+  constructor(store: Store, column: Column, hearsLifetime: boolean, listener: Listener, options: CopyOptions) {
+    this.options = options;
     this.referrers = new Referrers(store);
     this.column = column;
     this.hearsLifetime = hearsLifetime;
@@ -35,10 +38,11 @@ class Watch {
 
   compare(entity: Handle): void {
     const previous = this.known.get(entity);
-    if (!entity.alive) {
+    if (!entity.alive || !covers(this.options, entity.isCopy)) {
+      if (previous === undefined) return;
       this.known.delete(entity);
       this.referrers.forget(entity);
-      if (this.hearsLifetime) this.listener(entity, undefined, previous?.value);
+      if (this.hearsLifetime) this.listener(entity, undefined, previous.value);
       return;
     }
     const { field } = this.column;
@@ -67,14 +71,14 @@ export class ChangeCallbacks implements WriteReader {
     this.report = report;
   }
 
-  onChange(column: Column, handler: Listener): Unsubscribe {
+  onChange(column: Column, handler: Listener, options: CopyOptions): Unsubscribe {
     const source = `onChange(${column.path})`;
-    return this.watch(column, false, (...change) => guarded(this.report, source, handler, ...change));
+    return this.watch(column, false, (...change) => guarded(this.report, source, handler, ...change), options);
   }
 
-  onElements(column: Column, handlers: ElementHandlers<Handle, unknown, unknown>): Unsubscribe {
+  onElements(column: Column, handlers: ElementHandlers<Handle, unknown, unknown>, options: CopyOptions): Unsubscribe {
     const reporter = new ElementReporter(column, handlers, this.report);
-    const unwatch = this.watch(column, true, (...change) => reporter.compare(...change));
+    const unwatch = this.watch(column, true, (...change) => reporter.compare(...change), options);
     return () => {
       reporter.stop();
       unwatch();
@@ -85,6 +89,10 @@ export class ChangeCallbacks implements WriteReader {
     if (!this.watches.has(page.type)) return;
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
       this.touched.add(page.handles[lowestBit(rest)] as Handle);
+  }
+
+  turned(entity: Handle): void {
+    if (this.watches.has(entity._type)) this.touched.add(entity);
   }
 
   despawned(entity: Handle): void {
@@ -107,9 +115,9 @@ export class ChangeCallbacks implements WriteReader {
     for (const entity of touched) for (const watch of this.watches.get(entity._type) ?? []) watch.compare(entity);
   }
 
-  private watch(column: Column, hearsLifetime: boolean, listener: Listener): Unsubscribe {
+  private watch(column: Column, hearsLifetime: boolean, listener: Listener, options: CopyOptions): Unsubscribe {
     const { type } = column.part;
-    const watch = new Watch(this.store, column, hearsLifetime, listener);
+    const watch = new Watch(this.store, column, hearsLifetime, listener, options);
     const watches = this.watches.get(type) ?? new Set();
     if (!this.store.readers.includes(this)) this.store.readers.push(this);
     this.watches.set(type, watches.add(watch));

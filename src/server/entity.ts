@@ -37,6 +37,8 @@ export interface EntityBasics {
   readonly id: number;
   /** False once despawned. Its fields then keep their last values, and assigning to one throws. */
   readonly alive: boolean;
+  /** Whether another zone owns it, so that writing to it throws. It is never true on a single server. */
+  readonly isCopy: boolean;
   /** A peer always sees what it owns, directly or through other entities. An entity despawns with its owner. */
   owner: Peer | Entity | undefined;
   /** Whether it is saved. Set it to `false` to leave out one entity of a persistent type, with all that it owns. */

@@ -21,6 +21,12 @@ export interface EmitOptions extends Reach {
   readonly source?: Entity;
 }
 
+/** Where an event was emitted, and how far. */
+export interface Emission extends Required<Reach> {
+  readonly at: Vec3;
+  readonly source: Handle | undefined;
+}
+
 /** A peer with more reliable bytes than this waiting is sent graded events unreliably. */
 const CROWDED_BYTES = 64 * 1024;
 
@@ -80,7 +86,7 @@ export function emit(
   type: MessageType,
   payload: unknown,
   options: EmitOptions,
-): void {
+): Emission {
   const { store } = replication;
   const { bytes, named } = composeEvent(store, type, payload);
   const values = (payload ?? {}) as Record<string, unknown>;
@@ -104,6 +110,7 @@ export function emit(
     if (viewer === undefined || squared > within ** 2 || isFor?.(viewer) === false) continue;
     outbox.post(letter, type.reliable && squared <= reliableWithin ** 2 && outbox.backlogBytes < CROWDED_BYTES);
   }
+  return { at: { x, y, z }, within, reliableWithin, source };
 }
 
 function checkAlive(entity: Handle, type: MessageType): void {

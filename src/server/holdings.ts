@@ -205,6 +205,7 @@ export class Holdings extends PageEntries {
   private meter(at: number, page: Page, rows: number, tick: number): number {
     const { stragglers, viewer } = this;
     const { pacing, changes } = this.world;
+    if (viewer.border !== undefined) return rows;
     const plain = rows & pacing.plainRows(page);
     let allowed = plain === 0 ? 0 : pacing.rowsWithTurn(viewer, page, plain, this.items[at + BLOCK], tick);
     for (let rest = rows & ~plain; rest !== 0; rest = withoutLowestBit(rest)) {

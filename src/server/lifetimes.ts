@@ -3,12 +3,13 @@ import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
 import type { DespawnReason, Store } from "../store/store.ts";
+import { type CopyOptions, covers } from "./borders.ts";
 
 type Handler = (entity: Handle) => unknown;
 
 /** The handlers of `onSpawn` and `onDespawn`, by entity type. */
 export class Lifetimes {
-  private readonly spawnHooks: readonly Hooks<[Handle]>[];
+  private readonly spawnHooks: readonly Hooks<[Handle, hasTurned: boolean]>[];
   private readonly despawnHooks: readonly Hooks<[Handle, DespawnReason]>[];
   private readonly store: Store;
   private readonly report: ErrorHandler;
@@ -22,18 +23,31 @@ export class Lifetimes {
   }
 
   spawned(entity: Handle): void {
-    this.spawnHooks[entity._type.index].call(entity);
+    this.spawnHooks[entity._type.index].call(entity, false);
   }
 
-  onSpawn(type: EntityType, handler: Handler): Unsubscribe {
+  /** An original has become a copy, or a copy an original. To hooks that cover only one kind, it has gone or come. */
+  turned(entity: Handle): void {
+    this.despawnHooks[entity._type.index].call(entity, "moved");
+    this.spawnHooks[entity._type.index].call(entity, true);
+  }
+
+  onSpawn(type: EntityType, handler: Handler, options: CopyOptions): Unsubscribe {
     // An earlier handler may have despawned it.
-    const ifAlive: Handler = (entity) => entity.alive && handler(entity);
-    const unsubscribe = this.spawnHooks[type.index].add(ifAlive);
-    for (const entity of this.store.all(type)) guarded(this.report, `onSpawn(${type.name})`, ifAlive, entity);
+    const ifCovered = (entity: Handle, hasTurned: boolean): unknown =>
+      entity.alive && covers(options, entity.isCopy) && !(hasTurned && options.copies === true) && handler(entity);
+    const unsubscribe = this.spawnHooks[type.index].add(ifCovered);
+    for (const entity of this.store.all(type)) guarded(this.report, `onSpawn(${type.name})`, ifCovered, entity, false);
     return unsubscribe;
   }
 
-  onDespawn(type: EntityType, handler: (entity: Handle, reason: DespawnReason) => unknown): Unsubscribe {
-    return this.despawnHooks[type.index].add(handler);
+  onDespawn(
+    type: EntityType,
+    handler: (entity: Handle, reason: DespawnReason) => unknown,
+    options: CopyOptions,
+  ): Unsubscribe {
+    return this.despawnHooks[type.index].add(
+      (entity, reason) => covers(options, entity.isCopy) !== (reason === "moved") && handler(entity, reason),
+    );
   }
 }

@@ -41,8 +41,10 @@ export class SetContents {
   /** Those that have changed a client's copy since their last check. No other copy can have drifted. */
   readonly unchecked = new Set<Subscription>();
   readonly isForAll: boolean;
-  /** Told after each write, for a save. */
-  onWrite: ((section: number, key: unknown, wasThere: boolean) => void) | undefined = undefined;
+  /** Told after each write, for a save and for other zones. */
+  readonly onWrite: ((section: number, key: unknown, wasThere: boolean) => void)[] = [];
+  /** In a zone: whether a section is another's. */
+  isCopy: ((section: number) => boolean) | undefined = undefined;
   private checkedAtSeconds = -Infinity;
 
   constructor(type: SetType) {
@@ -109,7 +111,7 @@ export class SetContents {
     const old = section.entries.get(key);
     if (entry === undefined) section.entries.delete(key);
     else section.entries.set(key, entry);
-    this.onWrite?.(section.number, key, old !== undefined);
+    for (const listener of this.onWrite) listener(section.number, key, old !== undefined);
     section.checksum = (section.checksum + (entry?.hash ?? 0) - (old?.hash ?? 0)) | 0;
     if (!this.areSame(old, entry)) for (const subscription of section.subscriptions) subscription.note(key, old, entry);
   }
@@ -140,17 +142,25 @@ export class MirroredSet<Key = unknown, Value = unknown> extends SetView<Key, Va
     this.contents = contents;
   }
 
+  /** Whether another zone owns this section, so that writing to it throws. It is never true on a single server. */
+  get isCopy(): boolean {
+    return this.contents.isCopy?.(this.section) ?? false;
+  }
+
   set(key: Given<Key>, value: Given<Value>): void {
+    this.checkOwned();
     const { definition, name } = this.type;
     const stored = (definition.value as Field).accept(value, `${name}.value`, NO_ENTITIES);
     this.contents.put(this.section, this.storedKey(key), stored);
   }
 
   delete(key: Given<Key>): boolean {
+    this.checkOwned();
     return this.contents.remove(this.section, this.storedKey(key));
   }
 
   clear(): void {
+    this.checkOwned();
     for (const key of this.stored?.keys() ?? []) this.contents.remove(this.section, key);
   }
 
@@ -177,6 +187,12 @@ export class MirroredSet<Key = unknown, Value = unknown> extends SetView<Key, Va
   /** @internal */
   protected get stored(): Entries | undefined {
     return this.contents.sections.get(this.section)?.entries;
+  }
+
+  private checkOwned(): void {
+    if (!this.isCopy) return;
+    const advice = "check .isCopy, or use server.errand or server.placeSections";
+    throw new Error(`${this.type.name}: section ${this.section} is a read-only copy of another zone's; ${advice}`);
   }
 
   private checkChosen(): void {

@@ -163,7 +163,7 @@ export class Net {
         `${path}: to turn together, both need a "rotation" or "yaw" field, and both angles or both quaternions`,
       );
     }
-    this.store.beginEdit(leader, "net.attachTo");
+    this.store.editCopies(() => this.store.beginEdit(leader, "net.attachTo"));
     const overrides = this.edit("attachTo");
     this.store.ownership.checkLeader(this.entity, leader, path);
     this.detach();

@@ -52,6 +52,11 @@ export class Peer<Data = unknown> {
     return this.connection.link.closeReason === undefined;
   }
 
+  /** Whether it stands for a peer of another zone. It is then not among `server.peers`, and what it owns here are copies. */
+  get isVisitor(): boolean {
+    return false;
+  }
+
   /** True while its client has lost its connection and may still resume. It is still `connected`. */
   get away(): boolean {
     return this.connected && this.connection.isAway;

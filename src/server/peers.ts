@@ -192,13 +192,16 @@ export class Peers {
 
   private handleCommands(peer: Peer, nowMs: number): void {
     const { commands, link } = peer.connection;
-    const { store, visibility } = this.replication;
+    const { store, visibility, borders } = this.replication;
+    const copies: Handle[] = [];
     // A command can only name what its sender may see.
     const scope: EntityScope = {
       idOf: (entity, definition, path) => store.idOf(entity, definition, path),
       find(id, definition): Handle | undefined {
         const entity = store.find(id, definition);
-        return entity?._type.definition.kind === "entity" && visibility.sees(peer, entity) ? entity : undefined;
+        if (entity?._type.definition.kind !== "entity" || !visibility.sees(peer, entity)) return undefined;
+        if (entity.isCopy) copies.push(entity);
+        return entity;
       },
     };
     // What a client sent before it left still counts. Nothing more does from one that was thrown out.
@@ -208,8 +211,15 @@ export class Peers {
       if (command === undefined) return;
       const { type, stored } = command;
       const payload = type.payload.expose(stored as never, scope);
-      if (type.reply === undefined) this.commandHooks[type.index].call(peer, payload as never);
-      else this.requests.handle(peer, type, peer.connection.requestCount++, payload, nowMs);
+      const [copy] = copies.length > 0 ? copies.splice(0) : copies;
+      const forward =
+        copy && type.isForwarded
+          ? borders?.commands.forward.bind(borders.commands, peer, type, payload, copy)
+          : undefined;
+      if (type.reply !== undefined)
+        this.requests.handle(peer, type, peer.connection.requestCount++, payload, nowMs, forward);
+      else if (forward !== undefined) forward();
+      else this.commandHooks[type.index].call(peer, payload as never);
     }
   }
 
@@ -232,7 +242,7 @@ export class Peers {
       store.ownership.peers.delete(peer);
       for (const entity of [...store.ownership.directlyOwnedBy(peer)]) {
         // What went with the peer to another zone stays, as a copy.
-        if (isMember) store.despawn(entity, "owner-left");
+        if (isMember && !entity.isCopy) store.despawn(entity, "owner-left");
         else store.ownership.release(entity);
       }
     }

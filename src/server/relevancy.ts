@@ -58,6 +58,10 @@ export class Relevancy {
 
   decide(viewer: Viewer, slot: number): boolean {
     const page = this.store.pages[slot >>> 5];
+    if (viewer.border !== undefined) {
+      if (page.main === page) return this.answer("custom", viewer.border(page.handles[slot & 31] as Handle));
+      return this.sightings.has(SEEN, viewer.index, page.main.index * PAGE_ROWS + (slot & 31));
+    }
     const rule = this.rules.byPart[page.part.index];
     const byDefault =
       page.main === page ? this.decideEntity(viewer, page, slot & 31) : this.decidePart(viewer, page, slot & 31);

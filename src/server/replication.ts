@@ -4,6 +4,7 @@ import type { Link } from "../link/link.ts";
 import type { Game } from "../schema/game.ts";
 import { Changes } from "../store/changes.ts";
 import type { Store } from "../store/store.ts";
+import type { Borders } from "./borders.ts";
 import { Due } from "./due.ts";
 import type { Stopwatch } from "./monitor/stopwatch.ts";
 import { Pacing } from "./pacing.ts";
@@ -35,6 +36,7 @@ export class Replication implements World {
   readonly runWriter: RunWriter;
   readonly tickRate: number;
   readonly budgetBytesPerSecond: number;
+  borders: Borders | undefined = undefined;
 
   constructor(game: Game, store: Store, { tickRate, budgetBytesPerSecond }: ServerSettings, report: ErrorHandler) {
     // An entity must be reviewed before it can fall asleep.
@@ -52,8 +54,8 @@ export class Replication implements World {
     this.runWriter = new RunWriter(this.packets, this.records);
   }
 
-  addViewer(peer: Watcher, link: Link): Viewer {
-    const viewer = new Viewer(this, this.visibility.freeIndex, peer, link);
+  addViewer(peer: Watcher, link: Link, border?: Viewer["border"]): Viewer {
+    const viewer = new Viewer(this, this.visibility.freeIndex, peer, link, border);
     this.visibility.add(viewer);
     return viewer;
   }
@@ -61,6 +63,7 @@ export class Replication implements World {
   prepare(tick: number, stopwatch: Stopwatch | undefined): void {
     this.changes.capture(tick);
     stopwatch?.lap("capture");
+    this.borders?.afterCapture();
     this.visibility.update(tick);
     this.store.releaseDespawned();
     this.records.clear();

@@ -20,6 +20,8 @@ export type Answer<Reply, ErrorName extends string> =
 
 type RequestHandler = (peer: Peer, payload: unknown) => unknown;
 
+type Forward = (answer: (answer: unknown) => void) => void;
+
 /** How many of one client's requests may be waiting for their handlers' promises. */
 const MOST_OPEN_PER_PEER = 64;
 
@@ -54,7 +56,8 @@ export class Requests implements WriteReader {
     };
   }
 
-  handle(peer: Peer, type: MessageType, id: number, payload: unknown, nowMs: number): void {
+  /** With `forward`, another zone answers. */
+  handle(peer: Peer, type: MessageType, id: number, payload: unknown, nowMs: number, forward?: Forward): void {
     const alreadyOpen = this.openByPeer.get(peer) ?? 0;
     const request = {
       peer,
@@ -70,14 +73,27 @@ export class Requests implements WriteReader {
       this.finish(request, FAILED);
       return;
     }
+    const finish = (answer: unknown): void => this.finish(request, answer);
+    if (forward !== undefined) forward(finish);
+    else this.ask(peer, type, payload, finish, (error) => this.fail(request, error));
+  }
+
+  /** Runs a request's handler. `fail` is also given what `finish` throws. */
+  ask(
+    peer: Peer,
+    type: MessageType,
+    payload: unknown,
+    finish: (answer: unknown) => void,
+    fail: (error: unknown) => void,
+  ): void {
     try {
       const handler = this.handlers.get(type);
       if (handler === undefined) throw new Error("There is no handler for this request");
       const answer = handler(peer, payload);
-      if (!(answer instanceof Promise)) this.finish(request, answer);
-      else answer.then((settled) => this.finish(request, settled)).catch((error: unknown) => this.fail(request, error));
+      if (answer instanceof Promise) answer.then(finish).catch(fail);
+      else finish(answer);
     } catch (error) {
-      this.fail(request, error);
+      fail(error);
     }
   }
 

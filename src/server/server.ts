@@ -1,5 +1,5 @@
 import { setting } from "../core/errors.ts";
-import { type ErrorHandler, ErrorReports, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import type { Logger } from "../core/logger.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import { type CloseOptions, type CloseReason, shutdownReason } from "../link/goodbye.ts";
@@ -19,12 +19,15 @@ import type { CollectionName, ElementOf, Inputs, PayloadArgument, ValueOf, Value
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { type DespawnReason, Store } from "../store/store.ts";
-import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
+import type { MirroredSetDefinition, Read, StreamDefinition } from "../streams/definitions.ts";
 import type { StreamReceiver } from "../streams/router.ts";
+import { type CopyOptions, covers, type SectionPlaces } from "./borders.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
 import { Closing } from "./closing.ts";
 import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
+import { type Carried, EntityLuggage } from "./entity-luggage.ts";
+import { Errands } from "./errands.ts";
 import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
@@ -90,6 +93,10 @@ export class Server<Data = unknown> {
   readonly clients: Peers;
   /** @internal */
   readonly streams: ServerStreams;
+  /** @internal */
+  readonly errands: Errands;
+  /** @internal */
+  readonly luggage = new EntityLuggage(this.errors.report);
   private readonly timers: Timers;
   private readonly schedule: TickSchedule;
 
@@ -107,6 +114,7 @@ export class Server<Data = unknown> {
     this.lifetimes = new Lifetimes(game, this.store, this.errors.report);
     this.clients = new Peers(game, this.settings, this.replication, this.errors.report);
     this.streams = new ServerStreams(game, this.clients, this.errors.report);
+    this.errands = new Errands(this.replication);
     this.timers = new Timers(tickRate, this.errors.report);
     this.schedule = new TickSchedule(1000 / tickRate);
     for (const type of game.entityTypes) {
@@ -144,6 +152,11 @@ export class Server<Data = unknown> {
     return this.closing.finished;
   }
 
+  /** Whether the singletons, and all else that has no place, are this server's: it is the only one, or the first zone. */
+  get ownsWorld(): boolean {
+    return this.replication.borders?.ownsWorld ?? true;
+  }
+
   get logger(): Logger {
     return this.settings.logger;
   }
@@ -151,6 +164,12 @@ export class Server<Data = unknown> {
   /** @internal Whether nothing changed in the last tick, and nothing is owed to any client. */
   get isIdle(): boolean {
     return this.replication.changes.isIdle && this.clients.isIdle && this.streams.isIdle;
+  }
+
+  /** Whether a place is in this server's zone, as every place is on a single server. */
+  owns(place: Readonly<Vec2 | Vec3>): boolean {
+    const { x, z } = toWorldPoint(place, "owns");
+    return this.replication.borders?.owns(x, z) ?? true;
   }
 
   spawn<D extends EntityDefinition>(definition: D, values: SpawnValues<D> = {}, options: SpawnOptions = {}): Entity<D> {
@@ -171,6 +190,7 @@ export class Server<Data = unknown> {
   despawn(entity: Entity): void {
     const handle = this.store.handleOf(entity, "despawn");
     this.game.checkReference(handle._type, undefined, "despawn");
+    if (handle.alive && handle.isCopy) this.store.checkCopying(`${handle._type.name}: despawn`);
     this.store.despawn(handle);
   }
 
@@ -189,20 +209,31 @@ export class Server<Data = unknown> {
   }
 
   /** The entities of a type, or only those in an area. The array is the caller's own. */
-  query<D extends EntityDefinition>(definition: D, area?: Area): Entity<D>[] {
+  query<D extends EntityDefinition>(definition: D, where: (Area & CopyOptions) | CopyOptions = {}): Entity<D>[] {
     const type = this.game.typeOf(definition, "entity");
-    if (area === undefined) return this.store.all(type) as never;
-    const radius = setting("radius", area.radius, Number.NaN, 0, Infinity);
-    return this.store.within(type, toWorldPoint(area.near, "near"), radius) as never;
+    const { near, radius } = where as Partial<Area>;
+    const found =
+      near === undefined && radius === undefined
+        ? this.store.all(type)
+        : this.store.within(
+            type,
+            toWorldPoint(near as Vec3, "near"),
+            setting("radius", radius, Number.NaN, 0, Infinity),
+          );
+    const isMixed = where.copies === "only" || this.store.shelves[type.index].copyCount > 0;
+    return (isMixed ? found.filter((entity) => covers(where, entity.isCopy)) : found) as never;
   }
 
   /** Hit shapes where a peer saw them: at the `client.shownTime` that it claims, or else where its latency suggests. */
   rewind(peer: Peer, shownTime?: number): Rewound {
+    if (peer.isVisitor)
+      throw new Error("rewind: only a peer's own zone knows what it saw; define its command with { forward: false }");
     return new Rewound(this.replication, this.past, peer, this.currentTick, shownTime);
   }
 
-  count(definition: EntityDefinition): number {
-    return this.store.shelves[this.game.typeOf(definition, "entity").index].count;
+  count(definition: EntityDefinition, options: CopyOptions = {}): number {
+    const { count, copyCount } = this.store.shelves[this.game.typeOf(definition, "entity").index];
+    return (covers(options, false) ? count : 0) + (covers(options, true) ? copyCount : 0);
   }
 
   /** The entities of a type that `owner` owns, directly or through other entities. */
@@ -224,6 +255,35 @@ export class Server<Data = unknown> {
   sectionsOf(set: MirroredSetDefinition): number[] {
     const sections = [...this.streams.contentsOf(set).sections.values()];
     return sections.filter(({ entries }) => entries.size > 0).map(({ number }) => number);
+  }
+
+  /** Shares a mirrored set's sections out among zones by where they lie. Without this, the first zone owns them all. */
+  placeSections<Key, Value>(set: MirroredSetDefinition<Key, Value>, places: NoInfer<SectionPlaces<Read<Key>>>): void {
+    const contents = this.streams.contentsOf(set);
+    setting(`${contents.type.name}: reachMetres`, places.reachMetres, Number.NaN, 0, Infinity);
+    this.replication.borders?.sets.place(contents, places);
+  }
+
+  /**
+   * Returns a function that has `handler` run once by the zone that owns an entity or a place, or with neither by the
+   * first zone. If that is this server, it runs at once. It does not run for an entity that has despawned.
+   */
+  errand<Fields extends object>(
+    name: string,
+    fields: Fields,
+    handler: (payload: Values<Fields, ServerSide>, entity: Entity | undefined) => unknown,
+  ): (to: Entity | Readonly<Vec2 | Vec3> | undefined, ...payload: PayloadArgument<Fields, ServerSide>) => void {
+    return this.errands.add(name, fields, handler as never) as never;
+  }
+
+  /** Has something that is kept beside entities, and not in their fields, go with each to its next zone. */
+  carry<Packed>(key: string, carried: Carried<Packed>): Unsubscribe {
+    return this.luggage.add(key, carried);
+  }
+
+  /** @internal Runs a handler of the game's. */
+  guard<Args extends unknown[]>(source: string, handler: (...args: Args) => unknown, ...args: Args): void {
+    guarded(this.errors.report, source, handler, ...args);
   }
 
   /** A list of handlers for a kit's own occasion. What one throws goes to `onError`, and the others still run. */
@@ -296,7 +356,9 @@ export class Server<Data = unknown> {
 
   /** Sends an event to every peer. */
   broadcast<Fields>(event: EventDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ServerSide>): void {
-    sendToPeers(this.store, this.peers, this.game.typeOf(event, "event"), payload);
+    const type = this.game.typeOf(event, "event");
+    sendToPeers(this.store, this.peers, type, payload);
+    this.replication.borders?.events.broadcast(type, payload);
   }
 
   /** Sends an event to the peers that see an entity. */
@@ -305,18 +367,17 @@ export class Server<Data = unknown> {
     event: EventDefinition<Fields>,
     ...[payload]: PayloadArgument<Fields, ServerSide>
   ): void {
-    sendToViewers(
-      this.replication,
-      this.peers,
-      this.store.handleOf(entity, "sendToViewers"),
-      this.game.typeOf(event, "event"),
-      payload,
-    );
+    const handle = this.store.handleOf(entity, "sendToViewers");
+    const type = this.game.typeOf(event, "event");
+    sendToViewers(this.replication, this.peers, handle, type, payload);
+    this.replication.borders?.events.sendToViewers(handle, type, payload);
   }
 
   /** Sends an event that happens at a place: reliably to peers within 150 m, and unreliably to others within 300 m. */
   emit<Fields>(event: EventDefinition<Fields>, payload: Inputs<Fields, ServerSide>, options: EmitOptions = {}): void {
-    emit(this.replication, this.peers, this.game.typeOf(event, "event"), payload, options);
+    const type = this.game.typeOf(event, "event");
+    const emission = emit(this.replication, this.peers, type, payload, options);
+    this.replication.borders?.events.emit(type, payload, emission);
   }
 
   onJoin(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
@@ -380,16 +441,21 @@ export class Server<Data = unknown> {
   }
 
   /** Called from `spawn` for each entity of the type, starting with those already there. */
-  onSpawn<D extends EntityDefinition>(definition: D, handler: (entity: Entity<D>) => unknown): Unsubscribe {
-    return this.lifetimes.onSpawn(this.game.typeOf(definition, "entity"), handler as never);
+  onSpawn<D extends EntityDefinition>(
+    definition: D,
+    handler: (entity: Entity<D>) => unknown,
+    options: CopyOptions = {},
+  ): Unsubscribe {
+    return this.lifetimes.onSpawn(this.game.typeOf(definition, "entity"), handler as never, options);
   }
 
   /** Called as soon as an entity of the type has despawned, for whatever reason. */
   onDespawn<D extends EntityDefinition>(
     definition: D,
     handler: (entity: Entity<D>, reason: DespawnReason) => unknown,
+    options: CopyOptions = {},
   ): Unsubscribe {
-    return this.lifetimes.onDespawn(this.game.typeOf(definition, "entity"), handler as never);
+    return this.lifetimes.onDespawn(this.game.typeOf(definition, "entity"), handler as never, options);
   }
 
   /** Called at the end of a tick in which a field got a different value, as on a client. */
@@ -401,8 +467,9 @@ export class Server<Data = unknown> {
       value: ValueOf<D["fields"][Name], ServerSide>,
       previous: ValueOf<D["fields"][Name], ServerSide>,
     ) => unknown,
+    options: CopyOptions = {},
   ): Unsubscribe {
-    return this.changeCallbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
+    return this.changeCallbacks.onChange(this.game.typeOf(definition).column(field), handler as never, options);
   }
 
   /** Called at the end of a tick for each element of a list, map or set that was added, changed or removed, as on a client. */
@@ -414,8 +481,9 @@ export class Server<Data = unknown> {
       ElementOf<D["fields"][Name], ServerSide>["value"],
       ElementOf<D["fields"][Name], ServerSide>["at"]
     >,
+    options: CopyOptions = {},
   ): Unsubscribe {
-    return this.changeCallbacks.onElements(this.game.typeOf(definition).column(field), handlers as never);
+    return this.changeCallbacks.onElements(this.game.typeOf(definition).column(field), handlers as never, options);
   }
 
   /** Runs every tick, after commands and timers. It is given the tick's length in seconds, which never varies. */
@@ -475,6 +543,7 @@ export class Server<Data = unknown> {
     const tick = ++this.currentTick;
     const stopwatch = this.monitor.stopwatch?.start();
     try {
+      this.replication.borders?.beforeTick();
       this.clients.handleArrivals(nowMs);
       this.streams.router.deliver(true);
       stopwatch?.lap("commands");
@@ -489,6 +558,7 @@ export class Server<Data = unknown> {
       this.past.record(tick);
       stopwatch?.lap("capture");
       this.clients.flush(tick, nowMs);
+      this.replication.borders?.afterTick();
       stopwatch?.lap("sending");
     } finally {
       this.store.isLocked = false;

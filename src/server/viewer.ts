@@ -65,13 +65,17 @@ export class Viewer implements DeliveryListener {
   lastCut = 0.5;
   /** Set on joining, if the game has streams or mirrored sets. */
   streams: Exchange | undefined = undefined;
+  enterBytesPerSecond = ENTER_BYTES_PER_SECOND;
+  /** For a neighbouring zone: says which entities it gets, each with all its fields and every change. */
+  readonly border: ((entity: Handle) => boolean) | undefined;
   /** The size that a record has had of late, with its share of the runs. */
   private recordBits = 47.5;
   private readonly world: World;
   private readonly link: Link;
   private readonly bulk: LaneSender;
 
-  constructor(world: World, index: number, peer: Watcher, link: Link) {
+  constructor(world: World, index: number, peer: Watcher, link: Link, border: Viewer["border"]) {
+    this.border = border;
     this.world = world;
     this.index = index;
     this.peer = peer;
@@ -110,7 +114,7 @@ export class Viewer implements DeliveryListener {
     const isTight = !holdings.mayCatchUp || (due.runs.length / 2) * PAGE_ROWS * this.recordBits > allowanceBits;
     const dueRows = isTight ? due.countRows() : 0;
     const roomToEnter = Math.max(ENTER_SHARE * allowanceBits, allowanceBits - dueRows * this.recordBits);
-    const enterBits = Math.min(roomToEnter, (8 * ENTER_BYTES_PER_SECOND) / tickRate);
+    const enterBits = Math.min(roomToEnter, (8 * this.enterBytesPerSecond) / tickRate);
     // The game's rule on priority runs here, and must not run once a packet has been begun.
     const rows = this.choose(
       dueRows,

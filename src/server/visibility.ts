@@ -81,6 +81,7 @@ export class Visibility implements ProximityListener {
     this.byPeer.set(viewer.peer, viewer);
     this.newcomers.add(viewer);
     this.reserve();
+    if (viewer.border !== undefined) return;
     for (const slot of this.levelSlots) {
       if (this.store.handleAt(slot) === undefined) viewer.presence.leave(slot, DESTROYED, ESSENTIAL);
       else this.sightings.flip(SEEN, viewer.index, slot);
@@ -158,7 +159,7 @@ export class Visibility implements ProximityListener {
     const isTarget = this.store.pages[slot >>> 5].type.hitShapes !== undefined;
     for (let i = 0; i < indexes.length; i++) {
       const viewer = this.viewers[indexes.items[i]];
-      viewer?.presence.leave(slot, DESTROYED, 0);
+      viewer?.presence.leave(slot, this.store.withdrawn.has(slot) ? OUT_OF_RANGE : DESTROYED, 0);
       if (isTarget) viewer?.targetsSeenAt.delete(slot);
     }
     this.sightings.forgetSlot(slot);

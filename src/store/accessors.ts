@@ -25,7 +25,7 @@ function axisWriter(
     page.exact[row * stride + at] = accepted;
   };
   return (page, row, value) => {
-    if (typeof value === "number" && value >= min && value <= max && page.written !== 0) {
+    if (typeof value === "number" && value >= min && value <= max && page.written !== 0 && !page.isCopy(row)) {
       page.written |= 1 << row;
       page.exact[row * stride + at] = value;
     } else {

@@ -59,14 +59,14 @@ function turnLike(child: Handle, parent: Handle): void {
 
 /** Has an attached entity moved to its place when the store next settles. */
 export function markCarried({ _page, _row, _type: { place } }: Handle): void {
-  if (place !== undefined) _page.parts[place.part.position].touch(_row, place.path);
+  if (place !== undefined && !_page.isCopy(_row)) _page.parts[place.part.position].touch(_row, place.path);
 }
 
 /** For rows that were written: puts those that are attached in their places, and has their own attachments follow. */
 export function carry(page: Page, rows: number): void {
   for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
     const { parent, attached } = page.overridesOf(lowestBit(rest)) as Overrides;
-    if (parent !== undefined && page.part === page.type.place?.part)
+    if (parent !== undefined && page.part === page.type.place?.part && !page.isCopy(lowestBit(rest)))
       followParent(page.handles[lowestBit(rest)] as Handle);
     if (attached.size > 0) for (const child of attached) markCarried(child);
   }

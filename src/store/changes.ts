@@ -15,16 +15,16 @@ export function teleportMark(tick: number): number {
 export function markTeleport(anyPart: Page, row: number): void {
   const moved = [anyPart.handles[row]];
   for (const entity of moved) {
-    if (entity?._type.place === undefined) continue;
+    if (entity?._type.place === undefined || entity.isCopy) continue;
     const page = entity._page.parts[entity._type.place.part.position];
     stampTeleport(page, entity._row);
     moved.push(...(page.overridesOf(entity._row)?.attached ?? []));
   }
 }
 
-function stampTeleport(page: Page, row: number): void {
+export function stampTeleport(page: Page, row: number): void {
   const { at, path } = page.part.teleports as Column;
-  page.values[row * page.part.discrete.length + at] = teleportMark(page.stamp(row, at, path));
+  page.values[row * page.part.discrete.length + at] = teleportMark(page.markRevalued(row, at, path));
 }
 
 /**

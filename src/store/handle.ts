@@ -24,6 +24,10 @@ export class Handle extends EntityObject {
     return this._page.index >= 0;
   }
 
+  get isCopy(): boolean {
+    return this._page.isCopy(this._row);
+  }
+
   get owner(): object | undefined {
     return this._page.store.ownership.ownerOf(this);
   }

@@ -65,6 +65,8 @@ export class Page {
   anchored = 0;
   adrift = 0;
   listed = 0;
+  /** Is a read-only copy of another zone's entity. */
+  copies = 0;
 
   // These are kept in the main part's page only.
   /** Rows that hold an entity, or did earlier in this tick. */
@@ -168,8 +170,18 @@ export class Page {
     return this.valueChangedAt[row * discrete.length + teleports.at];
   }
 
-  /** Notes that a row is about to be written. Throws if its entity has despawned. */
+  isCopy(row: number): boolean {
+    return (this.copies & (1 << row)) !== 0;
+  }
+
+  /** Notes that a row is about to be written. Throws if its entity has despawned, or is a copy. */
   touch(row: number, path: string): void {
+    if (this.isCopy(row) && this.index >= 0) this.store.checkCopying(path);
+    this.mark(row, path);
+  }
+
+  /** As `touch`, for the library's own writes, which copies get too. */
+  mark(row: number, path: string): void {
     if (this.written === 0) this.enlist(path);
     this.written |= 1 << row;
   }
@@ -177,6 +189,12 @@ export class Page {
   /** Notes that a discrete value is about to change, and returns the tick that will carry it. */
   stamp(row: number, at: number, path: string): number {
     this.touch(row, path);
+    return this.markRevalued(row, at, path);
+  }
+
+  /** As `stamp`, for the library's own writes. */
+  markRevalued(row: number, at: number, path: string): number {
+    this.mark(row, path);
     if (this.valueChangedAt === NO_NUMBERS) this.valueChangedAt = new Float64Array(this.values.length).fill(-Infinity);
     this.revalued |= 1 << row;
     this.valueChangedAt[row * this.part.discrete.length + at] = this.store.capturedTick + 1;
@@ -219,6 +237,8 @@ export class Page {
     this.viewed &= others;
     remains.unsaved = (this.unsaved >>> row) & 1;
     this.unsaved &= others;
+    remains.copies = (this.copies >>> row) & 1;
+    this.copies &= others;
     this.overridden &= others;
     this.restrained &= others;
   }

@@ -24,17 +24,24 @@ export interface WriteReader {
   despawned(entity: Handle): void;
   /** Its `owner`, `persistent` or a setting of its `net` is about to change. */
   edited?(entity: Handle, property: string): void;
+  /** It has become a copy, or ceased to be one. */
+  turned?(entity: Handle): void;
 }
 
-/** `"owner-left"`: it went with a peer that left. If it is saved, it will be back with all that it holds. */
-export type DespawnReason = "despawned" | "owner-left";
+/**
+ * `"owner-left"`: it went with a peer that left. If it is saved, it will be back with all that it holds.
+ * `"moved"`: it has changed zones, and is still alive here. `"out-of-range"`: a copy is no longer kept.
+ */
+export type DespawnReason = "despawned" | "owner-left" | "moved" | "out-of-range";
 
 /** The pages of one entity type's main part. */
 interface Shelf {
   readonly pages: Page[];
   /** Those with a free row. */
   readonly open: Page[];
+  /** Of originals and of copies. */
   count: number;
+  copyCount: number;
 }
 
 const found = new IntList();
@@ -65,10 +72,13 @@ export class Store implements LiveScope {
   readonly dirtyPages = new IntList();
   /** The slots of all the parts of entities that have despawned. They are not reused until clients have been told. */
   readonly despawned = new IntList();
+  /** Those among them that are only out of this zone's range. */
+  readonly withdrawn = new Set<number>();
   startTick: number;
   capturedTick: number;
   /** By slot: that of its entity, or of its last one. */
   generations = new Int32Array(0);
+  private isCopying = false;
   private readonly game: Game;
 
   constructor(game: Game, tick: number, controlsFor: (entity: Handle) => object) {
@@ -77,7 +87,7 @@ export class Store implements LiveScope {
     this.capturedTick = tick;
     this.controlsFor = controlsFor;
     this.histories = game.parts.map((part) => new History(part.axes.length));
-    this.shelves = game.entityTypes.map(() => ({ pages: [], open: [], count: 0 }));
+    this.shelves = game.entityTypes.map(() => ({ pages: [], open: [], count: 0, copyCount: 0 }));
     for (const { type, values } of game.level) {
       const { _page: page, _row: row } = this.spawn(type, values, undefined);
       page.placed |= 1 << row;
@@ -86,7 +96,7 @@ export class Store implements LiveScope {
   }
 
   /** `values` are from `type.accept`. */
-  spawn(type: EntityType, values: readonly unknown[], owner: object | undefined): Handle {
+  spawn(type: EntityType, values: readonly unknown[], owner: object | undefined, isCopy = false): Handle {
     this.checkUnlocked(`${type.name}: spawning`);
     this.ownership.check(owner, `${type.name}.owner`);
     const handle = this.allocate(type);
@@ -110,15 +120,46 @@ export class Store implements LiveScope {
       page.touch(row, type.name);
       page.fresh |= 1 << row;
     }
+    if (isCopy) this.markCopy(handle, true);
     if (owner !== undefined) this.ownership.assign(handle, owner);
     return handle;
   }
 
-  /** Despawns an entity and all that it owns. */
+  /** Turns an original into a copy or back, in place. */
+  setCopy(entity: Handle, isCopy: boolean): void {
+    // Readers must hear of earlier writes as what they were.
+    this.settle();
+    this.markCopy(entity, isCopy);
+    for (const reader of this.readers) reader.turned?.(entity);
+  }
+
+  /** Lets `edit`, which runs none of the game's code, write to copies. */
+  editCopies(edit: () => void): void {
+    const { isCopying } = this;
+    this.isCopying = true;
+    try {
+      edit();
+    } finally {
+      this.isCopying = isCopying;
+    }
+  }
+
+  checkCopying(path: string): void {
+    if (this.isCopying) return;
+    throw new Error(`${path}: this is a read-only copy of another zone's entity; check .isCopy, or use server.errand`);
+  }
+
+  /** Despawns an entity and all that it owns. Copies among those stay, as their own zones have the say. */
   despawn(entity: Handle, reason: DespawnReason = "despawned"): void {
     if (!entity.alive) return;
     this.checkUnlocked(`${entity._type.name}: despawning`);
-    const going = [entity, ...this.ownership.allOwnedBy(entity)];
+    const going = [entity];
+    for (const owner of going) {
+      for (const owned of [...this.ownership.directlyOwnedBy(owner)]) {
+        if (owned.isCopy) this.ownership.assign(owned, undefined);
+        else going.push(owned);
+      }
+    }
     for (const handle of going) {
       const { _page: main, _row: row } = handle;
       this.ownership.release(handle);
@@ -126,10 +167,11 @@ export class Store implements LiveScope {
       for (const other of main.overridesOf(row)?.unlink(handle) ?? []) this.reconfigured.add(other);
       this.reconfigured.delete(handle);
       this.retimed.delete(handle);
-      this.shelves[handle._type.index].count--;
+      this.shelves[handle._type.index][handle.isCopy ? "copyCount" : "count"]--;
       for (const page of main.parts) {
         this.space.remove(page, row);
         this.despawned.push(page.index * PAGE_ROWS + row);
+        if (reason === "out-of-range") this.withdrawn.add(page.index * PAGE_ROWS + row);
       }
       handle._detach();
       for (const reader of this.readers) reader.despawned(handle);
@@ -141,6 +183,8 @@ export class Store implements LiveScope {
   beginEdit(entity: Handle, property: string): void {
     const path = `${entity._type.name}.${property}`;
     if (!entity.alive) entity._page.touch(0, path);
+    // Who controls an entity is each server's own business.
+    if (entity.isCopy && property !== "net.controller") this.checkCopying(path);
     this.checkUnlocked(`${path}: changing this`);
     for (const reader of this.readers) reader.edited?.(entity, property);
   }
@@ -161,6 +205,7 @@ export class Store implements LiveScope {
       page.taken &= ~(1 << slot);
     }
     this.despawned.length = 0;
+    if (this.withdrawn.size > 0) this.withdrawn.clear();
   }
 
   /** Brings `space` up to date with what has been written. Assignments leave this for later, which keeps them cheap. */
@@ -229,6 +274,13 @@ export class Store implements LiveScope {
   find(id: number, definition: object | undefined): Handle | undefined {
     const handle = this.handleAt(slotOf(id));
     return handle?.id === id && (definition === undefined || handle.is(definition)) ? handle : undefined;
+  }
+
+  private markCopy({ _page: main, _row: row, _type: type }: Handle, isCopy: boolean): void {
+    const shelf = this.shelves[type.index];
+    for (const page of main.parts) page.copies ^= 1 << row;
+    shelf.count += isCopy ? -1 : 1;
+    shelf.copyCount += isCopy ? 1 : -1;
   }
 
   private allocate(type: EntityType): Handle {

@@ -23,6 +23,8 @@ export interface MirroredSetOptions {
   readonly checkSeconds?: number;
   /** `true` saves the entries of every section (default `false`). */
   readonly persistent?: boolean;
+  /** `true` gives each zone a set of its own, which no other zone sees (default `false`). */
+  readonly local?: boolean;
 }
 
 export type Sender = "server" | "client";

@@ -1,0 +1,78 @@
+import type { Identities } from "../saves/identities.ts";
+import type { MessageType } from "../schema/message-type.ts";
+import { type Emission, emit, sendToPeers, sendToViewers } from "../server/events.ts";
+import type { Server } from "../server/server.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Interest } from "./interest.ts";
+import type { EventNote, PeerAddress } from "./notes.ts";
+import type { Post } from "./post.ts";
+import type { Visitors, WayHome } from "./visitors.ts";
+
+/** Takes events to the zones whose peers they are for. Each zone then chooses among its own. */
+export class Events implements WayHome {
+  private readonly server: Server;
+  private readonly identities: Identities;
+  private readonly interest: Interest;
+  private readonly post: Post;
+
+  constructor(server: Server, identities: Identities, interest: Interest, post: Post) {
+    this.server = server;
+    this.identities = identities;
+    this.interest = interest;
+    this.post = post;
+  }
+
+  broadcast(type: MessageType, payload: unknown): void {
+    this.tell([...this.interest.linked, ...this.interest.distant], type, payload, {});
+  }
+
+  sendToViewers(entity: Handle, type: MessageType, payload: unknown): void {
+    const zones = this.interest.zonesWanting(entity);
+    if (zones.length > 0) this.tell(zones, type, payload, { viewersOf: this.identities.nameAt(entity._slot) });
+  }
+
+  emit(type: MessageType, payload: unknown, { at, within, reliableWithin, source }: Emission): void {
+    const zones = this.interest.zonesAround(within, at.x, at.z);
+    if (zones.length === 0) return;
+    const around = {
+      at,
+      within: String(within),
+      reliableWithin: String(reliableWithin),
+      source: source && this.identities.nameAt(source._slot),
+      isSecret: source !== undefined && this.interest.isSecret(source),
+    };
+    this.tell(zones, type, payload, { around });
+  }
+
+  send(peer: PeerAddress, type: MessageType, payload: unknown): void {
+    this.tell([peer.zone], type, payload, { peer });
+  }
+
+  kick(peer: PeerAddress, message: string): void {
+    this.post.send([peer.zone], { kind: "kick", peer, message });
+  }
+
+  receive({ event, payload: packed, peer, viewersOf, around }: EventNote, visitors: Visitors): void {
+    const { game, replication, peers } = this.server;
+    const type = game.events[event];
+    const payload = this.post.unpack(type.payload, packed, type.name);
+    if (around !== undefined) {
+      const source = around.source === undefined ? undefined : this.identities.find(around.source);
+      // Without the source, it is not known whom it is hidden from.
+      if (source === undefined && around.isSecret) return;
+      const reach = { within: Number(around.within), reliableWithin: Number(around.reliableWithin) };
+      emit(replication, peers, type, payload, { ...reach, at: around.at, source: source as never });
+    } else if (viewersOf !== undefined) {
+      const entity = this.identities.find(viewersOf);
+      if (entity !== undefined) sendToViewers(replication, peers, entity, type, payload);
+    } else {
+      const resident = peer && visitors.resident(peer);
+      sendToPeers(replication.store, peer === undefined ? peers : resident ? [resident] : [], type, payload);
+    }
+  }
+
+  private tell(zones: number[], type: MessageType, payload: unknown, audience: Partial<EventNote>): void {
+    const packed = this.post.pack(type.payload, payload ?? {}, type.name);
+    this.post.send(zones, { ...audience, kind: "event", event: type.index, payload: packed });
+  }
+}
