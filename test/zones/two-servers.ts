@@ -26,7 +26,7 @@ export function twoServers(game, types, setUp, { seed = 1, ...network } = {}) {
         };
       },
     };
-    server.replication.store.tagAt = (slot) => hashText(server.replication.store.handleAt(slot).tag);
+    server.replication.store.tagAt = (slot) => hashText(server.replication.store.handleAt(slot).tag) >>> 0;
     server.onError((error) => errors.push(error));
     return { url, server, crossings, doorkeeper, find, ...setUp(server, url) };
   });
