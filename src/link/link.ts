@@ -189,7 +189,7 @@ export class Link extends Route {
     }
     const goodbye = encodeGoodbye(reason);
     // Nothing acknowledges a goodbye, so on datagrams it is repeated. If all are lost, the other side times out.
-    for (let copies = this.transport.ordered ? 1 : 3; copies > 0; copies--) this.transport.send(goodbye);
+    for (let copies = this.transport.ordered ? 1 : 3; copies > 0; copies--) this.outlet.send(goodbye);
     this.abandon(reason);
   }
 
@@ -217,7 +217,7 @@ export class Link extends Route {
     this.bytesSent += packet.length;
     this.arrivals.markAcked(this.transport.ordered);
     if (wantsAck) this.askedAtMs = nowMs;
-    this.transport.send(packet);
+    this.outlet.send(packet);
     this.inFlight.launch(sent, packet, this.transport.ordered);
   }
 

@@ -8,9 +8,9 @@ import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
 import { BULK_WINDOW_BYTES, LANE_WINDOW_BYTES, LaneReceiver, LaneSender, type Segment } from "./reliable-lane.ts";
 
-const END = 0;
-const UNRELIABLE = 1;
-const FIRST_LANE = 2;
+export const END = 0;
+export const UNRELIABLE = 1;
+export const FIRST_LANE = 2;
 
 /** Reliable lanes do not wait for each other, and an earlier one is sent first. */
 export const GAMEPLAY_LANE = 0;

@@ -16,6 +16,10 @@ import { type Endpoint, maxPacketBytesOf, NO_TRANSPORT, type Transport, type Tra
 /** Datagrams are given up after this long without an ack. */
 const FALL_BACK_MS = 1500;
 
+export type Outlet = Pick<Transport, "send">;
+/** Stands between a link and its transport. It is called again whenever that changes, and before the last one closes. */
+export type Tap = (transport: Transport) => Outlet;
+
 /** The part of a link that chooses its transport. Each side chooses for what it sends, and receives on any. */
 export abstract class Route {
   /** Set once the link has closed. */
@@ -27,12 +31,15 @@ export abstract class Route {
   protected maxPacketBytes = 0;
   /** What packets are sent on: `main`, or the datagrams beside it. */
   protected transport: Transport;
+  /** What packets are handed to: `transport`, unless there is a tap. */
+  protected outlet: Outlet = NO_TRANSPORT;
   protected main: Transport;
   protected datagrams: DatagramPath | undefined = undefined;
   /** Whether one transport has carried everything, so that an ordered one can neither skip nor repeat a number. */
   protected isPlain = true;
   protected unansweredMs = 0;
   protected readonly inFlight: InFlight;
+  private tap: Tap | undefined = undefined;
 
   constructor(transport: Transport, isResumable: boolean) {
     this.inFlight = new InFlight(isResumable);
@@ -45,12 +52,21 @@ export abstract class Route {
     return this.transport.kind ?? "custom";
   }
 
+  get isMainOrdered(): boolean {
+    return this.main.ordered;
+  }
+
   /** Whether it has closed, or waits for `resume`. */
   get isDetached(): boolean {
     return this.main === NO_TRANSPORT;
   }
 
   abstract close(reason: CloseReason): void;
+
+  setTap(tap: Tap | undefined): void {
+    this.tap = tap;
+    this.use(this.transport);
+  }
 
   /** What a transport's end means for the link: only one that was lost can be replaced. */
   end(reason: CloseReason): void {
@@ -135,6 +151,7 @@ export abstract class Route {
 
   private use(transport: Transport): void {
     this.transport = transport;
+    this.outlet = this.tap?.(transport) ?? transport;
     this.maxPacketBytes = maxPacketBytesOf(transport.ordered);
     this.maxBodyEnd = 8 * this.maxPacketBytes - 2;
   }

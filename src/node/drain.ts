@@ -21,7 +21,7 @@ export function graceSecondsOf({ graceSeconds }: DrainOptions): number {
   return setting("graceSeconds", graceSeconds, 0, 0, 86_400);
 }
 
-/** Takes a server or its rooms out of service: refuses joins, waits out the grace, closes, and waits for close hooks. */
+/** @internal Takes a server or rooms out of service: refuses joins, waits out the grace, closes, and awaits close hooks. */
 export class Drain {
   readonly hooks: Hooks<[graceSeconds: number]>;
   private outcome: Promise<boolean> | undefined = undefined;

@@ -121,7 +121,7 @@ function writeHighResiduals(writer: BitWriter, count: number, moving: number): v
 /** Reads codes into `now`, from those at `newer` and `older`. */
 export function readMotion(
   reader: BitReader,
-  part: Part,
+  part: Pick<Part, "fieldEnds" | "wraps">,
   codes: Int32Array,
   now: number,
   newer: number,

@@ -43,6 +43,13 @@ export interface Admission {
   readonly onEnd?: (reason: CloseReason) => void;
 }
 
+/** Takes a client's packets in place of its link, and hands them on later or never. */
+export interface Inlet {
+  receive(packet: Uint8Array, isDatagram: boolean): void;
+  /** The transport has closed, so what came before that must be handed on now. */
+  drain(): void;
+}
+
 /** The server's end of one client's link: the handshake, the limits on what it sends, and its commands. */
 export class Connection implements LinkOwner, Endpoint {
   readonly link: Link;
@@ -53,6 +60,7 @@ export class Connection implements LinkOwner, Endpoint {
   /** `mismatched` waits for the client to read the server's definitions and leave. */
   stage: "greeting" | "mismatched" | "greeted" = "greeting";
   viewer: Viewer | undefined = undefined;
+  inlet: Inlet | undefined = undefined;
   isLoading = false;
   /** As the client last reported it, which it only does in a game with hit shapes. */
   interpolationDelayMs = 0;
@@ -110,11 +118,13 @@ export class Connection implements LinkOwner, Endpoint {
 
   receive(packet: Uint8Array, nowMs: number): void {
     this.charge(packet, nowMs);
-    this.link.receive(packet, nowMs);
+    if (this.inlet === undefined) this.link.receive(packet, nowMs);
+    else this.inlet.receive(packet, false);
   }
 
   disconnect(reason: CloseReason): void {
     if (reason.code === "kicked") this.outbox.drain();
+    else if (reason.code === "lost" || reason.code === "left") this.inlet?.drain();
     this.link.end(reason);
   }
 
@@ -138,7 +148,8 @@ export class Connection implements LinkOwner, Endpoint {
   addDatagrams(transport: Transport): Endpoint {
     return this.link.addDatagrams(transport, (datagram, nowMs) => {
       this.charge(datagram, nowMs);
-      this.link.receiveDatagram(datagram, nowMs);
+      if (this.inlet === undefined) this.link.receiveDatagram(datagram, nowMs);
+      else this.inlet.receive(datagram, true);
     });
   }
 

@@ -27,7 +27,7 @@ export class Exchange {
   readonly incoming = new Map<number, Incoming>();
   readonly outgoing = new Map<number, Outgoing>();
   /** Those that have no place yet, oldest first. */
-  readonly waiting = new Set<Outgoing>();
+  private readonly waiting = new Set<Outgoing>();
   /** Those with a message for the lane, in the order of their turns. */
   private readonly due = new Set<Outgoing>();
   private nextId = 0;
