@@ -48,6 +48,8 @@ export interface Overlay {
   advance(nowMs: number): void;
   /** The server time of the newest step that it has predicted, if it takes any. */
   stepTime?(): number | undefined;
+  /** The server time at which it draws what it predicts, if it does. */
+  drawnTime?(): number | undefined;
   /** What `interpolate` gives instead of its own answer, unless this is `undefined`. */
   show?(entity: object, field: string, into: object | undefined): unknown;
 }
@@ -165,6 +167,15 @@ export class Client implements Endpoint {
       if (time !== undefined) return time;
     }
     return this.serverTime + this.roundTripMs / 2000;
+  }
+
+  /** The server time at which the controlled entity and moving platforms are drawn; `serverTime` without prediction. */
+  get predictedTime(): number {
+    for (const overlay of this.overlays) {
+      const time = overlay.drawnTime?.();
+      if (time !== undefined) return time;
+    }
+    return this.serverTime;
   }
 
   /** The server's ticks a second, or 0 until it has answered. */

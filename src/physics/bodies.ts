@@ -115,6 +115,20 @@ export class Bodies {
     };
   }
 
+  /** Gives one entity a body of its own kind, until the result is called. */
+  bindOne(entity: Entity, kind: BodyKind): Unsubscribe {
+    if (!entity.alive || this.all.has(entity)) throw new Error("addBody: the entity must be alive, and have no body");
+    finite("position", (entity as Body["entity"]).position);
+    this.reachMetres = Math.max(this.reachMetres, kind.reachMetres);
+    const body = this.add(entity as Body["entity"], kind);
+    const places = (): Vec3[] => (this.moving.has(body) ? [body.entity.position] : []);
+    const stopLoading = this.tiles.keepAround(places, 2 * kind.reachMetres);
+    return () => {
+      stopLoading();
+      this.remove(body);
+    };
+  }
+
   followTiles(): Unsubscribe {
     return this.tiles.add({
       name: "the bodies",
@@ -180,6 +194,7 @@ export class Bodies {
 
   private remove(body: Body): void {
     if (body.collider) this.scene.remove(body.collider);
+    body.collider = undefined;
     this.all.delete(body.entity);
     this.moving.delete(body);
     this.unfile(body);
@@ -200,8 +215,8 @@ export class Bodies {
 
   private publish(body: Body): void {
     const rigid = body.collider?.parent();
-    if (!rigid || this.obey(body)) return;
     const { entity } = body;
+    if (!rigid || !entity.alive || this.obey(body)) return;
     const position = rigid.translation();
     if (position.y < this.lowestY) {
       this.server.despawn(entity);

@@ -51,6 +51,7 @@ const FOOTING_METRES = 0.08;
 /** A slower fall can be stopped for a moment by a single steep face. */
 const WEDGED_METRES_PER_SECOND = 3;
 const MAX_FALL_METRES_PER_SECOND = 55;
+const MAX_NOTED_PLACES = 4096;
 /** A move needs the tiles this near, since their colliders can reach over their edges. */
 export const OVERHANG_METRES = 8;
 
@@ -99,7 +100,10 @@ export class Character {
     within("seconds", seconds, 0.0001, 1);
     within("time", time, -Number.MAX_VALUE, Number.MAX_VALUE);
     finite("velocity", state.velocity);
-    if (!this.tiles.isLoaded(finite("position", state.position), OVERHANG_METRES)) return;
+    const { characterPlaces } = this.scene;
+    finite("position", state.position);
+    if (characterPlaces.length < MAX_NOTED_PLACES) characterPlaces.push(copy(state.position));
+    if (!this.tiles.isLoaded(state.position, OVERHANG_METRES)) return;
     this.platforms.showAt(time);
     this.scene.refresh();
     this.scene.world.timestep = seconds;

@@ -35,6 +35,8 @@ export class Physics<E extends AnyEntity = AnyEntity> {
   private readonly bodies: Bodies | undefined;
   private readonly boundTypes = new Set<EntityDefinition>();
   private readonly subscriptions = new Set<Unsubscribe>();
+  private readonly stepHandlers = new Set<() => void>();
+  private lastPlaces: readonly Vec3[] = [];
 
   /** @internal */
   constructor(rapier: Rapier, tiles: Tiles, options: PhysicsOptions) {
@@ -47,7 +49,7 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     this.keep(() => void (bySide.get(side) === this && bySide.delete(side)));
     if (!("peers" in side)) {
       // Rapier lets go of removed colliders only in a step.
-      this.keep(side.onFrame(() => this.scene.refresh()));
+      this.keep(side.onFrame(() => this.update(() => this.scene.refresh())));
       return;
     }
     const bodies = new Bodies(this.scene, side, tiles, lowestY);
@@ -55,10 +57,12 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     this.keep(bodies.followTiles());
     this.keep(side.onClose(() => this.close()));
     this.keep(
-      side.onTick((seconds) => {
-        this.platforms.headFor(side.time);
-        bodies.step(seconds);
-      }),
+      side.onTick((seconds) =>
+        this.update(() => {
+          this.platforms.headFor(side.time);
+          bodies.step(seconds);
+        }),
+      ),
     );
   }
 
@@ -66,6 +70,18 @@ export class Physics<E extends AnyEntity = AnyEntity> {
   get counts(): { colliders: number; bodies: number; awake: number } {
     const { colliders, bodies } = this.scene.world;
     return { colliders: colliders.raw.len(), bodies: bodies.raw.len(), awake: this.bodies?.awakeCount ?? 0 };
+  }
+
+  /** Where characters were in the last tick or frame in which any moved. */
+  get characterPlaces(): readonly Readonly<Vec3>[] {
+    return this.lastPlaces;
+  }
+
+  /** Runs in each tick or frame just before Rapier's step, where changing colliders costs no step of its own. */
+  beforeStep(handler: () => void): Unsubscribe {
+    const entry = (): void => handler();
+    this.stepHandlers.add(entry);
+    return this.keep(() => void this.stepHandlers.delete(entry));
   }
 
   /** Gives each tile a heightfield. */
@@ -79,7 +95,7 @@ export class Physics<E extends AnyEntity = AnyEntity> {
   }
 
   /** Adds a shape whose pose is a function of time. It carries characters and bodies. */
-  addPlatform(options: PlatformOptions): Unsubscribe {
+  addPlatform(options: PlatformOptions<E>): Unsubscribe {
     return this.keep(this.platforms.add(options, this.tiles.time, this.bodies !== undefined));
   }
 
@@ -91,6 +107,11 @@ export class Physics<E extends AnyEntity = AnyEntity> {
       definition,
       () => bodies?.bind(definition, kind) ?? bindColliders(scene, tiles.side, definition, kind.collider.shape),
     );
+  }
+
+  /** On a server, makes one entity a rigid body with a shape of its own. Remove it when the entity despawns. */
+  addBody(entity: Entity & Pose, options: BodyOptions): Unsubscribe {
+    return this.keep(this.serverBodies("addBody").bindOne(entity, bodyKind(this.scene, options)));
   }
 
   /** Gives each entity of a type a collider that only the game moves, such as a door's or a building's. */
@@ -158,6 +179,16 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     const subscriptions = [...this.subscriptions].reverse();
     this.scene.free();
     for (const unsubscribe of subscriptions) unsubscribe();
+  }
+
+  private update(step: () => void): void {
+    const { scene } = this;
+    if (scene.characterPlaces.length > 0) [this.lastPlaces, scene.characterPlaces] = [scene.characterPlaces, []];
+    try {
+      for (const handler of this.stepHandlers) handler();
+    } finally {
+      step();
+    }
   }
 
   private sceneAt(time = this.tiles.time): Scene {

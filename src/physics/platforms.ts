@@ -1,14 +1,16 @@
 import type { Unsubscribe, Vec3 } from "../index.ts";
 import { checkPose } from "./checks.ts";
 import type { RapierCollider } from "./rapier.ts";
-import { Groups, place, type Scene } from "./scene.ts";
+import { type AnyEntity, Groups, place, type Scene } from "./scene.ts";
 import { combine, radiusOf, type Shapes } from "./shapes.ts";
 import { furthestMove, length, minus, type Pose, UNTURNED } from "./vectors.ts";
 
-export interface PlatformOptions {
+export interface PlatformOptions<E extends AnyEntity = AnyEntity> {
   readonly shape: Shapes;
   /** Where it is at a server time in seconds. It must depend on nothing else, so that a replay finds it again. */
   readonly poseAt: (time: number) => Pose;
+  /** What queries that meet it give back. */
+  readonly entity?: E;
 }
 
 export interface Platform {
@@ -38,7 +40,7 @@ export class Platforms {
     this.scene = scene;
   }
 
-  add({ shape, poseAt }: PlatformOptions, time: number, carriesBodies: boolean): Unsubscribe {
+  add({ shape, poseAt, entity }: PlatformOptions, time: number, carriesBodies: boolean): Unsubscribe {
     const { scene } = this;
     const built = combine(scene.rapier, shape);
     const checkedPoseAt = (at: number): Pose => {
@@ -50,6 +52,7 @@ export class Platforms {
     const pose = checkedPoseAt(time);
     const collider = scene.add(
       scene.describe(built).setCollisionGroups(Groups.sceneryForQueries).setContactSkin(SLACK_METRES),
+      entity,
     );
     place(collider, pose);
     let carrier: RapierCollider | undefined;

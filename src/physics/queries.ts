@@ -7,14 +7,16 @@ import { type Solid, toRapier } from "./shapes.ts";
 import { copy, length, type Pose, plus, UNTURNED, ZERO } from "./vectors.ts";
 
 export interface QueryOptions<E> {
-  /** An entity to pass through. */
-  readonly except?: E;
+  /** An entity to pass through, or a function that says which. */
+  readonly except?: E | ((entity: AnyEntity) => boolean);
   /** The server time at which platforms are met (default now). In a prediction step, give the step's. */
   readonly time?: number;
 }
 
+type Exception = AnyEntity | ((entity: AnyEntity) => boolean);
+
 export interface Hit<E> {
-  /** Absent for terrain, static colliders and platforms. */
+  /** Absent for terrain, static colliders and most platforms. */
   readonly entity: E | undefined;
   /** How far the ray or shape went. */
   readonly metres: number;
@@ -31,8 +33,11 @@ function unit(direction: Readonly<Vec3>, maxMetres: number): Vec3 {
 }
 
 /** The last arguments of each of Rapier's queries. */
-function filter(scene: Scene, except: AnyEntity | undefined) {
-  const accepts = (collider: RapierCollider): boolean => except === undefined || scene.entityOf(collider) !== except;
+function filter(scene: Scene, except: Exception | undefined) {
+  function accepts(collider: RapierCollider): boolean {
+    const entity = except && scene.entityOf(collider);
+    return entity === undefined || !(typeof except === "function" ? except(entity) : entity === except);
+  }
   return [undefined, Groups.query, undefined, undefined, accepts] as const;
 }
 
@@ -41,7 +46,7 @@ export function castRay(
   from: Readonly<Vec3>,
   direction: Readonly<Vec3>,
   maxMetres: number,
-  except?: AnyEntity,
+  except?: Exception,
 ): Hit<AnyEntity> | undefined {
   const ray = new scene.rapier.Ray(finite("from", from), unit(direction, maxMetres));
   const hit = scene.world.castRayAndGetNormal(ray, maxMetres, true, ...filter(scene, except));
@@ -55,7 +60,7 @@ export function castShape(
   solid: Solid & Pose,
   direction: Readonly<Vec3>,
   maxMetres: number,
-  except?: AnyEntity,
+  except?: Exception,
 ): Hit<AnyEntity> | undefined {
   checkPose(solid);
   const { position, rotation = UNTURNED } = solid;
@@ -85,7 +90,7 @@ export interface Overlap<E> {
   readonly isBlocked: boolean;
 }
 
-export function overlap(scene: Scene, solid: Solid & Pose, except?: AnyEntity): Overlap<AnyEntity> {
+export function overlap(scene: Scene, solid: Solid & Pose, except?: Exception): Overlap<AnyEntity> {
   checkPose(solid);
   const met = new Set<AnyEntity | undefined>();
   const note = (collider: RapierCollider): boolean => Boolean(met.add(scene.entityOf(collider)));

@@ -1,4 +1,4 @@
-import type { ClientEntity, Entity } from "../index.ts";
+import type { ClientEntity, Entity, Vec3 } from "../index.ts";
 import { checkPose } from "./checks.ts";
 import type { ColliderDesc, Rapier, RapierCollider, RapierShape, RigidBody, World } from "./rapier.ts";
 import { type Pose, UNTURNED } from "./vectors.ts";
@@ -29,6 +29,8 @@ export class Scene {
   /** Whether colliders have come or moved since the last step. Queries find them only after one. */
   isStale = false;
   steps = 0;
+  /** Where characters have moved from since the last tick or frame. */
+  characterPlaces: Vec3[] = [];
 
   constructor(rapier: Rapier, gravity: number) {
     this.rapier = rapier;

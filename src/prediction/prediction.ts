@@ -90,6 +90,7 @@ export class Prediction<C extends Control> {
       client.addOverlay({
         advance: (nowMs) => this.advance(nowMs),
         stepTime: () => this.term?.forecast.time,
+        drawnTime: () => this.term?.playback.time,
         show: (entity, field, into) => (entity === this.entity ? this.term?.playback.read(field, into) : undefined),
       }),
     ];
