@@ -1,0 +1,117 @@
+// A damaged structure has a section of `SavedDamage`, which its entity names in `damageKey`:
+//
+//   key -1        its grid's hash (4 bytes), then its type's name
+//   key n ≥ 0     brick n: a bit for each row that has lost cells (32 bytes), then those cells (4 bytes a row)
+//
+// It is not compressed, since it is written with every hit.
+
+import type { Server } from "../index.ts";
+import { bricksOf, forEachWordOfBrick } from "./bricks.ts";
+import { Cut } from "./cut.ts";
+import { type DestructibleTypes, SavedDamage } from "./definitions.ts";
+import { CellBits } from "./rows.ts";
+import type { Placed, Structure } from "./structure.ts";
+
+const HEADER = -1;
+const ROW_FLAG_BYTES = 32;
+const scratch = new Uint8Array(ROW_FLAG_BYTES + 4 * 256);
+const scratchView = new DataView(scratch.buffer);
+
+type Saved = Structure<Placed & { damageKey: number; readonly persistent: boolean }>;
+
+export class SavedDamages {
+  private readonly server: Server;
+  private readonly types: DestructibleTypes;
+  /** So that an entity which is spawned with another's values gets a section of its own. */
+  private readonly keysInUse = new Set<number>();
+  private lastKey = 0;
+
+  /** Throws, before it changes anything, if damage was saved for other cells than its type now has. */
+  constructor(server: Server, types: DestructibleTypes, restoreChanged: boolean) {
+    this.server = server;
+    this.types = types;
+    for (const key of server.sectionsOf(SavedDamage)) {
+      this.lastKey = Math.max(this.lastKey, key);
+      const { name, hash } = this.headerOf(key) ?? {};
+      if (restoreChanged || name === undefined || !Object.hasOwn(types, name) || types[name].grid.hash === hash)
+        continue;
+      throw new Error(
+        `${name}: the save has damage to other cells than this type now has, so its mesh or its cell size has changed. ` +
+          "Go back to the old one, or pass { restoreChanged: true } to createDestruction to make those entities whole",
+      );
+    }
+  }
+
+  /** Gives a structure that has just spawned its saved cells, and returns their damage. */
+  load(structure: Saved): Cut | undefined {
+    const { entity, grid } = structure;
+    const key = entity.damageKey;
+    if (key === 0) return undefined;
+    const isOwn = !this.keysInUse.has(key);
+    if (isOwn) this.keysInUse.add(key);
+    else entity.damageKey = 0;
+    if (this.headerOf(key)?.hash !== grid.hash) {
+      this.erase(structure);
+      entity.damageKey = 0;
+      return undefined;
+    }
+    const cells = new CellBits(grid.bounds, grid.words.slice());
+    for (const [brick, bytes] of this.server.mirroredSet(SavedDamage, key)) {
+      if (brick === HEADER) continue;
+      scratch.set(bytes);
+      let next = ROW_FLAG_BYTES;
+      forEachWordOfBrick(grid, brick, (at, row) => {
+        if (((scratch[row >> 3] >> (row & 7)) & 1) === 0) return;
+        cells.words[at] &= ~scratchView.getInt32(next, true);
+        next += 4;
+      });
+    }
+    const damage = structure.replace(cells);
+    if (!isOwn) this.write(structure, bricksOf(grid, damage));
+    return damage;
+  }
+
+  write(structure: Saved, changed: Iterable<number>): void {
+    const { entity, grid, cells } = structure;
+    if (entity.damageKey === 0 && !entity.persistent) return;
+    const bricks = entity.damageKey === 0 ? this.begin(structure) : changed;
+    const section = this.server.mirroredSet(SavedDamage, entity.damageKey);
+    for (const brick of bricks) {
+      let next = ROW_FLAG_BYTES;
+      scratch.fill(0, 0, next);
+      forEachWordOfBrick(grid, brick, (at, row) => {
+        if (cells.words[at] === grid.words[at]) return;
+        scratch[row >> 3] |= 1 << (row & 7);
+        scratchView.setInt32(next, grid.words[at] ^ cells.words[at], true);
+        next += 4;
+      });
+      section.set(brick, scratch.subarray(0, next));
+    }
+  }
+
+  erase({ entity }: Saved): void {
+    if (this.keysInUse.delete(entity.damageKey)) this.server.mirroredSet(SavedDamage, entity.damageKey).clear();
+  }
+
+  /** Keeps the section of an entity that will be back with its player. */
+  release({ entity }: Saved): void {
+    this.keysInUse.delete(entity.damageKey);
+  }
+
+  private begin({ entity, grid, cells, type }: Saved): Set<number> {
+    const name = new TextEncoder().encode(Object.keys(this.types).find((key) => this.types[key] === type));
+    entity.damageKey = ++this.lastKey;
+    this.keysInUse.add(this.lastKey);
+    scratchView.setInt32(0, grid.hash, true);
+    scratch.set(name, 4);
+    this.server.mirroredSet(SavedDamage, this.lastKey).set(HEADER, scratch.subarray(0, 4 + name.length));
+    return bricksOf(grid, Cut.between(grid, cells));
+  }
+
+  private headerOf(key: number): { name: string; hash: number } | undefined {
+    const bytes = this.server.mirroredSet(SavedDamage, key).get(HEADER);
+    if (bytes === undefined) return undefined;
+    scratch.set(bytes);
+    return { name: new TextDecoder().decode(scratch.subarray(4, bytes.length)), hash: scratchView.getInt32(0, true) };
+  }
+}

@@ -1,0 +1,408 @@
+import { setting, within } from "../core/errors.ts";
+import { type Entity, geometry, type Peer, type Server, type Unsubscribe, type Vec3 } from "../index.ts";
+import { bricksOf } from "./bricks.ts";
+import {
+  applyHit,
+  type Change,
+  CRUMB,
+  numberOfCell,
+  PIECE,
+  pieceAt,
+  RESTORE,
+  removePiece,
+  toHit,
+  writeNumbers,
+} from "./changes.ts";
+import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
+import type { Cut } from "./cut.ts";
+import { type DebrisOptions, Pieces } from "./debris.ts";
+import {
+  CellChanges,
+  Debris,
+  type Destructible,
+  type DestructibleTypes,
+  FetchCells,
+  MAX_CHANGE_BYTES,
+  MAX_PIECES_PER_EVENT,
+  POSITION_STEPS,
+  ROTATION_STEPS,
+} from "./definitions.ts";
+import { Destruction } from "./destruction.ts";
+import { anchorsOf, Islands } from "./islands.ts";
+import { Listeners } from "./listeners.ts";
+import { PAST_SECONDS, RecentPast } from "./recent-past.ts";
+import type { CellBits } from "./rows.ts";
+import { SavedDamages } from "./saved-damage.ts";
+import { packPiece, Snapshots } from "./snapshots.ts";
+import { centreOf, distanceBetween, type FullPose, normalised, perAxis, toCells, toWorld, ZERO } from "./space.ts";
+import { Structure } from "./structure.ts";
+import { extentOf, type PlacedSolid, toVolume } from "./volumes.ts";
+import { footprintOf, LAG_METRES } from "./whereabouts.ts";
+
+/** A destructible of any type, on a server. */
+export type DestructibleEntity = Entity<Destructible>;
+
+export interface ServerDestructionOptions extends ColliderOptions, DebrisOptions {
+  /** The most pieces and crumbs that break off in a tick (default 8). */
+  readonly breaksPerTick?: number;
+  /** About how many words of 32 cells the search for islands visits in a tick (default 8,192). */
+  readonly searchWordsPerTick?: number;
+  /** Makes whole the saved entities whose type's cells have changed, instead of refusing the save (default `false`). */
+  readonly restoreChanged?: boolean;
+}
+
+export interface DamageOptions {
+  /** Against each material's toughness (default 1). */
+  readonly strength?: number;
+  /** Spares all others. */
+  readonly only?: DestructibleEntity;
+}
+
+/** What a hit did to one entity. */
+export interface Damage {
+  readonly entity: DestructibleEntity;
+  readonly removedCells: number;
+}
+
+/** Cells that have fallen off an entity. */
+export interface Break {
+  readonly entity: DestructibleEntity;
+  readonly cells: CellBits;
+  /** Absent for a crumb. */
+  readonly piece: Entity<typeof Debris> | undefined;
+}
+
+/** `damageChecksum` follows the cells once they have been left alone this long. */
+const REST_SECONDS = 1;
+/** A change can reach a client this much later than the state of its tick, when it has to be sent again. */
+const RESEND_SECONDS = 0.5;
+const LONGEST_CHANGE_BYTES = 64;
+
+/** What a structure needs only while things are happening to it. */
+class Activity {
+  readonly past = new RecentPast();
+  changes: number[] = [];
+  pieces: Entity<typeof Debris>[] = [];
+  /** Of the cells after the last of `changes`. */
+  check = 0;
+  cutTime = -Infinity;
+  endTime = 0;
+}
+
+class ServerStructure extends Structure<DestructibleEntity> {
+  /** As of the end of the last tick in which it moved. */
+  lastPose: FullPose | undefined;
+}
+
+/** Decides the damage to a server's destructibles. */
+export class ServerDestruction extends Destruction<DestructibleEntity, ServerStructure> {
+  private readonly server: Server;
+  private readonly active = new Map<ServerStructure, Activity>();
+  private readonly islands = new Islands<ServerStructure>();
+  private readonly snapshots = new Snapshots();
+  private readonly saved: SavedDamages;
+  private readonly pieces: Pieces | undefined;
+  private readonly damageListeners = new Listeners<(damage: Damage) => unknown>();
+  private readonly breakListeners = new Listeners<(broken: Break) => unknown>();
+  private readonly breaksPerTick: number;
+  private readonly searchWordsPerTick: number;
+
+  /** @internal */
+  constructor(server: Server, types: DestructibleTypes, options: ServerDestructionOptions) {
+    const saved = new SavedDamages(server, types, options.restoreChanged ?? false);
+    super(server, types, options);
+    const { physics } = this;
+    this.server = server;
+    this.saved = saved;
+    this.breaksPerTick = setting("breaksPerTick", options.breaksPerTick, 8, 1, Infinity);
+    this.searchWordsPerTick = setting("searchWordsPerTick", options.searchWordsPerTick, 8192, 1, 2 ** 30);
+    this.pieces = physics && new Pieces(server, physics, options);
+    for (const type of this.types) {
+      if (type.rules.anchors !== "all") anchorsOf(type);
+      this.subscriptions.push(
+        server.onSpawn(type, (entity) => this.come(type, entity)),
+        server.onDespawn(type, (entity) => this.go(entity)),
+        server.onChange(type, "position", (entity) => this.follow(entity)),
+        server.onChange(type, "rotation", (entity) => this.follow(entity)),
+      );
+    }
+    const advance = (): void => this.advance();
+    this.subscriptions.push(
+      physics?.beforeStep(advance) ?? server.onTick(advance),
+      server.onTick(() => this.publish()),
+      server.onDespawn(Debris, (entity) => this.pieces?.forget(entity)),
+      server.onCommand(FetchCells, (peer, { target, ticket }) => this.fetch(peer, target, ticket)),
+      server.onClose(() => this.close()),
+      ...this.monitor(),
+    );
+  }
+
+  /** The work that is waiting, and all that has been done. */
+  get counts(): { dirtyChunks: number; rebuiltChunks: number; searchedWords: number; pieces: number } {
+    return {
+      dirtyChunks: this.colliders?.dirtyCount ?? 0,
+      rebuiltChunks: this.colliders?.rebuiltCount ?? 0,
+      searchedWords: this.islands.visitedCount,
+      pieces: this.pieces?.all.size ?? 0,
+    };
+  }
+
+  /** Whether all that was cut off has fallen, and the colliders agree with the cells. */
+  get isSettled(): boolean {
+    return this.islands.isIdle && (this.colliders?.isIdle ?? true);
+  }
+
+  /** Removes the cells whose centres are in a shape, and says which entities lost any. */
+  damage(shape: PlacedSolid, { strength = 1, only }: DamageOptions = {}): Damage[] {
+    within("strength", strength, 0, Infinity);
+    const volume = toVolume(shape);
+    const extent = extentOf(volume);
+    const centre = centreOf(extent);
+    const reach = distanceBetween(centre, extent.max);
+    const done: Damage[] = [];
+    for (const structure of only ? [this.structureOf(only, "damage")] : this.whereabouts.near(centre, reach)) {
+      const pose = this.shownPose(structure);
+      const middle = toWorld(structure.grid, pose, centreOf(structure.grid.bounds));
+      if (distanceBetween(middle, centre) > reach + structure.radiusMetres) continue;
+      const hit = toHit(structure, pose, volume, strength);
+      const cut = applyHit(structure, hit);
+      if (cut.count === 0) continue;
+      this.record(structure, hit, cut);
+      this.islands.searchBeside(structure, cut);
+      done.push({ entity: structure.entity, removedCells: cut.count });
+    }
+    this.damageListeners.callForEach(done, (listener, damage) => listener(damage));
+    return done;
+  }
+
+  /** Makes an entity whole again, and takes away its debris. */
+  restore(entity: DestructibleEntity): void {
+    const structure = this.structureOf(entity, "restore");
+    if (structure.removedCount === 0) return;
+    for (const piece of this.server.ownedBy(entity, Debris)) this.server.despawn(piece);
+    structure.replace(structure.grid);
+    this.islands.forget(structure);
+    this.snapshots.clear(structure);
+    this.colliders?.reset(structure);
+    this.saved.erase(structure);
+    entity.damageKey = entity.damageChecksum = 0;
+    this.queue(structure, [RESTORE]);
+  }
+
+  /** Runs within `damage`, for each entity that lost cells. */
+  onDamage(handler: (damage: Damage) => unknown): Unsubscribe {
+    return this.damageListeners.add(handler);
+  }
+
+  /** Runs in the tick, for each piece or crumb that falls off. */
+  onBreak(handler: (broken: Break) => unknown): Unsubscribe {
+    return this.breakListeners.add(handler);
+  }
+
+  override close(): void {
+    for (const entity of this.pieces?.all.keys() ?? []) {
+      this.pieces?.forget(entity);
+      if (!this.server.closed) this.server.despawn(entity as Entity);
+    }
+    super.close();
+  }
+
+  /** @internal The point of an entity, as it is now, that a client meant by a point that it saw. */
+  locate(
+    id: number,
+    point: Readonly<Vec3>,
+    peer: Peer,
+    shownTime: number,
+    actionTime: number,
+  ): Vec3 | "dead" | "unseen" | "missed" {
+    const entity = this.server.get(id);
+    const structure = entity && this.structures.get(entity);
+    if (structure === undefined) return "dead";
+    if (!this.server.explain(peer, structure.entity).relevant) return "unseen";
+    const { grid, cells, type } = structure;
+    const past = this.active.get(structure)?.past ?? new RecentPast();
+    const seen = type.rules.poseAt ? this.colliderPose(structure, actionTime) : past.poseAt(shownTime);
+    const claimed = toCells(grid, seen ?? this.fieldPose(structure), point);
+    if (!(distanceBetween(claimed, ZERO) < 1e6)) return "missed";
+    const found = past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
+    return found ? toWorld(grid, this.shownPose(structure), found) : "missed";
+  }
+
+  /** @internal */
+  protected shownPose(structure: ServerStructure): FullPose {
+    return this.colliderPose(structure, this.server.time);
+  }
+
+  /** @internal */
+  protected fieldPose({ entity: { position, rotation } }: ServerStructure): FullPose {
+    const turn = (part: keyof typeof rotation): number => Math.round(rotation[part] * ROTATION_STEPS) / ROTATION_STEPS;
+    return {
+      position: perAxis((axis) => Math.round(position[axis] * POSITION_STEPS) / POSITION_STEPS),
+      rotation: normalised({ x: turn("x"), y: turn("y"), z: turn("z"), w: turn("w") }),
+    };
+  }
+
+  private come(type: Destructible, entity: DestructibleEntity): void {
+    const structure = new ServerStructure(type, entity);
+    if (type.rules.poseAt) this.catchUp(structure, 0);
+    structure.lastPose = this.fieldPose(structure);
+    const damage = this.saved.load(structure);
+    if (entity.damageChecksum !== structure.checksum) entity.damageChecksum = structure.checksum;
+    this.place(structure);
+    if (!damage?.count) return;
+    this.snapshots.noteChanged(structure, bricksOf(type.grid, damage));
+    // The save may have been made in the middle of a collapse.
+    this.islands.searchBeside(structure, damage);
+  }
+
+  private go(entity: DestructibleEntity): void {
+    const structure = this.structures.get(entity);
+    if (structure === undefined) return;
+    this.displace(structure);
+    this.active.delete(structure);
+    this.islands.forget(structure);
+    this.snapshots.clear(structure);
+    let { owner } = entity;
+    while (owner && "alive" in owner) owner = owner.owner;
+    if (owner && !owner.connected && owner.account !== undefined) this.saved.release(structure);
+    else this.saved.erase(structure);
+  }
+
+  private follow(entity: DestructibleEntity): void {
+    const structure = this.structures.get(entity);
+    if (structure?.lastPose === undefined) return;
+    const [before, pose] = [structure.lastPose, this.fieldPose(structure)];
+    structure.lastPose = pose;
+    this.place(structure);
+    if (structure.type.rules.poseAt) return;
+    this.activityOf(structure).past.noteMove(this.server.time, 1 / this.server.settings.tickRate, before, pose);
+  }
+
+  /** Relevancy goes by an entity's position, so that is kept near where `poseAt` says. */
+  private catchUp(structure: ServerStructure, lagMetres: number): void {
+    const { position } = this.shownPose(structure);
+    if (distanceBetween(position, structure.entity.position) > lagMetres) structure.entity.position = position;
+  }
+
+  private advance(): void {
+    for (const structure of this.whereabouts.movers) this.catchUp(structure, LAG_METRES);
+    const broken: Break[] = [];
+    if (!this.islands.isIdle) {
+      this.islands.advance(this.searchWordsPerTick);
+      while (broken.length < this.breaksPerTick && (this.pieces?.hasRoom ?? true)) {
+        const loose = this.islands.nextLoose();
+        if (loose === undefined) break;
+        broken.push(this.breakOff(loose.structure, numberOfCell(loose.structure.grid, loose.cell)));
+      }
+    }
+    this.colliders?.update();
+    this.pieces?.update();
+    this.breakListeners.callForEach(broken, (listener, each) => listener(each));
+  }
+
+  private breakOff(structure: ServerStructure, cellNumber: number): Break {
+    const { entity, type } = structure;
+    const { pieces, colliders } = this;
+    const cells = pieceAt(structure, cellNumber) as CellBits;
+    const cut = removePiece(structure, cells);
+    // Where no colliders are loaded, nobody is near enough to be hit by it.
+    const isPiece = pieces?.isLarge(type, cut.count) && colliders?.has(structure);
+    const dirty = this.record(structure, [isPiece ? PIECE : CRUMB, cellNumber], cut);
+    if (!isPiece || !pieces) return { entity, cells, piece: undefined };
+    const pose = this.shownPose(structure);
+    const { tickRate } = this.server.settings;
+    const next = this.colliderPose(structure, this.server.time + 1 / tickRate);
+    const [here, there] = [pose, next].map((each) => toWorld(type.grid, each, centreOf(cells.bounds)));
+    const velocity = geometry.along(ZERO, geometry.minus(there, here), tickRate);
+    const isClear = (): boolean => !dirty.some((chunk) => colliders?.isWaiting(chunk));
+    const { entity: piece } = pieces.add({ entity, type, pose, velocity }, cells, isClear);
+    this.activityOf(structure).pieces.push(piece);
+    return { entity, cells, piece };
+  }
+
+  /** Tells all that depends on a structure's cells of a cut. */
+  private record(structure: ServerStructure, change: Change, cut: Cut): DirtyChunk[] {
+    const { entity, grid } = structure;
+    const bricks = bricksOf(grid, cut);
+    this.queue(structure, change).past.noteCut(this.server.time, cut);
+    this.saved.write(structure, bricks);
+    this.snapshots.noteChanged(structure, bricks);
+    if (entity.damageChecksum === 0) entity.damageChecksum = structure.checksum;
+    return this.colliders?.dirty(structure, cut) ?? [];
+  }
+
+  private queue(structure: ServerStructure, change: Change): Activity {
+    const activity = this.activityOf(structure);
+    if (
+      activity.changes.length > MAX_CHANGE_BYTES - LONGEST_CHANGE_BYTES ||
+      activity.pieces.length === MAX_PIECES_PER_EVENT
+    )
+      this.send(structure, activity);
+    writeNumbers(activity.changes, change);
+    activity.check = structure.check;
+    activity.cutTime = this.server.time;
+    return activity;
+  }
+
+  private activityOf(structure: ServerStructure): Activity {
+    const activity = this.active.get(structure) ?? new Activity();
+    this.active.set(structure, activity);
+    activity.endTime = this.server.time + PAST_SECONDS;
+    return activity;
+  }
+
+  private send({ entity }: ServerStructure, activity: Activity): void {
+    const { changes, check } = activity;
+    const pieces = activity.pieces.map((piece) => (piece.alive ? piece : undefined));
+    activity.changes = [];
+    activity.pieces = [];
+    this.server.sendToViewers(entity, CellChanges, {
+      target: entity,
+      changes: Uint8Array.from(changes),
+      pieces,
+      check,
+    });
+  }
+
+  private publish(): void {
+    const { time } = this.server;
+    for (const [structure, activity] of this.active) {
+      const { entity, checksum } = structure;
+      if (activity.changes.length > 0) this.send(structure, activity);
+      if (time >= activity.cutTime + REST_SECONDS && entity.damageChecksum !== checksum)
+        entity.damageChecksum = checksum;
+      if (time >= activity.endTime) this.active.delete(structure);
+    }
+    if (!this.snapshots.isIdle) this.snapshots.answer();
+  }
+
+  /** A reference arrives only if its sender sees the entity. */
+  private fetch(peer: Peer, target: Entity | undefined, ticket: number): void {
+    const structure = target && this.structures.get(target);
+    const piece = target && this.pieces?.all.get(target);
+    const fetch = this.snapshots.admit(peer, ticket, (structure ?? piece) !== undefined);
+    if (fetch && structure) this.snapshots.enqueue(structure, fetch);
+    if (!fetch || !piece) return;
+    piece.packed ??= packPiece(this.types.indexOf(piece.type), piece.type, piece.cells);
+    this.snapshots.send(fetch, [[0, piece.packed]]);
+  }
+
+  private monitor(): Unsubscribe[] {
+    const { monitor } = this.server;
+    return [
+      monitor.gauge(
+        "dirty_chunks",
+        "Chunks of destructibles that wait for new colliders",
+        () => this.counts.dirtyChunks,
+      ),
+      monitor.gauge("debris_pieces", "Pieces of debris that are bodies", () => this.counts.pieces),
+      monitor.layer("Destructibles", () =>
+        Array.from(this.structures.values(), (structure) => {
+          const { centre, radius } = footprintOf(structure);
+          const label = `${Math.floor(100 * this.remainingOf(structure.entity))}%`;
+          return { x: centre.x, z: centre.z, radius, ...(structure.removedCount > 0 && { color: "orange", label }) };
+        }),
+      ),
+    ];
+  }
+}

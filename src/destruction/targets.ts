@@ -1,0 +1,16 @@
+import type { Targets } from "../abilities/index.ts";
+import type { ClientDestruction } from "./client-destruction.ts";
+import type { ServerDestruction } from "./server-destruction.ts";
+
+/** Lets abilities' traces meet cells. Give it to `addTargets` on each side. A hit's `id` is its entity's. */
+export function cellTargets(destruction: ServerDestruction | ClientDestruction): Targets {
+  return {
+    ray(origin, direction, maxMetres) {
+      const hit = destruction.castRay(origin, direction, maxMetres);
+      return hit && { id: hit.entity.id, point: hit.point };
+    },
+    overlap: (volume) => destruction.overlap(volume).map(({ entity, point }) => ({ id: entity.id, point })),
+    locate: (id, point, { peer, shownTime }) =>
+      "locate" in destruction ? destruction.locate(id, point, peer, shownTime, shownTime) : "missed",
+  };
+}
