@@ -35,7 +35,7 @@ const layerRules = ROWS.flatMap((row, depth) =>
           inside([folder, ...ROWS.slice(0, depth).flat()]),
           ...(depth > ENTRY_ROW || PUBLIC_API_ONLY.includes(folder) ? [ENTRY] : []),
         ],
-        // "#websocket" and "#webrtc" are how the runtime gets its platform's sockets without naming a platform.
+        // "#websocket", "#webrtc" and "#guest" are how the runtime gets sockets and storage without naming a platform.
         ...(folder === "runtime" && { dependencyTypesNot: ["aliased-subpath-import"] }),
       },
     ),

@@ -6,6 +6,7 @@ import type { Connection } from "../server/connection.ts";
 import type { Identity } from "../server/identity.ts";
 import type { Server } from "../server/server.ts";
 import { AddressCounts } from "./address-limits.ts";
+import { guestAccount } from "./guest-accounts.ts";
 import type { ServerSocket } from "./server-socket.ts";
 import { type Ticket, Tickets } from "./tickets.ts";
 import type { UdpPort } from "./udp-port.ts";
@@ -36,8 +37,14 @@ export class Admissions {
         this.tickets.end(ticket, reason);
         release();
       };
-      this.answer(socket, ticket, false);
-      const connection = server.admit(socket, identity, { isRejoin: greeting.resume !== undefined, onEnd });
+      const { account, tab } =
+        identity.account === undefined ? guestAccount(greeting, server) : { account: identity.account };
+      this.answer(socket, ticket, false, tab);
+      const connection = server.admit(
+        socket,
+        { name: identity.name, data: identity.data, account },
+        { isRejoin: greeting.resume !== undefined, onEnd },
+      );
       ticket.holds ??= connection;
       socket.endpoint = connection;
       this.offerUdp(socket, connection);
@@ -70,8 +77,8 @@ export class Admissions {
     return true;
   }
 
-  private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean): void {
-    socket.sendText(encodeAnswer({ room, resume: token, resumed, udp: this.udp?.addressFor(socket) }));
+  private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean, tab?: number): void {
+    socket.sendText(encodeAnswer({ room, resume: token, resumed, tab, udp: this.udp?.addressFor(socket) }));
   }
 
   private offerUdp(socket: ServerSocket, connection: Connection): void {

@@ -33,7 +33,7 @@ export interface Listener {
   drain(options?: DrainOptions): Promise<boolean>;
   /** Runs when a drain begins, which is the time to warn players. */
   onDrain(handler: (graceSeconds: number) => unknown): Unsubscribe;
-  /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed. */
+  /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed and any save is written. */
   close(message?: string, options?: CloseOptions): Promise<void>;
 }
 
@@ -101,7 +101,7 @@ export async function listen<Data>(
         );
         target.close(message, closeOptions);
       }
-      await closed;
+      await Promise.all([closed, target.finished]);
     },
   };
   return listener;

@@ -1,3 +1,4 @@
+import { guestAt } from "#guest";
 import type { ClientOptions } from "../client/client.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { type Attach, type Detour, type Endpoint, NO_TRANSPORT, type Transport } from "../link/transport.ts";
@@ -13,11 +14,14 @@ import {
   tokenOf,
   type UdpAddress,
 } from "./greeting.ts";
+import type { Guest } from "./guest.ts";
 import { RoomClient } from "./room-client.ts";
 import { describeServer, encodeSignal, readSignal } from "./signals.ts";
 import type { Socket } from "./socket.ts";
 
 export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest, DeadlineOptions {
+  /** At least 16 random characters that make a guest the same player each time. A browser keeps its own by default. */
+  readonly guestSecret?: string;
   /** Whether to move to UDP if the server offers it. On by default in a browser; Node needs `node-datachannel`. */
   readonly udp?: boolean;
   /** Something for every packet to pass through, such as `impairment()` from `wildwire/testing`. */
@@ -33,6 +37,7 @@ export class Dialler {
   /** Private to the language too, so that logging a client can never show it. */
   #resumeToken: string | undefined = undefined;
   readonly #options: ConnectOptions;
+  readonly #guest: Guest;
   /** The attempt in progress. Its timer is the wait before it, and then its deadline. */
   private attempt: { timer?: ReturnType<typeof setTimeout>; socket?: Socket } | undefined = undefined;
   private readonly url: URL;
@@ -43,7 +48,11 @@ export class Dialler {
     this.url = url;
     this.#options = options;
     this.openChannel = openChannel;
-    this.client.onDisconnect(() => this.abort());
+    this.#guest = options.guestSecret === undefined ? guestAt(url.host) : { secret: options.guestSecret, tab: 0 };
+    this.client.onDisconnect(() => {
+      this.abort();
+      this.#guest.release?.();
+    });
   }
 
   connect(): Promise<RoomClient> {
@@ -90,24 +99,28 @@ export class Dialler {
   private async greeting(): Promise<Greeting> {
     const { name, room, create } = this.#options;
     const token = await tokenOf(this.#options);
-    if (!this.client.connected) return { token, name, room, create };
+    const { secret: guest, tab } = this.#guest;
+    if (!this.client.connected) return { token, name, guest, tab, room, create };
     // It comes back to the room that it was in, and never asks for a second private one.
     return {
       token,
       name,
+      guest,
+      tab,
       room: this.client.room,
       create: create === false ? false : undefined,
       resume: this.#resumeToken,
     };
   }
 
-  private enter(socket: Socket, { room, resume, resumed, udp }: Answer): void {
+  private enter(socket: Socket, { room, resume, resumed, tab, udp }: Answer): void {
     const { client } = this;
     if (resumed && !client.lifecycle.canResume)
       throw new CloseReason("malformed", "The server resumed a closed session");
     clearTimeout(this.attempt?.timer);
     this.attempt = undefined;
     this.#resumeToken = resume;
+    this.#guest.tab ??= tab;
     client.admittedTo = room;
     socket.endpoint = this.route(socket, (transport) => {
       if (resumed) client.lifecycle.resume(transport);

@@ -1,7 +1,7 @@
 // Before any packet, each side of a WebSocket sends one text message of JSON.
 //
-//   the client's greeting   { protocol, token?, name?, room?, create?, list?, resume? }
-//   the server's answer     { room?, resume, resumed?, udp? } to let it in, or { rooms } if it asked for the list
+//   the client's greeting   { protocol, token?, name?, guest?, tab?, room?, create?, list?, resume? }
+//   the server's answer     { room?, resume, resumed?, tab?, udp? } to let it in, or { rooms } if it asked for the list
 //
 // To refuse, the server sends a goodbye packet instead of an answer. Unknown keys are ignored.
 
@@ -9,6 +9,7 @@ import { CloseReason } from "../link/goodbye.ts";
 import { PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
 
 export const MAX_GREETING_BYTES = 8 * 1024;
+const SHORTEST_GUEST_SECRET = 16;
 
 /** Which room a client wants. */
 export interface RoomRequest {
@@ -29,6 +30,9 @@ export interface Credentials {
 export interface Greeting extends RoomRequest {
   readonly token?: string;
   readonly name?: string;
+  /** A guest's secret, and which of that secret's players it is. */
+  readonly guest?: string;
+  readonly tab?: number;
   readonly list?: boolean;
   /** From the last answer, if the client has lost its connection. */
   readonly resume?: string;
@@ -52,32 +56,40 @@ export interface Answer {
   /** What to greet with next time. */
   readonly resume?: string;
   readonly resumed?: boolean;
+  /** Which of its secret's players a guest is. */
+  readonly tab?: number;
   readonly udp?: UdpAddress;
 }
 
 const GREETING_TYPES = {
   token: "string",
   name: "string",
+  guest: "string",
+  tab: "number",
   room: "string",
   create: "boolean",
   list: "boolean",
   resume: "string",
 };
-const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean" };
+const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean", tab: "number" };
 const LISTING_TYPES = { name: "string", clients: "number", maxClients: "number" };
 
 export async function tokenOf({ token }: Credentials): Promise<string | undefined> {
   return typeof token === "function" ? token() : token;
 }
 
-export function encodeGreeting({ token, name, room, create, list, resume }: Greeting): string {
-  return checkedSize(JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, room, create, list, resume }));
+export function encodeGreeting({ token, name, guest, tab, room, create, list, resume }: Greeting): string {
+  return checkedSize(
+    JSON.stringify({ protocol: PROTOCOL_VERSION, token, name, guest, tab, room, create, list, resume }),
+  );
 }
 
 export function readGreeting(text: string): Greeting {
   const greeting = parseObject(checkedSize(text), "greeting");
   if (greeting.protocol !== PROTOCOL_VERSION) throw versionMismatch(greeting.protocol);
   checkTypes(greeting, GREETING_TYPES, "greeting");
+  if (typeof greeting.guest === "string" && greeting.guest.length < SHORTEST_GUEST_SECRET)
+    throw malformed("guestSecret", `needs at least ${SHORTEST_GUEST_SECRET} characters, so that nobody can guess it`);
   return greeting;
 }
 

@@ -2,7 +2,7 @@
 export interface Identity<Data = unknown> {
   /** What other players call it. */
   readonly name: string;
-  /** What tells one player from another across logins, such as a user's id. Guests have none. */
+  /** What tells one player from another across logins, such as a user's id. Without it, `listen` makes a guest's. */
   readonly account?: string;
   /** Becomes `peer.data`. */
   readonly data?: Data;

@@ -28,11 +28,16 @@ export class Logins {
     return this.connectionsOf(account)?.size === 1;
   }
 
+  /** Whether a client of this account is here, or on its way in, and has not lost its connection. */
+  isPlaying(account: string): boolean {
+    return [...(this.connectionsOf(account) ?? [])].some(isLive);
+  }
+
   /** Whether a client may join now. If not, it is closed, or waits until the account's last peer has left. */
   claim(connection: Connection): boolean {
     const holder = [...(this.connectionsOf(connection.account) ?? [])].find(({ viewer }) => viewer !== undefined);
     if (holder === undefined) return true;
-    const isPlaying = holder.link.closeReason === undefined && holder.link.lostReason === undefined;
+    const isPlaying = isLive(holder);
     const replaced = new CloseReason("replaced", "This account has logged in somewhere else");
     if (isPlaying && connection.admission?.isRejoin) connection.disconnect(replaced);
     else if (!isPlaying || this.secondLogin === "replace") holder.disconnect(replaced);
@@ -43,4 +48,8 @@ export class Logins {
   private connectionsOf(account: string | undefined): Set<Connection> | undefined {
     return account === undefined ? undefined : this.byAccount.get(account);
   }
+}
+
+function isLive({ link }: Connection): boolean {
+  return link.closeReason === undefined && link.lostReason === undefined;
 }

@@ -21,7 +21,7 @@ export class Peer<Data = unknown> {
   /** Counts up from 1 on each server. The client knows it as `client.peerId`. */
   readonly id: number;
   readonly name: string;
-  /** From the auth hook, as is `data`. */
+  /** From the auth hook, as is `data`, or else made from a guest's secret. Other clients are never told it. */
   readonly account: string | undefined;
   readonly data: Data;
   /** @internal */

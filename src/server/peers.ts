@@ -32,7 +32,7 @@ export class Peers {
   readonly requests: Requests;
   /** Those, and the ones still in the handshake. */
   private readonly all: Peer[] = [];
-  private readonly logins: Logins;
+  readonly logins: Logins;
   private lastId = 0;
   private readonly game: Game;
   private readonly settings: ServerSettings;
