@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { listen } from "wildwire/node";
+import { serveInspector } from "wildwire/inspector";
+import { drainOnSignal, listen } from "wildwire/node";
 import { SOCKET_PATH } from "./game.ts";
 import { servePage } from "./serve-page.ts";
 import { createWorld } from "./world.ts";
@@ -12,14 +13,14 @@ const port = Number(process.env.PORT || 2567);
 const httpServer = createServer();
 await servePage(httpServer, host);
 await once(httpServer.listen(port, host), "listening");
-const listener = await listen(await createWorld(), { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
-
-// Not `once`: under npm one Ctrl-C arrives twice, and the second would end the process before clients are told.
-for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.on(signal, async () => {
-    await listener.close("The server is restarting", { restart: true });
-    process.exit();
-  });
-}
+const server = await createWorld();
+const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
+drainOnSignal(listener);
 
 console.log(`Frontier is running. Open ${new URL("/", listener.url.replace(/^ws/, "http"))} in two tabs.`);
+
+const token = process.env.INSPECTOR_TOKEN;
+if (token) {
+  const inspector = await serveInspector(server, { token, port: Number(process.env.INSPECTOR_PORT || 2568) });
+  console.log(`The inspector is at ${inspector.url}`);
+}
