@@ -1,0 +1,79 @@
+import { once } from "node:events";
+import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { defineGame, entity, t } from "wildwire";
+import { expectFixture, open, startTrader, testDatabase } from "./database-suite.ts";
+import { sqlite } from "./sqlite.ts";
+import { Chest } from "./village.ts";
+
+function fixture() {
+  const path = sqlite.create();
+  copyFileSync(new URL("../fixtures/saves/format-1.db", import.meta.url), path);
+  return path;
+}
+
+testDatabase(sqlite);
+
+test("a file in format 1 still opens", () => expectFixture(fixture()));
+
+test.each([
+  ["cut short", (bytes) => bytes.subarray(0, bytes.length / 2)],
+  ["text", () => Buffer.from("chests: 3\n".repeat(50))],
+  ["overwritten in the middle", (bytes) => bytes.fill(0xff, 8192, 8300)],
+  [
+    "changed in one letter of an offline player",
+    (bytes) => bytes.fill("E", bytes.indexOf('"Ann"') + 1, bytes.indexOf('"Ann"') + 2),
+  ],
+])("a file that is %s stops the load and keeps its bytes", async (_, damage) => {
+  const path = fixture();
+  const bytes = damage(readFileSync(path));
+  writeFileSync(path, bytes);
+  await expect(open(path)).rejects.toMatchObject({ code: "corrupt", message: expect.stringContaining(path) });
+  expect(readFileSync(path).equals(bytes)).toBe(true);
+});
+
+test("another program's database is not taken for a save", async () => {
+  const path = sqlite.create();
+  sqlite.query(path, "CREATE TABLE recipes (name TEXT)");
+  await expect(open(path)).rejects.toThrow("it is a SQLite database, but not a save");
+});
+
+test("a refusal after a crash leaves the file and its log as they were", async () => {
+  const path = sqlite.create();
+  const trader = startTrader(path, "1");
+  await once(trader.output, "data");
+  await trader.kill();
+  const bytes = () => Buffer.concat([readFileSync(path), readFileSync(`${path}-wal`)]);
+  const before = bytes();
+  const changed = defineGame({ entities: { Chest: entity({ items: t.int() }, { persistent: true }) } });
+  await expect(open(path, {}, changed)).rejects.toMatchObject({ code: "unmapped" });
+  expect(bytes().equals(before)).toBe(true);
+});
+
+test("a save can be backed up while it runs, and a link to it is the same save", async () => {
+  const [path, backup, link] = [sqlite.create(), sqlite.create(), sqlite.create()];
+  const { server, save } = await open(path);
+  server.spawn(Chest, { gold: 3 });
+  await save.flush();
+  sqlite.query(path, `VACUUM INTO '${backup}'`);
+  expect((await open(backup)).server.query(Chest)[0].gold).toBe(3);
+  symlinkSync(path, link);
+  await expect(open(link)).rejects.toMatchObject({ code: "in-use" });
+});
+
+test("missing folders are made, and the file only by the first save", async () => {
+  const path = join(sqlite.create(), "säves #1", "world.db");
+  const { save } = await open(pathToFileURL(path));
+  expect(existsSync(path)).toBe(false);
+  await save.flush();
+  expect(existsSync(path)).toBe(true);
+});
+
+test.each([undefined, "", ":memory:", "mysql://root:secret@localhost/game"])(
+  "%j is refused as a location",
+  async (location) => {
+    await expect(open(location)).rejects.toThrow(/^(?!.*secret).*a file's path or a postgres:\/\/ URL/);
+  },
+);
