@@ -38,8 +38,17 @@ import { Session, type SessionSettings } from "./session.ts";
 export interface ClientOptions extends LifecycleOptions {
   /** How far behind the newest state `interpolate` shows the world (default: it follows jitter and loss). */
   readonly interpolationDelaySeconds?: number;
+  /** Keeps what the client receives. `createRecorder` from `wildwire/recording` makes one. */
+  readonly recorder?: SessionTap;
   /** Where errors go while there is no `onError` handler (default: the console). */
   readonly logger?: Logger;
+}
+
+/** Listens in on each of a client's sessions. */
+export interface SessionTap {
+  readonly isFull: boolean;
+  /** @internal */
+  tap(client: Client, session: Session): void;
 }
 
 /** Something that runs ahead of the mirror, as prediction does. */
@@ -86,12 +95,14 @@ export class Client implements Endpoint {
   private readonly inbox: EventInbox;
   private readonly streams: ClientStreams | undefined;
   private readonly host: ClientHost;
+  private readonly recorder: SessionTap | undefined;
 
   /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
   constructor(game: Game, transport: Transport, host: ClientHost, options: ClientOptions = {}) {
     const delay = options.interpolationDelaySeconds;
     this.game = game;
     this.host = host;
+    this.recorder = options.recorder;
     if (options.logger) this.errors.logger = options.logger;
     this.delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
     this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
@@ -491,6 +502,7 @@ export class Client implements Endpoint {
     const session = new Session(this.game, transport, this.mirror, this.inbox, settings);
     session.fixedDelayMs = this.delayMs;
     session.streams = this.streams?.open(session.link);
+    this.recorder?.tap(this, session);
     return session;
   }
 
@@ -502,7 +514,8 @@ export class Client implements Endpoint {
     this.announce();
   }
 
-  private announce(): void {
+  /** @internal Runs the callbacks for what has been applied. */
+  announce(): void {
     this.mirror.references.resolve();
     this.callbacks.fire();
     this.inbox.fire();

@@ -66,7 +66,8 @@ const header = new Header();
 export class Link extends Route {
   bytesSent = 0;
   bytesReceived = 0;
-  private readonly owner: LinkOwner;
+  /** A recorder puts itself in between. */
+  owner: LinkOwner;
   private readonly settings: LinkSettings;
   private readonly messages: Messages;
   private readonly arrivals = new Arrivals();

@@ -24,6 +24,8 @@ export class Exchange {
   readonly router: Router;
   readonly link: Link;
   readonly peer: unknown;
+  /** In a recording the sender cannot be answered, so nothing makes it wait for this receiver. */
+  isRecorded = false;
   readonly incoming = new Map<number, Incoming>();
   readonly outgoing = new Map<number, Outgoing>();
   /** Those that have no place yet, oldest first. */
@@ -95,7 +97,7 @@ export class Exchange {
 
   /** Sends a receiver's message. */
   answer(message: Uint8Array): void {
-    if (this.link.closeReason !== undefined) return;
+    if (this.link.closeReason !== undefined || this.isRecorded) return;
     if (this.link.send(message, true)) this.router.onWork();
     else this.link.close(new CloseReason("limit", `Over ${MAX_QUEUED_BYTES} bytes of messages were waiting`));
   }
@@ -143,7 +145,7 @@ export class Exchange {
       throw new MalformedError("it opens a stream that it may not send");
     if (!(total >= -1 && total <= Number.MAX_SAFE_INTEGER))
       throw new MalformedError("a stream's total is out of range");
-    if (!hasPlace(this.incoming, type))
+    if (!this.isRecorded && !hasPlace(this.incoming, type))
       throw new CloseReason("limit", `${type.name}: over ${type.definition.maxOpen} streams were open at once`);
     const stream = new Incoming(this, type, id, total < 0 ? undefined : total);
     this.incoming.set(id, stream);

@@ -55,7 +55,8 @@ export class Incoming extends StreamEnd {
     const isBlob = definition.kind === "stream" && definition.record === undefined;
     if (bytes.length === 0 || records > bytes.length || isBlob !== (records === 0))
       throw new MalformedError(`${name}: a chunk has the wrong number of records`);
-    if (this.heldBytes >= STREAM_WINDOW_BYTES) throw new MalformedError(`${name}: a chunk is beyond the window`);
+    if (this.heldBytes >= STREAM_WINDOW_BYTES && !this.exchange.isRecorded)
+      throw new MalformedError(`${name}: a chunk is beyond the window`);
     this.receivedBytes += bytes.length;
     if (this.receivedBytes > definition.maxBytes)
       throw new CloseReason("limit", `${name}: the stream is over its limit of ${definition.maxBytes} bytes`);
