@@ -2,6 +2,7 @@
 import { cac } from "cac";
 import { addBake } from "./bake.ts";
 import { addBots } from "./bots.ts";
+import { addNew } from "./new.ts";
 import { PACKAGE } from "./package.ts";
 import { UsageError } from "./usage.ts";
 
@@ -9,6 +10,7 @@ const FAILED = 1;
 const MISUSED = 2;
 
 const cli = cac("wildwire");
+addNew(cli);
 addBots(cli);
 addBake(cli);
 cli.help();

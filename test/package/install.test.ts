@@ -1,14 +1,15 @@
 import { existsSync } from "node:fs";
-import { cp, readFile } from "node:fs/promises";
+import { cp, readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, test } from "vitest";
-import { launchChromium } from "../browser/support/chromium.ts";
+import { eventually, launchChromium } from "../browser/support/chromium.ts";
 import { openHello } from "../browser/support/hello.ts";
 import { startProgram } from "../browser/support/program.ts";
-import { CHECKOUT, makeFolder, USER_ENV } from "./support/folder.ts";
+import { CHECKOUT, folderAt, makeFolder, USER_ENV } from "./support/folder.ts";
+import { openStarter } from "./support/starter.ts";
 
-const { devDependencies } = JSON.parse(await readFile(join(CHECKOUT, "package.json"), "utf8"));
+const { devDependencies, exports } = JSON.parse(await readFile(join(CHECKOUT, "package.json"), "utf8"));
 const versioned = (...names) => names.map((name) => `${name}@${devDependencies[name]}`);
 const INSTALL = ["install", "--prefer-offline", "--no-audit", "--no-fund"];
 
@@ -22,14 +23,17 @@ const SOURCES = {
 };
 
 describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
+  const isTarball = source === "npm pack";
   let folder: Awaited<ReturnType<typeof makeFolder>>;
+  let wildwire: string;
 
   beforeAll(async () => {
     folder = await makeFolder();
     await cp(join(CHECKOUT, "examples/hello"), folder.path, { recursive: true });
     await cp(join(import.meta.dirname, "consumer"), folder.path, { recursive: true });
     await folder.write({ "package.json": JSON.stringify({ private: true, type: "module" }) });
-    await folder.run("npm", ...INSTALL, await SOURCES[source](folder), ...versioned("vite"), "tsx");
+    wildwire = await SOURCES[source](folder);
+    await folder.run("npm", ...INSTALL, wildwire, ...versioned("vite"), "tsx");
     return folder.remove;
   });
 
@@ -46,6 +50,71 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
   test("asking for UDP without node-datachannel says how to install it, on either side", async () => {
     const message = "udp: the package node-datachannel could not be loaded. Run: npm install node-datachannel";
     expect(await folder.run("npx", "tsx", "udp.ts")).toBe(`${message}\n${message}`);
+  });
+
+  if (isTarball) {
+    test("publint and attw find nothing wrong with its exports and types", async () => {
+      const tool = (name) => join(CHECKOUT, "node_modules/.bin", name);
+      expect(await folder.run(tool("publint"), "--strict", "--level=warning", wildwire)).toContain("All good");
+      await folder.run(tool("attw"), wildwire, "--profile", "esm-only", "--no-definitely-typed");
+    });
+  }
+
+  // Each template is tried with one source, as the two have nothing to do with each other.
+  const template = isTarball ? "three" : "canvas";
+  describe(`a new ${template} project`, () => {
+    let project: typeof folder;
+
+    beforeAll(async () => {
+      const elsewhere = await makeFolder();
+      await folder.run("npx", "wildwire", "new", "my game", "--template", template);
+      // Away from where it was made, it has only what it says that it depends on.
+      project = folderAt(join(elsewhere.path, "my game"));
+      await rename(join(folder.path, "my game"), project.path);
+      await project.run("npm", ...INSTALL);
+      return elsewhere.remove;
+    });
+
+    test("depends on Wildwire the way that it was obtained, and passes its own tests", async () => {
+      const { dependencies } = JSON.parse(await readFile(join(project.path, "package.json"), "utf8"));
+      expect(dependencies.wildwire.replace(/#[\da-f]{40}$/, "#commit")).toBe(
+        isTarball ? wildwire.replace("./", "file:vendor/") : `${wildwire}#commit`,
+      );
+      expect(await project.run("npm", "test")).toContain("2 passed");
+    });
+
+    test("builds, and one process serves the build to a browser and to bots", async () => {
+      await project.run("npm", "run", "build");
+      const { url, collectGem, errors } = await openStarter(project, ["start"]);
+      await collectGem(`starter-${template}`);
+      expect(errors).toEqual([]);
+      const bots = ["bots", "src/bot.ts", "--url", `${url}play`, "--count", "5", "--seconds", "1", "--json"];
+      expect(JSON.parse(await project.run("npx", "wildwire", ...bots))).toMatchObject({ joined: 5, failed: 0 });
+      expect((await fetch(`${url}healthz`)).status).toBe(200);
+      expect((await fetch(`${url}package.json`)).status).toBe(404);
+    });
+
+    if (!isTarball) {
+      test("one command runs it, and follows edits to client, server and shared code", async () => {
+        const { page, names, edit, output, errors } = await openStarter(project, ["run", "dev", "--", "--port", "0"]);
+        const round = () => page.textContent("#round");
+
+        await page.evaluate(() => Object.assign(window, { isSamePage: true }));
+        await edit("src/server/host.ts", "count: 2", "count: (");
+        await eventually(output).toContain("The game server's code failed");
+        expect(await page.textContent("#status")).toBe("");
+        await edit("src/server/host.ts", "count: (", "count: 1");
+        await eventually(names).toEqual(["<i>Ada", "Bot 1"]);
+        expect(await page.evaluate(() => window.isSamePage)).toBe(true);
+
+        await edit("src/client/hud.ts", 'show("round", text)', 'show("round", JSON.stringify(client.state(Round)))');
+        await eventually(round).toContain("endsAt");
+
+        await edit("src/shared/game.ts", "singleton({", 'singleton({ motto: t.string().default("Carpe gemmam"),');
+        await eventually(round).toContain("Carpe gemmam");
+        expect(errors).toEqual([]);
+      });
+    }
   });
 
   describe("with three.js and TypeScript added", () => {
@@ -71,7 +140,14 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
         allowImportingTsExtensions: true,
         noEmit: true,
       };
-      await folder.write({ "tsconfig.json": JSON.stringify({ compilerOptions }) });
+      // No subpath may need the types of an optional peer, unless that peer is in its API.
+      const subpaths = Object.keys(exports).filter(
+        (path) => !["./package.json", "./physics", "./metrics"].includes(path),
+      );
+      await folder.write({
+        "tsconfig.json": JSON.stringify({ compilerOptions }),
+        "subpaths.ts": subpaths.map((path) => `import type {} from "wildwire${path.slice(1)}";\n`).join(""),
+      });
       expect(await folder.run("npx", "tsc")).toBe("");
     });
   });

@@ -28,5 +28,5 @@ export async function startProgram(command, args, { cwd, env = process.env } = {
     }
     closed.then(() => reject(new Error(`${command} ${args.join(" ")} printed no URL:\n${output}`)), reject);
   });
-  return { url, stop };
+  return { url, stop, output: () => output };
 }

@@ -20,8 +20,10 @@ export const USER_ENV = {
 
 /** A temporary folder outside the checkout. */
 export async function makeFolder() {
-  const path = await realpath(await mkdtemp(join(tmpdir(), "wildwire-")));
+  return folderAt(await realpath(await mkdtemp(join(tmpdir(), "wildwire-"))));
+}
 
+export function folderAt(path) {
   /** Runs a command to its end, whether or not it succeeds. */
   function attempt(command, args, env = USER_ENV) {
     return new Promise((resolve) => {

@@ -1,0 +1,45 @@
+import { createServerModuleRunner, type Plugin } from "vite";
+import type { Listener } from "wildwire/node";
+
+type HostModule = typeof import("./src/server/host.ts");
+
+/** Runs the game's server on Vite's port during development, and restarts it when its code changes. */
+export function gameServer(): Plugin {
+  let listener: Listener | undefined;
+  let isBroken = false;
+  let restart = async (): Promise<void> => {};
+
+  return {
+    name: "game-server",
+    async configureServer({ httpServer, environments, config: { logger } }) {
+      if (!httpServer) return;
+      const runner = createServerModuleRunner(environments.ssr, { hmr: false });
+      const stop = () => listener?.close(undefined, { restart: true });
+      const replace = async (): Promise<void> => {
+        // The old server plays on if the new code does not load.
+        runner.clearCache();
+        const { host } = await runner.import<HostModule>("/src/server/host.ts");
+        await stop();
+        listener = await host(httpServer);
+        isBroken = false;
+        logger.info("game server started", { timestamp: true });
+      };
+      let lastRestart = Promise.resolve();
+      restart = () => {
+        lastRestart = lastRestart.then(replace).catch((error) => {
+          isBroken = true;
+          logger.error(`The game server's code failed:\n${error?.stack ?? error}`, { timestamp: true });
+        });
+        return lastRestart;
+      };
+      httpServer.once("listening", restart);
+      httpServer.once("close", () => lastRestart.then(stop).finally(() => runner.close()));
+    },
+    // Vite reloads the page only after this, so that it finds the new server.
+    async hotUpdate({ modules }) {
+      if (this.environment.name !== "ssr") return;
+      if (modules.length > 0 || isBroken) await restart();
+      return [];
+    },
+  };
+}
