@@ -1,3 +1,4 @@
+import { guestAt } from "#guest";
 import type { ClientOptions } from "../client/client.ts";
 import type { Standby } from "../client/extension.ts";
 import { CloseReason } from "../link/goodbye.ts";
@@ -7,11 +8,14 @@ import type { OpenChannel } from "./data-channel.ts";
 import { type DeadlineOptions, setDeadline } from "./deadline.ts";
 import { dial, socketUrl } from "./dial.ts";
 import { type Answer, type Credentials, type Greeting, type RoomRequest, tokenOf } from "./greeting.ts";
+import type { Guest } from "./guest.ts";
 import { RoomClient } from "./room-client.ts";
 import { describeServer, encodeSignal, readSignal } from "./signals.ts";
 import type { Socket } from "./socket.ts";
 
 export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest, DeadlineOptions {
+  /** At least 16 random characters that make a guest the same player each time. A browser keeps its own by default. */
+  readonly guestSecret?: string;
   /** Whether to move to UDP if the server offers it. On by default in a browser; Node needs `node-datachannel`. */
   readonly udp?: boolean;
   /** Something for every packet to pass through, such as `impairment()` from `wildwire/testing`. */
@@ -20,7 +24,7 @@ export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest,
 
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
-const MOST_REDIRECTS = 4;
+const MOST_REDIRECTS = 16;
 
 /** Gets one client its sockets: the first, and another whenever it has lost one. */
 export class Dialler {
@@ -28,6 +32,7 @@ export class Dialler {
   /** Private to the language too, so that logging a client can never show it. */
   #resumeToken: string | undefined = undefined;
   readonly #options: ConnectOptions;
+  readonly #guest: Guest;
   /** The attempt in progress. Its timer is the wait before it, and then its deadline. */
   private attempt: { timer?: ReturnType<typeof setTimeout>; socket?: Socket } | undefined = undefined;
   /** The server that it was last with, and after that any others of the same world. */
@@ -44,7 +49,11 @@ export class Dialler {
     this.urls = [url.href];
     this.#options = options;
     this.openChannel = openChannel;
-    this.client.onDisconnect(() => this.abort());
+    this.#guest = options.guestSecret === undefined ? guestAt(url.host) : { secret: options.guestSecret, tab: 0 };
+    this.client.onDisconnect(() => {
+      this.abort();
+      this.#guest.release?.();
+    });
   }
 
   connect(): Promise<RoomClient> {
@@ -65,7 +74,7 @@ export class Dialler {
     this.attempt = { timer: setTimeout(() => void this.knock(url), waitMs) };
   }
 
-  private async knock(url: string, redirects = 0): Promise<void> {
+  private async knock(url: string, redirects = 0, fromTab?: number): Promise<void> {
     const attempt: Dialler["attempt"] = {};
     const fail = (reason: CloseReason): void => {
       if (this.attempt !== attempt) return;
@@ -82,12 +91,12 @@ export class Dialler {
           this.enter(socket, url, answer);
         } else if (redirects < MOST_REDIRECTS) {
           this.abort();
-          void this.knock(answer.redirect, redirects + 1);
+          void this.knock(answer.redirect, redirects + 1, answer.tab);
         } else {
           fail(new CloseReason("error", "The zones kept redirecting the client"));
         }
       };
-      const socket = this.dial(url, greeting, hear, fail);
+      const socket = this.dial(url, { ...greeting, fromTab }, hear, fail);
       attempt.socket = socket;
     } catch (error) {
       fail(error instanceof CloseReason ? error : new CloseReason("error", `Could not start connecting: ${error}`));
@@ -103,11 +112,14 @@ export class Dialler {
   private async greeting(): Promise<Greeting> {
     const { name, room, create } = this.#options;
     const token = await tokenOf(this.#options);
-    if (!this.client.connected) return { token, name, room, create };
+    const { secret: guest, tab } = this.#guest;
+    if (!this.client.connected) return { token, name, guest, tab, room, create };
     // It comes back to the room that it was in, and never asks for a second private one.
     return {
       token,
       name,
+      guest,
+      tab,
       room: this.client.room,
       create: create === false ? false : undefined,
       resume: this.#resumeToken,
@@ -145,9 +157,10 @@ export class Dialler {
     return () => socket.close();
   }
 
-  private settleAt(url: string, { room, resume, entrances = [] }: Answer): void {
+  private settleAt(url: string, { room, resume, tab, entrances = [] }: Answer): void {
     this.abort();
     this.#resumeToken = resume;
+    this.#guest.tab ??= tab;
     this.urls = [...new Set([url, this.firstUrl.href, ...entrances])];
     this.client.admittedTo = room;
   }

@@ -1,8 +1,8 @@
 // Before any packet, each side of a WebSocket sends one text message of JSON.
 //
-//   the client's greeting   { protocol, token?, name?, room?, create?, list?, resume?, ticket? }
-//   the server's answer     { room?, resume, resumed?, udp?, entrances? } to let it in, { redirect } to send it to another
-//                           zone, or { rooms } if it asked for the list
+//   the client's greeting   { protocol, token?, name?, guest?, tab?, fromTab?, room?, create?, list?, resume?, ticket? }
+//   the server's answer     { room?, resume, resumed?, tab?, udp?, entrances? } to let it in, { redirect, tab? } to send
+//                           it to another zone, or { rooms } if it asked for the list
 //
 // To refuse, the server sends a goodbye packet instead of an answer. Unknown keys are ignored.
 
@@ -10,6 +10,7 @@ import { CloseReason } from "../link/goodbye.ts";
 import { PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
 
 export const MAX_GREETING_BYTES = 8 * 1024;
+const SHORTEST_GUEST_SECRET = 16;
 
 /** Which room a client wants. */
 export interface RoomRequest {
@@ -30,11 +31,16 @@ export interface Credentials {
 export interface Greeting extends RoomRequest {
   readonly token?: string;
   readonly name?: string;
+  /** A guest's secret, and which of that secret's players it is. */
+  readonly guest?: string;
+  readonly tab?: number;
   readonly list?: boolean;
   /** From the last answer, if the client has lost its connection. */
   readonly resume?: string;
   /** From another zone's server, in place of a token. */
   readonly ticket?: string;
+  /** From a redirect: the guest's tabs before this one are playing in other zones. */
+  readonly fromTab?: number;
 }
 
 export interface UdpAddress {
@@ -55,6 +61,8 @@ export interface Answer {
   /** What to greet with next time. */
   readonly resume?: string;
   readonly resumed?: boolean;
+  /** Which of its secret's players a guest is. */
+  readonly tab?: number;
   readonly udp?: UdpAddress;
   readonly redirect?: string;
   /** Other servers of the same world. */
@@ -64,13 +72,16 @@ export interface Answer {
 const GREETING_TYPES = {
   token: "string",
   name: "string",
+  guest: "string",
+  tab: "number",
   room: "string",
   create: "boolean",
   list: "boolean",
   resume: "string",
   ticket: "string",
+  fromTab: "number",
 };
-const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean", redirect: "string" };
+const ANSWER_TYPES = { room: "string", resume: "string", resumed: "boolean", tab: "number", redirect: "string" };
 const LISTING_TYPES = { name: "string", clients: "number", maxClients: "number" };
 
 export async function tokenOf({ token }: Credentials): Promise<string | undefined> {
@@ -85,6 +96,8 @@ export function readGreeting(text: string): Greeting {
   const greeting = parseObject(checkedSize(text), "greeting");
   if (greeting.protocol !== PROTOCOL_VERSION) throw versionMismatch(greeting.protocol);
   checkTypes(greeting, GREETING_TYPES, "greeting");
+  if (typeof greeting.guest === "string" && greeting.guest.length < SHORTEST_GUEST_SECRET)
+    throw malformed("guestSecret", `needs at least ${SHORTEST_GUEST_SECRET} characters, so that nobody can guess it`);
   return greeting;
 }
 

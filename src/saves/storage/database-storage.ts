@@ -7,12 +7,13 @@ import type { Batch } from "../batch.ts";
 import { SaveError } from "../errors.ts";
 import type { Row } from "../format.ts";
 import { IN_USE } from "./database.ts";
+import type { Ledger } from "./ledger.ts";
 import type { Contents, Storage } from "./storage.ts";
 import { type Address, Thread } from "./thread.ts";
 
 /** The saves of one database share its thread, its connection and, in SQLite, its lock. */
 interface Shared {
-  readonly thread: Thread;
+  readonly thread: Thread<Ledger>;
   readonly holders: Map<string, { readonly server: Server; readonly released: Promise<void> }>;
 }
 
@@ -42,7 +43,10 @@ export class DatabaseStorage implements Storage {
       if (!holder.server.closed) throw new SaveError("in-use", IN_USE);
       await holder.released;
     }
-    this.shared = sharedByLocation.get(address.location) ?? { thread: new Thread(address), holders: new Map() };
+    this.shared = sharedByLocation.get(address.location) ?? {
+      thread: new Thread<Ledger>(import.meta.url, address),
+      holders: new Map(),
+    };
     sharedByLocation.set(address.location, this.shared);
     const released = new Promise<void>((announce) => {
       this.announceRelease = announce;
@@ -84,7 +88,7 @@ export class DatabaseStorage implements Storage {
     if (isLast) await thread.end();
   }
 
-  private get thread(): Thread {
+  private get thread(): Thread<Ledger> {
     return (this.shared as Shared).thread;
   }
 }
@@ -104,7 +108,7 @@ function addressOf(given: string | URL): Address {
 }
 
 /** A URL may hold a password, in its query too. */
-function describe({ kind, location }: Address): string {
+export function describe({ kind, location }: Address): string {
   if (kind === "sqlite") return location;
   return URL.canParse(location) ? `PostgreSQL at ${new URL(location).host}${new URL(location).pathname}` : "PostgreSQL";
 }

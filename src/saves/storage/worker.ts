@@ -1,10 +1,8 @@
-// The saving thread of one database. It takes calls in order, one at a time.
+// The saving thread of one database.
 
-import { type MessagePort, parentPort, workerData } from "node:worker_threads";
 import { missingPeer } from "../../core/errors.ts";
-import { messageOf, SaveError } from "../errors.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Address, Call, Reply } from "./thread.ts";
+import { type Address, answerCalls } from "./thread.ts";
 
 async function openLedger({ kind, location }: Address): Promise<Ledger> {
   const database = await (kind === "postgres"
@@ -20,19 +18,4 @@ async function openLedger({ kind, location }: Address): Promise<Ledger> {
   return new Ledger(database);
 }
 
-const port = parentPort as MessagePort;
-let ledger: Ledger | undefined;
-let queue = Promise.resolve();
-
-async function answer({ method, parameters }: Call): Promise<Reply> {
-  try {
-    ledger ??= await openLedger(workerData);
-    return { result: await Reflect.apply(ledger[method], ledger, parameters) };
-  } catch (error) {
-    return { error: { code: error instanceof SaveError ? error.code : "unavailable", message: messageOf(error) } };
-  }
-}
-
-port.on("message", (call: Call) => {
-  queue = queue.then(async () => port.postMessage(await answer(call)));
-});
+answerCalls(openLedger);
