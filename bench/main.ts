@@ -3,11 +3,20 @@ import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts
 import { budget } from "./budget.ts";
 import { movement } from "./movement/index.ts";
 import { replication } from "./replication/index.ts";
+import { saves } from "./saves/index.ts";
 import { sockets } from "./sockets/index.ts";
 import { streams } from "./streams.ts";
 import { wire } from "./wire.ts";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { replication, wire, budget, streams, sockets, movement };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
+  replication,
+  wire,
+  budget,
+  streams,
+  sockets,
+  movement,
+  saves,
+};
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
   if (atLeast === undefined && atMost === undefined) return "";

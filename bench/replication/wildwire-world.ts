@@ -2,13 +2,21 @@ import { type Client, createServer, defineGame, type Entity, entity, type Server
 import type { Seen } from "./contender.ts";
 import type { Population, Scene } from "./scene.ts";
 
-const Thing = entity({
-  position: t.position(),
-  yaw: t.angle({ bits: 8 }),
-  health: t.int({ min: 0, max: 65_535 }),
-  kind: t.int({ min: 0, max: 255 }),
-});
+/** Being persistent costs nothing unless the server has a save. */
+export const Thing = entity(
+  {
+    position: t.position(),
+    yaw: t.angle({ bits: 8 }),
+    health: t.int({ min: 0, max: 65_535 }),
+    kind: t.int({ min: 0, max: 255 }),
+  },
+  { persistent: true },
+);
 export const game = defineGame({ entities: { Thing } });
+
+export function serverFor({ clients, budgetBytesPerSecond }: Scene): Server {
+  return createServer(game, { maxClients: Math.max(256, clients), budgetBytesPerSecond });
+}
 
 /** A server that holds a population. A client's name is the number of the mover that it views from. */
 export class WildwireWorld {
@@ -17,14 +25,11 @@ export class WildwireWorld {
   private readonly population: Population;
   private readonly movers: number;
 
-  constructor(scene: Scene, population: Population) {
+  constructor(scene: Scene, population: Population, server: Server = serverFor(scene)) {
     const { x, y, z, yaw, health, kind } = population;
     this.population = population;
     this.movers = scene.movers;
-    this.server = createServer(game, {
-      maxClients: Math.max(256, scene.clients),
-      budgetBytesPerSecond: scene.budgetBytesPerSecond,
-    });
+    this.server = server;
     this.things = new Array(population.count);
     for (const i of population.spawnOrder) {
       const values = { position: { x: x[i], y: y[i], z: z[i] }, yaw: yaw[i], health: health[i], kind: kind[i] };

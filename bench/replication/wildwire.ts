@@ -13,8 +13,8 @@ export class WildwireContender implements Contender {
   private readonly outbox = new Outbox();
   private nowMs = 0;
 
-  constructor(scene: Scene, population: Population) {
-    this.world = new WildwireWorld(scene, population);
+  constructor(scene: Scene, population: Population, server?: Server) {
+    this.world = new WildwireWorld(scene, population, server);
     this.server = this.world.server;
     const lossRandom = scene.lossy ? new Random(scene.seed) : undefined;
     this.remotes = Array.from(

@@ -8,6 +8,8 @@ import { type Storage, whenDone } from "./storage/storage.ts";
 const FIRST_RETRY_SECONDS = 1;
 const LONGEST_RETRY_SECONDS = 30;
 const CLOSING_RETRY_MS = 250;
+/** Keeps a sum of times from missing its tick. */
+const ROUNDING_SECONDS = 1e-6;
 
 interface Waiter {
   /** The first save that holds what it waits for. */
@@ -65,7 +67,7 @@ export class Writer {
   }
 
   afterTick(): void {
-    if (this.waiters.length > 0 || this.server.time >= this.dueTime) this.write();
+    if (this.waiters.length > 0 || this.server.time >= this.dueTime - ROUNDING_SECONDS) this.write();
   }
 
   flush(): Promise<void> {
