@@ -5,6 +5,7 @@ import { creatures } from "./creatures/shared.ts";
 import { farms } from "./farms/shared.ts";
 import { goals } from "./goals/shared.ts";
 import { hits } from "./hits/shared.ts";
+import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
 import { power } from "./power/shared.ts";
 import { quests } from "./quests/shared.ts";
@@ -18,6 +19,7 @@ export const game = defineGame(
   players,
   predicted({ Walk }),
   creatures,
+  items,
   chests,
   farms,
   shops,

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { serveInspector } from "wildwire/inspector";
 import { drainOnSignal, listen } from "wildwire/node";
+import { openSave } from "wildwire/saves";
 import { SOCKET_PATH } from "./game.ts";
 import { servePage } from "./serve-page.ts";
 import { createWorld } from "./world.ts";
@@ -13,7 +14,7 @@ const port = Number(process.env.PORT || 2567);
 const httpServer = createServer();
 await servePage(httpServer, host);
 await once(httpServer.listen(port, host), "listening");
-const server = await createWorld();
+const server = await createWorld({ load: (fresh) => openSave(fresh, process.env.SAVE || "frontier.db") });
 const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH, udp: true });
 drainOnSignal(listener);
 

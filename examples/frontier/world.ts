@@ -1,5 +1,6 @@
 import { createServer, Random, type Server } from "wildwire";
 import type { Physics } from "wildwire/physics";
+import type { Save } from "wildwire/saves";
 import { addChat } from "./chat/server.ts";
 import { addChests } from "./chests/server.ts";
 import { addBoss } from "./creatures/boss.ts";
@@ -22,6 +23,8 @@ export interface World {
   readonly server: Server;
   readonly physics: Physics;
   readonly ledger: Ledger;
+  /** False if it has been loaded from a save, and so already has what a new world is given once. */
+  readonly isNew: boolean;
   readonly seed: number;
   readonly random: Random;
 }
@@ -29,12 +32,22 @@ export interface World {
 export interface WorldOptions {
   readonly seed?: number;
   readonly creatureCount?: number;
+  /** Opens a save. Without it, as in a page, the world is new each time. */
+  readonly load?: (server: Server) => Promise<Save> | Save;
 }
 
 /** The whole game with no socket or clock, so that `listen`, a page and a simulation can all drive it. */
-export async function createWorld({ seed = 1, creatureCount = 5000 }: WorldOptions = {}): Promise<Server> {
+export async function createWorld({ seed = 1, creatureCount = 5000, load }: WorldOptions = {}): Promise<Server> {
   const server = createServer(game);
-  const world = { server, physics: await createSolids(server), ledger: new Ledger(), seed, random: new Random(seed) };
+  const isNew = (await load?.(server))?.isNew ?? true;
+  const world = {
+    server,
+    physics: await createSolids(server),
+    ledger: new Ledger(server),
+    isNew,
+    seed,
+    random: new Random(seed),
+  };
   addCreatures(world, creatureCount);
   addBoss(world);
   addPlayers(world);

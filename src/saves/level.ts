@@ -4,7 +4,7 @@ import type { Handle } from "../store/handle.ts";
 import type { Store } from "../store/store.ts";
 
 /**
- * Tells the level's entities apart by type and by where they are placed, so that adding to the level or reordering it
+ * Tells the level's entities apart by type and by where they are placed, to a millimetre, so that adding to the level or reordering it
  * changes nothing. Those that share a place, or have none, are counted.
  */
 export class Level {
@@ -15,7 +15,9 @@ export class Level {
     const counts = new Map<string, number>();
     for (const { type, slot, values } of game.level) {
       const position = type.place && values[[...type.columns.values()].indexOf(type.place)];
-      const point = Object.values(position ?? {}).join();
+      const point = Object.values<number>(position ?? {})
+        .map((metres) => Math.round(metres * 1000) / 1000)
+        .join();
       const count = (counts.get(levelName(type.name, point)) ?? 0) + 1;
       counts.set(levelName(type.name, point), count);
       const place = count === 1 && point !== "" ? point : `${point}#${count}`;

@@ -147,8 +147,8 @@ test("a swing that lands draws a burst, which then goes", async () => {
   expect(browser.errors).toEqual([]);
 });
 
-test("a player opens a chest, takes from it and puts back, and leaves a pack behind", async () => {
-  const { browser, join } = await startFrontier();
+test("a player opens a chest, takes from it and puts back, and finds it all so after a restart", async () => {
+  const { server, browser, join } = await startFrontier();
   const name = "<b>Ada</b>";
   const ada = await join(name);
   await eventually(() => ada.textContent("#prompt")).toBe("E Supply chest");
@@ -179,12 +179,16 @@ test("a player opens a chest, takes from it and puts back, and leaves a pack beh
   await press(ada, "f");
   await eventually(() => bagOf(ada)).toEqual(["Carrot", "9"]);
 
-  await walkTo(ada, name, -2, -4);
+  await walkTo(ada, name, 0, -14.5);
   await ada.close();
-  const bo = await join("Bo");
-  await eventually(() => bo.textContent("#prompt")).toBe("E <b>Ada</b>'s pack");
-  await press(bo, "e");
-  await eventually(() => menuOf(bo)).toEqual(["Axe ×1", "Carrot ×9"]);
+  await server.stop();
+  await startServer(new URL(server.url).port, server.save);
+  const back = await join(name);
+  await eventually(() => bagOf(back)).toEqual(["Carrot", "9"]);
+  await eventually(() => back.textContent("#prompt")).toBe("E Spare chest");
+  await press(back, "e");
+  await eventually(() => menuOf(back)).toEqual(["Wood ×1"]);
+  await screenshot(back, "frontier-restarted");
   expect(browser.errors).toEqual([]);
 });
 

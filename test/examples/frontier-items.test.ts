@@ -85,19 +85,6 @@ describe("a chest", () => {
   });
 });
 
-test("a player who leaves drops a pack, which goes once it is empty", async () => {
-  const { net, server, join, place, ada } = await beside(Chest);
-  const bo = join(place, 2, "Bo");
-  const uid = ada.gets("copper", 7);
-  ada.client.close();
-  net.run(2);
-  const chest = bo.client.query(Chest).find(({ isPack }) => isPack);
-  expect([chest.name, listed(chest.contents)]).toEqual(["Ada's pack", ["copper 7"]]);
-  bo.does(Take, { chest, uid, amount: 7 });
-  expect(bo.bag()).toEqual(["copper 7"]);
-  expect([chest.alive, server.count(Chest)]).toEqual([false, 2]);
-});
-
 describe("a farm", () => {
   test("tells only those within 10 m of its crops, which grow all the same", async () => {
     const { net, place, ada, seen } = await beside(Farm);

@@ -6,9 +6,9 @@ import type { Stage } from "../stage/stage.ts";
 import { ChestModel } from "./model.ts";
 import { CHEST_SIGHT_METRES, Chest, Put, Take } from "./shared.ts";
 
-/** Draws chests and packs, and offers what is in them. A lid opens only while the server sends the contents. */
+/** Draws chests, and offers what is in them. A lid opens only while the server sends the contents. */
 export function showChests({ client, scene, menus }: Stage): void {
-  mirror(client, Chest, scene, (chest) => new ChestModel(chest.isPack), {
+  mirror(client, Chest, scene, () => new ChestModel(), {
     update: (chest, model) => model.setOpen(chest === menus.menu?.place && chest.contents !== undefined),
   });
   menus.offer(() => client.query(Chest).map((chest) => chestMenu(client, chest)));

@@ -1,5 +1,5 @@
 import { Group, Mesh } from "three";
-import { box, join, lump, PAINT, pair, TIMBER } from "../stage/shapes.ts";
+import { box, join, PAINT, pair } from "../stage/shapes.ts";
 
 const IRON = 0x3d4148;
 const OPEN_RADIANS = 1.9;
@@ -15,16 +15,14 @@ const LID = join(
   pair((side) => box(IRON, [0.12, 0.3, 0.98], [side * 0.45, 0.18, -0.45])),
   box(0xf2c744, [0.18, 0.24, 0.06], [0, 0.02, -0.94]),
 );
-const PACK = join(lump(0xb99b62, [0.9, 0.9, 0.9], [0, 0.3, 0]), lump(TIMBER, [0.3, 0.35, 0.3], [0, 0.78, 0]));
 
-/** A chest that opens towards -Z, or a pack. */
+/** A chest that opens towards -Z. */
 export class ChestModel extends Group {
   private readonly lid = new Mesh(LID, PAINT).translateY(0.7).translateZ(0.45);
 
-  constructor(isPack: boolean) {
+  constructor() {
     super();
-    if (isPack) this.add(new Mesh(PACK, PAINT));
-    else this.add(new Mesh(BODY, PAINT), this.lid);
+    this.add(new Mesh(BODY, PAINT), this.lid);
   }
 
   setOpen(isOpen: boolean): void {

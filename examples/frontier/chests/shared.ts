@@ -11,11 +11,9 @@ export const Chest = entity(
     position,
     yaw,
     name: t.string(),
-    /** A pack is what a player leaves behind. It goes once it is empty. */
-    isPack: t.bool(),
     contents: t.list(Stack, { maxLength: CHEST_SLOTS }).within(CHEST_SIGHT_METRES),
   },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 export const Take = command({ chest: t.ref(Chest), uid, amount }, KEY_PRESS);

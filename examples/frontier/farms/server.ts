@@ -11,8 +11,8 @@ const FIRST_CROPS = ["carrot", "onion", "beet", "onion"];
 const SICKLE_BONUS = 1;
 
 /** Grows what is planted, whether or not anyone is near enough to be told. */
-export function addFarms({ server, ledger }: World): void {
-  for (const { crops } of server.query(Farm)) {
+export function addFarms({ server, ledger, isNew }: World): void {
+  for (const { crops } of isNew ? server.query(Farm) : []) {
     for (const [plot, name] of FIRST_CROPS.entries()) crops.set(plot, { item: getRow(Items, name), ageSeconds: 0 });
   }
 

@@ -21,7 +21,7 @@ export function ripeness({ item, ageSeconds }: Crop): number {
 
 export const Farm = entity(
   { position, name: t.string(), crops: t.map(plot, Crop, { maxLength: FARM_PLOTS }).within(FARM_SIGHT_METRES) },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 export const Plant = command({ farm: t.ref(Farm), plot, uid }, KEY_PRESS);

@@ -58,7 +58,7 @@ export const GOALS: readonly Goal[] = [
 /** What one player has done. The player's character owns it. */
 export const Journal = entity(
   { deeds: t.map(t.enum(DEEDS), t.int({ min: 0, max: 255 }), { maxLength: DEEDS.length }) },
-  { relevancy: "owner-only" },
+  { relevancy: "owner-only", persistent: true },
 );
 
 export type Deeds = Pick<ReadonlyMap<Deed, number>, "get">;

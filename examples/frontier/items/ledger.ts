@@ -1,7 +1,7 @@
-import type { Entity, List } from "wildwire";
+import type { Entity, List, Server, State } from "wildwire";
 import type { Refusal } from "../players/actions.ts";
 import { BAG_SLOTS, type Player } from "../players/shared.ts";
-import type { Item, Stack } from "./shared.ts";
+import { type Item, type Stack, Uids } from "./shared.ts";
 
 /** A bag, a chest's contents or a shop's stock. */
 export interface Container {
@@ -23,7 +23,11 @@ export function findStack({ stacks }: Container, uid: number | undefined, amount
 
 /** The only code that makes, moves or uses up items. Each step happens whole or not at all. */
 export class Ledger {
-  private lastUid = 0;
+  private readonly uids: State<typeof Uids>;
+
+  constructor(server: Server) {
+    this.uids = server.state(Uids);
+  }
 
   create(into: Container, item: Item, amount: number): Refusal {
     return this.add(into, item, amount, undefined);
@@ -58,7 +62,7 @@ export class Ledger {
       rest -= share;
     }
     for (let uid = keptUid; rest > 0; rest -= item.maxStack, uid = undefined) {
-      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: uid ?? ++this.lastUid });
+      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: uid ?? ++this.uids.last });
     }
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { drive, type Vec3 } from "wildwire";
+import { drive, type Entity, type Peer, type Vec3 } from "wildwire";
 import { bagOf } from "../items/ledger.ts";
 import { AXE } from "../items/shared.ts";
 import { nearCamp } from "../land/space.ts";
@@ -10,15 +10,20 @@ const SPAWN_RING_METRES = 2.5;
 /** Steps of this angle never land on an earlier one, which keeps both places and colours apart. */
 const GOLDEN_DEGREES = 137.5;
 
-/** Gives each peer a character, and moves it by that peer's input. */
+/** Gives each peer a character, or the one that the save has brought back, and moves it by that peer's input. */
 export function addPlayers({ server, physics, ledger }: World): void {
   const walkers = drive(server, Walk, walking(physics));
 
-  server.onJoin((peer) => {
+  function newcomer(peer: Peer): Entity<typeof Player> {
     const degrees = Math.floor(peer.id * GOLDEN_DEGREES + 230) % 360;
-    const values = { position: placeInCamp(degrees), name: peer.name.slice(0, MAX_NAME_LENGTH), hue: degrees };
-    const player = server.spawn(Player, values, { owner: peer });
+    const player = server.spawn(Player, { position: placeInCamp(degrees), hue: degrees }, { owner: peer });
     ledger.create(bagOf(player), AXE, 1);
+    return player;
+  }
+
+  server.onJoin((peer) => {
+    const player = server.ownedBy(peer, Player).at(0) ?? newcomer(peer);
+    player.name = peer.name.slice(0, MAX_NAME_LENGTH);
     peer.viewTarget = player;
     walkers.give(peer, player);
   });

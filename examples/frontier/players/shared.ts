@@ -9,8 +9,8 @@ export const Player = entity(
   {
     position,
     yaw,
-    velocity: t.vector().predictingOnly(),
-    grounded: t.bool().predictingOnly(),
+    velocity: t.vector().predictingOnly().transient(),
+    grounded: t.bool().predictingOnly().transient(),
     name: t.string({ maxLength: MAX_NAME_LENGTH }),
     hue: t.int({ min: 0, max: 359 }),
     bag: t.list(Stack, { maxLength: BAG_SLOTS }).ownerOnly(),
@@ -18,7 +18,7 @@ export const Player = entity(
     handUid: t.optional(uid).ownerOnly(),
     coins: t.int({ min: 0 }).default(50).ownerOnly(),
   },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 /** A tool in a player's hand: all that others get to see of a bag. It never shows without its holder. */

@@ -8,7 +8,7 @@ import type { World } from "../world.ts";
 import { canSpan, Pole, Wire } from "./shared.ts";
 
 /** Shows wires to players who hold the wiring tool, lets them change those, and lights what a generator reaches. */
-export function addPower({ server }: World): void {
+export function addPower({ server, isNew }: World): void {
   server.setFieldRule(
     Pole,
     "wires",
@@ -28,7 +28,7 @@ export function addPower({ server }: World): void {
   }
 
   const [generator, first] = server.query(Pole);
-  setWire(generator, first, true);
+  if (isNew) setWire(generator, first, true);
 
   onAction(server, Wire, (player, { from, to, isConnected }) => {
     if (itemInHand(player) !== WIRING_TOOL) return "That needs the wiring tool in hand";

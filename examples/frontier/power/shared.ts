@@ -17,7 +17,7 @@ export const Pole = entity(
       return t.set(t.ref(Pole)).within(WIRE_SIGHT_METRES).byRule();
     },
   },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 export function canSpan(from: Located, to: Located): boolean {

@@ -17,7 +17,7 @@ function goodsOf(trader: Trader): Container {
 }
 
 /** Stocks the shops, and lets players buy and sell. Goods and coins change hands together, or neither does. */
-export function addShops({ server, ledger }: World): void {
+export function addShops({ server, ledger, isNew }: World): void {
   /** Ships out what players have sold, and replaces what they have bought. */
   function restock(): void {
     for (const shop of server.query(Shop)) {
@@ -32,7 +32,7 @@ export function addShops({ server, ledger }: World): void {
     }
   }
 
-  restock();
+  if (isNew) restock();
   server.every(RESTOCK_SECONDS, restock);
 
   function trade(seller: Trader, buyer: Trader, uid: number, amount: number, priceOf: (item: Item) => number): Refusal {

@@ -16,7 +16,7 @@ export const Shop = entity(
     stock: t.list(Stack, { maxLength: SHOP_SLOTS }).within(SHOP_SIGHT_METRES),
     coins: t.int({ min: 0 }).default(TILL_COINS).serverOnly(),
   },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 /** What a shop pays for one. It asks the item's `price`. */

@@ -12,7 +12,8 @@ const PILES = [
 ];
 
 /** Drops crates into the yard. Physics moves them from then on, and they cost nothing once they lie still. */
-export function addCrates({ server }: World): void {
+export function addCrates({ server, isNew }: World): void {
+  if (!isNew) return;
   for (const [east, south, count] of PILES) {
     const x = YARD.x + east;
     const z = YARD.z + south;

@@ -21,7 +21,7 @@ export const FERRY_ROUND_SECONDS = 12;
 const FOOTING_Y = 2;
 const STEP_METRES = 0.3;
 
-export const Crate = entity({ position, rotation: t.quaternion() }, { cullDistance: VIEW_METRES });
+export const Crate = entity({ position, rotation: t.quaternion() }, { cullDistance: VIEW_METRES, persistent: true });
 
 export const yard: GameDefinitions = { entities: { Crate } };
 

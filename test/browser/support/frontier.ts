@@ -1,4 +1,5 @@
 import { nearCamp } from "../../../examples/frontier/land/space.ts";
+import { sqlite } from "../../saves/sqlite.ts";
 import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
 import { startProgram } from "./program.ts";
 
@@ -28,7 +29,11 @@ function watchScene() {
   });
 }
 
-export const startServer = (port) => startProgram("npm", ["start"], { env: { ...process.env, PORT: port, HOST: "" } });
+/** `save` is that of an earlier server to carry on from. */
+export async function startServer(port, save = sqlite.create()) {
+  const env = { ...process.env, PORT: port, HOST: "", SAVE: save };
+  return { ...(await startProgram("npm", ["start"], { env })), save };
+}
 
 export async function startFrontier() {
   const server = await startServer("0");
