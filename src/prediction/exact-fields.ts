@@ -17,7 +17,10 @@ export function exactField(field: Field): Field {
   if (field instanceof OptionalField) return new OptionalField(exactField(field.inner));
   const members = membersOf(field);
   if (members) return new StructField(Object.fromEntries(members.map(([name, member]) => [name, exactField(member)])));
-  return Object.assign(Object.create(Object.getPrototypeOf(field)), field, { condition: UNCONDITIONAL });
+  return Object.assign(Object.create(Object.getPrototypeOf(field)), field, {
+    condition: UNCONDITIONAL,
+    isPersistent: undefined,
+  });
 }
 
 /** Whether two values of a field are the same, but for up to `tolerance` in each float. */

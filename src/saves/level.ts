@@ -15,7 +15,7 @@ export class Level {
     const counts = new Map<string, number>();
     for (const { type, slot, values } of game.level) {
       const position = type.place && values[[...type.columns.values()].indexOf(type.place)];
-      const point = Object.values<number>(position ?? {})
+      const point = Object.values((position ?? {}) as Record<string, number>)
         .map((metres) => Math.round(metres * 1000) / 1000)
         .join();
       const count = (counts.get(levelName(type.name, point)) ?? 0) + 1;
