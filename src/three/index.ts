@@ -1,3 +1,6 @@
+export type { DrawFoliageOptions, DrawnFoliage } from "./draw-foliage.ts";
+export { drawFoliage } from "./draw-foliage.ts";
+export type { FoliageMesh } from "./foliage-tiles.ts";
 export type { InstancedMirror, InstancedMirrorOptions } from "./instanced-mirror.ts";
 export { mirrorInstanced } from "./instanced-mirror.ts";
 export type { Instance } from "./instances.ts";
