@@ -202,3 +202,20 @@ test("copies converge through loss, duplication, reordering and resumes, and dri
   });
   fc.assert(property, { seed: 6, numRuns: 40 });
 }, 60_000);
+
+test("records that were waiting for a frame when the connection was lost do not reach the next world", () => {
+  const net = simulate(game, { roundTripMs: 60, reconnect: true });
+  const client = net.join();
+  client.onMirroredSet(Prices, { perFrame: 100 });
+  net.server.mirroredSet(Prices).set(1, 10);
+  net.settle();
+  net.drop(client);
+  const next = createServer(game);
+  next.mirroredSet(Prices, 7).set(2, 20);
+  net.restart(next);
+  net.settle();
+  const added = [];
+  client.onMirroredSet(Prices, { add: (...entry) => added.push(entry) });
+  client.frame();
+  expect(added).toEqual([[2, 20, 7]]);
+});

@@ -21,6 +21,8 @@ const MOST_WAITING_STREAMS = 1024;
 
 /** The streams of one link, in both directions. Nothing here runs a game's code. */
 export class Exchange {
+  /** A link that was lost, and then given up for a new one, has no reason for closing of its own. */
+  isClosed = false;
   readonly router: Router;
   readonly link: Link;
   readonly peer: unknown;
@@ -118,6 +120,7 @@ export class Exchange {
 
   /** The link has closed. What has arrived can still be handled. */
   close(): void {
+    this.isClosed = true;
     for (const stream of [...this.outgoing.values(), ...this.waiting]) stream.stop("disconnected");
     for (const stream of this.incoming.values()) stream.end("disconnected");
     for (const streams of [this.outgoing, this.waiting, this.due, this.incoming]) streams.clear();

@@ -110,7 +110,7 @@ export class Router {
   dropUnclaimed(keep: (type: StreamType) => number): void {
     for (const type of this.types) {
       const unclaimed = [...this.arrived[type.index]].filter(
-        ({ receivers, exchange }) => receivers === undefined && exchange.link.closeReason !== undefined,
+        ({ receivers, exchange }) => receivers === undefined && exchange.isClosed,
       );
       for (const stream of unclaimed.reverse().slice(keep(type))) this.rest(stream);
     }
