@@ -88,7 +88,7 @@ class World {
       },
     });
     for (const onOpen of [client.onConnect, client.onBack])
-      onOpen.call(client, () => Object.assign(player, { needsUdp: hasUdp }));
+      onOpen.call(client, () => Object.assign(player, { needsUdp: hasUdp, hasConnected: true }));
     this.players.push(Object.assign(player, { view, sees: screenOf(view) }));
   }
 
@@ -168,6 +168,10 @@ class World {
     for (let waited = 0; this.players.some(({ client }) => client.away || !client.connected); waited++) {
       expect(waited).toBeLessThan(60);
       this.play(30);
+      // A client that is cut off in its first handshake does not try again.
+      this.players = this.players.filter(
+        ({ client, hasConnected }) => hasConnected || client.closeReason === undefined,
+      );
     }
     this.play(120);
     for (const { viewTarget } of this.net.server.peers) this.net.server.teleport(viewTarget, at(80, 0, 12));

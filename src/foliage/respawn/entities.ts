@@ -72,7 +72,10 @@ export class EntityRespawning implements RespawnSource {
 
     const { health } = options;
     if (health === undefined) {
-      server.onDespawn(definition, (entity) => this.record(managed, entity as Entity));
+      server.onDespawn(
+        definition,
+        (entity, reason) => reason === "despawned" && this.record(managed, entity as Entity),
+      );
       return;
     }
     const review = (entity: Entity<D>): void =>
@@ -80,8 +83,8 @@ export class EntityRespawning implements RespawnSource {
     server.onChange(definition, health, (entity) => review(entity as Entity<D>));
     // What is written in the tick of a spawn is no change.
     server.onSpawn(definition, (entity) => server.after(0, () => entity.alive && review(entity)));
-    server.onDespawn(definition, (entity) => {
-      review(entity);
+    server.onDespawn(definition, (entity, reason) => {
+      if (reason === "despawned") review(entity);
       this.forgetBody(entity as Entity);
     });
   }
