@@ -1,6 +1,7 @@
 import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
 import { budget } from "./budget.ts";
+import { inspector } from "./inspector/index.ts";
 import { movement } from "./movement/index.ts";
 import { replication } from "./replication/index.ts";
 import { saves } from "./saves/index.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   sockets,
   movement,
   saves,
+  inspector,
 };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {

@@ -1,5 +1,12 @@
 import { type ErrorHandler, Hooks, type Unsubscribe } from "../core/hooks.ts";
 
+let runningCount = 0;
+
+/** Code that a close hook calls must not wait for `finished`, which may be waiting for it. */
+export function isInCloseHook(): boolean {
+  return runningCount > 0;
+}
+
 /** A server's close hooks, and the wait for what they begin, such as the last save. */
 export class Closing {
   readonly finished: Promise<boolean>;
@@ -27,7 +34,9 @@ export class Closing {
   }
 
   run(): void {
+    runningCount++;
     this.hooks.call();
+    runningCount--;
     void Promise.allSettled(this.work).then(() => this.resolve(!this.hasFailed));
   }
 }

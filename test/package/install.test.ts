@@ -33,7 +33,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     await cp(join(import.meta.dirname, "consumer"), folder.path, { recursive: true });
     await folder.write({ "package.json": JSON.stringify({ private: true, type: "module" }) });
     wildwire = await SOURCES[source](folder);
-    await folder.run("npm", ...INSTALL, wildwire, ...versioned("vite"), "tsx");
+    await folder.run("npm", ...INSTALL, wildwire, ...versioned("vite"), "tsx", "pino");
     return folder.remove;
   });
 
@@ -50,6 +50,20 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
   test("asking for UDP without node-datachannel says how to install it, on either side", async () => {
     const message = "udp: the package node-datachannel could not be loaded. Run: npm install node-datachannel";
     expect(await folder.run("npx", "tsx", "udp.ts")).toBe(`${message}\n${message}`);
+  });
+
+  test("the inspector's page needs no build or other package, and pino takes the log as it is", async () => {
+    const env = { ...USER_ENV, INSPECTOR_TOKEN: "the-package-test's-token" };
+    const { url } = await startProgram("npx", ["tsx", "inspected.ts"], { cwd: folder.path, env });
+    const browser = await launchChromium();
+    const page = await browser.open(`${url}#token=${env.INSPECTOR_TOKEN}`, () => {});
+    await page.getByText("1 entity in view").waitFor();
+    await page.locator("#tick-plot canvas").waitFor();
+    expect(browser.errors).toEqual([]);
+    expect(JSON.parse((await readFile(join(folder.path, "log.json"), "utf8")).split("\n")[0])).toMatchObject({
+      msg: "error in onSpawn(Rock)",
+      err: { message: "A rolling stone" },
+    });
   });
 
   if (isTarball) {

@@ -52,6 +52,13 @@ test("during the grace nobody joins any room, play goes on, and the last to leav
   expect(await drained).toBe(true);
 });
 
+test("a close hook that closes the listener does not wait for itself", async () => {
+  const server = createServer(game);
+  const listener = await serve(server);
+  server.onClose(() => listener.close());
+  expect(await listener.drain()).toBe(true);
+});
+
 test("a deadline that leaves no time to save is refused", async () => {
   const listener = await serve(createServer(game));
   expect(() => drainOnSignal(listener, { graceSeconds: 30, deadlineSeconds: 25 })).toThrow("no time to save");
