@@ -1,17 +1,10 @@
 import { expect, test } from "vitest";
 import { createServer, createTiles, Random } from "wildwire";
 import { createPhysics } from "wildwire/physics";
+import { scatteredWalls } from "../bench/movement/walls.ts";
 import { at, game, grid, hills } from "./support/physics-world.ts";
 
-function wallsOf(tile) {
-  const random = new Random(tile.id + 1);
-  return Array.from({ length: 60 }, () => {
-    const [x, z] = [random.between(tile.minX, tile.maxX), random.between(tile.minZ, tile.maxZ)];
-    const halfTurn = random.between(0, Math.PI);
-    const rotation = { x: 0, y: Math.sin(halfTurn), z: 0, w: Math.cos(halfTurn) };
-    return { box: at(10, 2 * random.between(0.8, 3), 0.6), position: at(x, hills(x, z), z), rotation };
-  });
-}
+const wallsOf = (tile) => scatteredWalls(tile, 60, new Random(tile.id + 1), hills);
 
 /** The same world, with its colliders given to Rapier in one order or another, and at one pace or another. */
 async function amongWalls(isReversed) {

@@ -22,6 +22,7 @@ import {
 } from "wildwire";
 import { type Character, createPhysics, type Physics, type PlacedShape } from "wildwire/physics";
 import type { Simulation } from "wildwire/testing";
+import { scatteredWalls } from "./walls.ts";
 
 export const LINK = { roundTripMs: 150, jitterMs: 30, loss: 0.05 } as const;
 export const FRAME_SECONDS = 1 / 60;
@@ -61,17 +62,8 @@ const heightAt = (x: number, z: number): number => 4 * Math.sin(x / 17) + 3 * Ma
 export const dropPoint = (x: number, z: number): Vec3 => ({ x, y: heightAt(x, z) + 4, z });
 
 function wallsOf(tile: Tile, seed: number): PlacedShape[] {
-  const random = new Random(1_000_003 * seed + tile.id);
-  return Array.from({ length: WALLS_PER_TILE }, () => {
-    const [x, z] = [random.between(tile.minX, tile.maxX), random.between(tile.minZ, tile.maxZ)];
-    const halfTurn = random.between(0, Math.PI);
-    return {
-      // Half of each is under the ground, so that a slope leaves no gap below it.
-      box: { x: 10, y: 2 * random.between(0.8, 3), z: 0.6 },
-      position: { x, y: heightAt(x, z), z },
-      rotation: { x: 0, y: Math.sin(halfTurn), z: 0, w: Math.cos(halfTurn) },
-    };
-  }).filter(({ position }) => Math.abs(position.z - ROAD_Z) > ROAD_CLEARANCE_METRES);
+  const walls = scatteredWalls(tile, WALLS_PER_TILE, new Random(1_000_003 * seed + tile.id), heightAt);
+  return walls.filter(({ position }) => Math.abs(position.z - ROAD_Z) > ROAD_CLEARANCE_METRES);
 }
 
 function stepOf(character: Character): Step<typeof Run> {
