@@ -43,8 +43,9 @@ export class Deliveries {
   decidedTick: number;
   private openedTick = 0;
   private lastChangesTick = -Infinity;
-  /** By tick within a history: the ticks that must have a packet, if only an empty one. */
-  private readonly promisedTicks = new Float64Array(HISTORY_TICKS);
+  /** Bit n says that tick `promisedAt + n` must have a packet, if only an empty one. */
+  private promised = 0;
+  private promisedAt = 0;
   /** The packets of `newerTick`. */
   private reference: SentState[] = [];
   /** The packets that have arrived of the tick now being resolved. */
@@ -83,12 +84,12 @@ export class Deliveries {
   /** A client expects a mover's next update this long after `tick`, and would take silence then for lateness. */
   promise(tick: number, intervalTicks: number): void {
     if (intervalTicks > HISTORY_TICKS - 1) return;
-    for (let due = tick + Math.floor(intervalTicks); due < tick + intervalTicks + 1; due++)
-      this.promisedTicks[due % HISTORY_TICKS] = due;
+    this.promised = this.promisedFrom(tick) | (1 << Math.floor(intervalTicks)) | (1 << Math.ceil(intervalTicks));
+    this.promisedAt = tick;
   }
 
   isPromised(tick: number): boolean {
-    return this.promisedTicks[tick % HISTORY_TICKS] === tick;
+    return (this.promisedFrom(tick) & 1) === 1;
   }
 
   /** Changes in two ticks running look like motion. */
@@ -127,6 +128,10 @@ export class Deliveries {
   private advance(tick: number): void {
     this.olderTick = this.newerTick;
     this.newerTick = tick;
+  }
+
+  private promisedFrom(tick: number): number {
+    return tick - this.promisedAt < HISTORY_TICKS ? (this.promised >>> (tick - this.promisedAt)) | 0 : 0;
   }
 
   private recycle(packets: SentState[]): void {

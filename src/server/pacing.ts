@@ -77,7 +77,7 @@ export class Pacing {
    * How many ticks ago the present turn began. Turns fall on the same ticks for all viewers, so that they share encodings,
    * and on different ones for each page, which spreads the load.
    */
-  private turnAge(page: Page, updatesPerSecond: number, tick: number): number {
+  turnAge(page: Page, updatesPerSecond: number, tick: number): number {
     const turnTicks = this.tickRate / updatesPerSecond;
     const clock = tick + page.main.index + 0.5;
     return turnTicks <= 1 ? 0 : (clock - Math.floor(clock / turnTicks) * turnTicks) | 0;
@@ -87,10 +87,5 @@ export class Pacing {
   private promiseNext(viewer: Viewer, page: Page, updatesPerSecond: number, tick: number): void {
     if (updatesPerSecond < this.tickRate && page.part.axes.length > 0)
       viewer.deliveries.promise(tick, this.tickRate / updatesPerSecond);
-  }
-
-  /** The number of a page's last turn up to `tick`. */
-  turnAt(page: Page, updatesPerSecond: number, tick: number): number {
-    return Math.floor((tick + page.main.index + 0.5) * Math.min(1, updatesPerSecond / this.tickRate));
   }
 }

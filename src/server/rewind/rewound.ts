@@ -202,11 +202,10 @@ export class Rewound {
     const rate = pacing.updatesPerSecond(viewer, page, row);
     const shown = this.tick - extraDelayTicks(Math.max(1, tickRate / rate));
     const tick = Math.max(Math.min(shown, pacing.heldAfter(viewer, page, row)), this.oldestTick, seenAt);
-    const turn = pacing.turnAt(page, rate, Math.floor(tick));
     const earliest = Math.max(seenAt, Math.floor(tick) - HISTORY_TICKS + 1);
-    let [from, to] = [Math.floor(tick), Math.floor(tick) + 1];
-    while (from > earliest && pacing.turnAt(page, rate, from - 1) === turn) from--;
-    while (to < this.capturedTick && pacing.turnAt(page, rate, to) === turn) to++;
+    const from = Math.max(earliest, Math.floor(tick) - pacing.turnAge(page, rate, Math.floor(tick)));
+    let to = Math.floor(tick) + 1;
+    while (to < this.capturedTick && pacing.turnAge(page, rate, to) > 0) to++;
     return this.past.poseBetween(entity, from, to, (tick - from) / (to - from));
   }
 }
