@@ -8,6 +8,7 @@ export type { Snapshot } from "./client/snapshot.ts";
 export type { ConnectionState, Watch } from "./client/watch.ts";
 export { watch, watchConnection } from "./client/watch.ts";
 export * as geometry from "./core/geometry.ts";
+export { hashText } from "./core/hash.ts";
 export type { ErrorHandler, Hooks, Unsubscribe } from "./core/hooks.ts";
 export type { Logger, LogMethod } from "./core/logger.ts";
 export { Random } from "./core/random.ts";

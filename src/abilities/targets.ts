@@ -12,6 +12,8 @@ export interface Claimant {
   readonly peer: Peer;
   /** The moment that the client showed, on the clock of `server.time`. */
   readonly shownTime: number;
+  /** The time at which it acted, which is when it drew whatever is a function of time. */
+  readonly actionTime: number;
 }
 
 /**
@@ -30,6 +32,8 @@ export interface Targets {
   locate(id: number, point: Readonly<Vec3>, claimant: Claimant): Vec3 | "dead" | "unseen" | "missed";
   /** Whether these hide what is behind them, as `ray` finds them (default `true`). */
   readonly blocksSight?: boolean;
+  /** Whether an entity's physics collider only stands for these things, so that `ray` alone says what they hide. */
+  ownsCollider?(entity: { readonly id: number }): boolean;
   /** How far a thing's own physics collider can stand out from the points given here (default 0.1). */
   readonly colliderMarginMetres?: number;
 }

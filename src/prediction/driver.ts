@@ -68,6 +68,7 @@ export class Driver<C extends Control> {
     const seat = this.seats.get(peer);
     if (seat === undefined) return;
     this.seats.delete(peer);
+    peer.stepTime = undefined;
     if (seat.entity.alive && seat.entity.net.controller === peer) seat.entity.net.controller = undefined;
     peer.send(this.control.end, { term: seat.term });
   }
@@ -137,6 +138,7 @@ export class Driver<C extends Control> {
     const mark = teleportMarkOf(entity);
     if (mark !== seat.teleportMark) seat.teleports = (seat.teleports + 1) & 255;
     seat.teleportMark = mark;
+    peer.stepTime = tickOf(seat.timetable, buffer.applied) / this.server.settings.tickRate;
     if (peer.away) return;
     const report: Report = {
       term,

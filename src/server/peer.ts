@@ -24,6 +24,8 @@ export class Peer<Data = unknown> {
   /** From the auth hook, as is `data`, or else made from a guest's secret. Other clients are never told it. */
   readonly account: string | undefined;
   readonly data: Data;
+  /** The `moment.time` of the last step that a control took for it, while it controls an entity. */
+  stepTime: number | undefined = undefined;
   /** @internal */
   readonly connection: Connection;
   /** @internal */

@@ -1,0 +1,78 @@
+import { within } from "../core/errors.ts";
+import type { Vec3 } from "../index.ts";
+import type { Actor } from "./actor.ts";
+import type { Arena } from "./arena.ts";
+import { type Effect, scaled } from "./effect.ts";
+import type { Occasion } from "./names.ts";
+import { modified } from "./sheet.ts";
+import { describes } from "./tags.ts";
+
+export interface ApplyOptions {
+  readonly level?: number;
+  /** For the effect's amounts to use (default 1). */
+  readonly magnitude?: number;
+  /** Where it lands, for its cue and its event. */
+  readonly point?: Readonly<Vec3>;
+}
+
+interface Application extends ApplyOptions {
+  readonly instigator?: Actor;
+  /** The activation that it ends with. */
+  readonly holder?: number;
+}
+
+/** Applies an effect, if the target takes it. A client changes only the actor whose ability is running, but plays any cue. */
+export function applyEffect(arena: Arena, effect: Effect, target: Actor, application: Application): boolean {
+  const { level = 1, magnitude = 1, holder = 0, instigator, point } = application;
+  const { name, options } = effect;
+  if (!takes(target, effect, instigator)) return false;
+  const scaling = { level, magnitude, instigator: instigator ?? target, target };
+  const amounts = effect.amountsFor(scaling);
+  const seconds =
+    options.seconds === undefined
+      ? undefined
+      : within(`${name}.seconds`, scaled(options.seconds, scaling), 0, Infinity);
+  const size = sizeOf(effect, target, amounts, 1) ?? magnitude;
+  if (arena.isServer || arena.scopeOf(target.runner)?.isShared || effect.isHeld) {
+    target.runner?.change((sheet, tick) => {
+      sheet.end((applied) => !applied.effect.isHeld && describes(options.removes, applied.effect.tags), tick);
+      if (seconds === undefined) return sheet.execute(effect, amounts, 1, tick);
+      const ticks = { startTick: tick, endTick: tick + arena.ticksOf(seconds), firstTick: tick, paidTick: tick };
+      sheet.add({ effect, ...ticks, stacks: 1, amounts, holder, instigator: instigator?.entity });
+    });
+  }
+  if (options.periodSeconds === undefined) announce(arena, effect, { instigator, target, magnitude: size, point });
+  return true;
+}
+
+/** How much an effect changes its first attribute, before clamping. */
+export function sizeOf(
+  { modifiers: [first] }: Effect,
+  target: Actor,
+  amounts: readonly number[],
+  stacks: number,
+): number | undefined {
+  if (first === undefined) return undefined;
+  const base = first.operation === "add" ? 0 : target.base(first.attribute);
+  return Math.min(Number.MAX_SAFE_INTEGER, Math.abs(modified(base, first, amounts[0], stacks) - base));
+}
+
+/** Plays an effect's cue and raises its event. */
+export function announce(arena: Arena, { options }: Effect, occasion: Occasion & { readonly target: Actor }): void {
+  const { cue, raises } = options;
+  if (cue === undefined && raises === undefined) return;
+  const placed = { ...occasion, point: occasion.point ?? arena.scenery.centreOf(occasion.target.entity) };
+  if (cue !== undefined) arena.playCue(cue, placed);
+  if (raises !== undefined && arena.isServer)
+    arena.within(undefined, () => occasion.target.runner?.raise(raises, placed));
+}
+
+function takes(target: Actor, effect: Effect, instigator: Actor | undefined): boolean {
+  const { requires, whileDead, seconds } = effect.options;
+  const { runner } = target;
+  if (!target.entity.alive || (!whileDead && target.isDead) || (requires !== undefined && !target.has(requires)))
+    return false;
+  if (runner === undefined) return true;
+  const hasRoom = seconds === undefined || runner.sheet.hasRoomFor(effect, instigator, runner.now);
+  return hasRoom && (effect.isHeld || !runner.sheet.isImmuneTo(effect, runner.now));
+}

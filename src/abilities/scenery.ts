@@ -1,0 +1,157 @@
+import type { Quat, Server, Vec2, Vec3 } from "../index.ts";
+import { type Client, type EntityDefinition, geometry, hitShapesOf, type NamedShape } from "../index.ts";
+import { physicsOf } from "../physics/index.ts";
+import type { AnyEntity } from "./actor.ts";
+import type { Arena } from "./arena.ts";
+import type { TargetKind } from "./names.ts";
+import type { Targets } from "./targets.ts";
+
+const { along, lengthOf, minus, placed, toWorldPoint, turned } = geometry;
+
+/** An entity with its hit shapes in the world's axes. */
+export type Body = readonly [entity: AnyEntity, shapes: readonly NamedShape[]];
+
+/** Where an actor's traces start, and which way it looks if it has a facing field. */
+export interface Footing {
+  readonly origin: Vec3;
+  readonly forward: Vec3 | undefined;
+}
+
+/** What a line of sight leads to, which does not hide itself. */
+export interface Sighted {
+  readonly kind?: TargetKind;
+  readonly id: number;
+}
+
+interface Outline {
+  readonly position: string | undefined;
+  readonly facing: string | undefined;
+  readonly isFlat: boolean;
+  readonly shapes: readonly NamedShape[];
+  /** How far the shapes reach from the position. */
+  readonly extent: number;
+}
+
+/** Lets a point that lies on a surface be seen. */
+const SURFACE_METRES = 0.02;
+const COLLIDER_MARGIN_METRES = 0.1;
+/** A line that grazes a thing meets it some way before the point that another line hit. */
+const OWN_DEPTH_METRES = 1;
+
+/** The world as one side's traces meet it: hit shapes, other kinds of target, and physics if there is any. */
+export class Scenery {
+  readonly kinds = new Map<TargetKind, Targets>();
+  private readonly outlines = new Map<EntityDefinition, Outline>();
+  private readonly side: Server | Client;
+  private readonly arena: Arena;
+  private readonly origin: Vec3;
+  private readonly forward: Vec3;
+
+  constructor(side: Server | Client, arena: Arena) {
+    const { options, catalogue } = arena.system;
+    const shapesByType = hitShapesOf(side.game);
+    this.side = side;
+    this.arena = arena;
+    this.origin = toWorldPoint(options.origin ?? { x: 0, y: 0 }, "origin");
+    this.forward = unit(toWorldPoint(options.forward ?? { x: 0, y: -1 }, "forward")) ?? { x: 0, y: 0, z: -1 };
+    for (const type of new Set([...shapesByType.keys(), ...catalogue.actorTypes])) {
+      const shapes = shapesByType.get(type) ?? [];
+      const extent = Math.max(
+        0,
+        ...shapes.map(({ from, to, radius }) => Math.max(lengthOf(from), lengthOf(to)) + radius),
+      );
+      const { position, facing, smoothFields } = side.game.outline(type);
+      const isFlat = smoothFields.get(position ?? "") === "position2d";
+      this.outlines.set(type, { position, facing, isFlat, shapes, extent });
+    }
+  }
+
+  poseOf(entity: AnyEntity): geometry.Pose | undefined {
+    const { position, facing } = this.outlineOf(entity) ?? {};
+    const place = position && (this.arena.seen(entity, position) as Vec2 | Vec3 | undefined);
+    if (!place) return undefined;
+    const turn = facing === undefined ? undefined : (this.arena.seen(entity, facing) as Quat | number | undefined);
+    return { position: toWorldPoint(place, "position"), facing: turn ?? 0 };
+  }
+
+  footingOf(entity: AnyEntity): Footing {
+    const pose = this.poseOf(entity);
+    if (pose === undefined) throw new TypeError("To aim, an actor needs a t.position() or t.position2d() field");
+    const hasFacing = this.outlineOf(entity)?.facing !== undefined;
+    return {
+      origin: along(pose.position, turned(this.origin, pose.facing), 1),
+      forward: hasFacing ? turned(this.forward, pose.facing) : undefined,
+    };
+  }
+
+  hasPlace(entity: AnyEntity): boolean {
+    return this.outlineOf(entity)?.position !== undefined;
+  }
+
+  /** Whether an entity is in a 2D world. */
+  isFlat(entity: AnyEntity): boolean {
+    return this.outlineOf(entity)?.isFlat === true;
+  }
+
+  /** Which way to aim when nothing says. */
+  ahead({ forward }: Footing): Vec3 {
+    return forward ?? this.forward;
+  }
+
+  shapesOf(entity: AnyEntity): NamedShape[] {
+    const pose = this.poseOf(entity);
+    return (pose && this.outlineOf(entity)?.shapes.map((shape) => placed(shape, pose))) ?? [];
+  }
+
+  /** The middle of an entity's first hit shape, or else its position. */
+  centreOf(entity: AnyEntity): Vec3 | undefined {
+    const [shape] = this.shapesOf(entity);
+    return shape ? along(shape.from, minus(shape.to, shape.from), 0.5) : this.poseOf(entity)?.position;
+  }
+
+  /** At least the entities whose shapes a volume overlaps. */
+  bodiesNear({ from, to, radius }: geometry.Capsule): Body[] {
+    const axis = minus(to, from);
+    return [...this.outlines].flatMap(([type, { shapes, extent }]) => {
+      if (shapes.length === 0) return [];
+      const near = this.arena.near(type, along(from, axis, 0.5), lengthOf(axis) / 2 + radius + extent);
+      return near.map((entity): Body => [entity, this.shapesOf(entity)]);
+    });
+  }
+
+  /** How far a ray with a unit `direction` gets before something hides what is beyond, up to `maxMetres`. */
+  clearMetres(viewer: AnyEntity, from: Vec3, direction: Vec3, maxMetres: number, sighted?: Sighted): number {
+    const margin = sighted?.kind && (this.kinds.get(sighted.kind)?.colliderMarginMetres ?? COLLIDER_MARGIN_METRES);
+    let metres = maxMetres;
+    const except = (entity: AnyEntity): boolean =>
+      entity.id === viewer.id || [...this.kinds.values()].some((targets) => targets.ownsCollider?.(entity));
+    const solid = physicsOf(this.side)?.castRay(from, direction, maxMetres, { except });
+    const isOwn = solid?.entity !== undefined && solid.entity.id === sighted?.id && sighted.kind === undefined;
+    if (solid !== undefined && !isOwn && solid.metres < maxMetres - (margin ?? 0)) metres = solid.metres;
+    for (const [kind, targets] of this.kinds) {
+      const touch = targets.blocksSight === false ? undefined : targets.ray(from, direction, metres);
+      if (touch === undefined) continue;
+      const touchMetres = lengthOf(minus(touch.point, from));
+      const depth = kind === sighted?.kind && touch.id === sighted.id ? OWN_DEPTH_METRES : (margin ?? 0);
+      if (touchMetres < maxMetres - depth) metres = Math.min(metres, touchMetres);
+    }
+    return metres;
+  }
+
+  canSee(viewer: AnyEntity, from: Vec3, to: Vec3, sighted?: Sighted): boolean {
+    const line = minus(to, from);
+    const metres = lengthOf(line) - SURFACE_METRES;
+    return metres <= 0 || this.clearMetres(viewer, from, unit(line) as Vec3, metres, sighted) >= metres;
+  }
+
+  private outlineOf(entity: AnyEntity): Outline | undefined {
+    for (const [type, outline] of this.outlines) if (entity.is(type)) return outline;
+    return undefined;
+  }
+}
+
+/** The same direction with a length of 1, if it has any length. */
+export function unit(vector: Readonly<Vec3>): Vec3 | undefined {
+  const length = lengthOf(vector);
+  return length > 1e-9 ? { x: vector.x / length, y: vector.y / length, z: vector.z / length } : undefined;
+}

@@ -1,0 +1,79 @@
+import type { Peer, Unsubscribe } from "../../index.ts";
+import type { Order } from "../messages.ts";
+import type { ServerArena } from "./arena.ts";
+import { type Sighting, sight } from "./claims.ts";
+
+/** An order whose turn has come. */
+export interface Due extends Order {
+  readonly sighting: Sighting | undefined;
+  readonly fault: "too-early" | "too-old" | undefined;
+}
+
+/** A client acts at the time of its newest step, which is ahead by as much input as the server has buffered. */
+const MOST_LEAD_SECONDS = 1;
+/** How long a claim waits for the movement step of its tick. */
+const STEP_WAIT_SECONDS = 0.3;
+/** Beyond this many waiting orders a client is closed. The limit on the rate of commands keeps an honest one far below it. */
+const MOST_WAITING = 1024;
+
+/** One client's orders, from their arrival until the tick that they are dated. None is carried out early or twice. */
+export class Orders {
+  private readonly waiting: Due[] = [];
+  private newestNumber = 0;
+  private newestTick = -Infinity;
+  private stopTimer: Unsubscribe | undefined = undefined;
+  private readonly arena: ServerArena;
+  private readonly peer: Peer;
+
+  constructor(arena: ServerArena, peer: Peer) {
+    this.arena = arena;
+    this.peer = peer;
+  }
+
+  /** A repeat can have overtaken others, so it counts only if it is the very next. */
+  receive(order: Order, isRepeat: boolean): void {
+    const { arena, peer } = this;
+    if (order.number <= this.newestNumber || (isRepeat && order.number !== this.newestNumber + 1)) return;
+    if (this.waiting.length >= MOST_WAITING) {
+      peer.kick(`Over ${MOST_WAITING} uses of abilities are waiting`);
+      return;
+    }
+    const now = arena.server.tick;
+    const oldest = now - arena.latenessTicks(peer);
+    const dated = Math.max(Math.round(order.tick), this.newestTick);
+    const isEarly = dated > now + arena.ticksOf(MOST_LEAD_SECONDS);
+    const tick = Math.max(oldest, isEarly ? Math.max(now, this.newestTick) : dated);
+    const fault = isEarly ? "too-early" : dated < oldest ? "too-old" : undefined;
+    this.newestNumber = order.number;
+    this.newestTick = tick;
+    this.waiting.push({ ...order, tick, fault, sighting: order.claim && sight(arena, peer, order.claim, tick) });
+    this.carryOut();
+  }
+
+  stop(): void {
+    this.stopTimer?.();
+  }
+
+  private carryOut(): void {
+    const { arena, peer, waiting } = this;
+    this.stop();
+    try {
+      arena.batch(() => {
+        while (waiting.length > 0 && this.isDue(waiting[0])) {
+          const order = waiting.shift() as Due;
+          arena.tell([() => arena.obey(peer, order)]);
+        }
+      });
+    } finally {
+      if (waiting.length > 0) this.stopTimer = arena.server.after(0, () => this.carryOut());
+    }
+  }
+
+  /** A claim is checked from where its actor stood, so the step of its tick comes first. */
+  private isDue({ tick, claim }: Due): boolean {
+    const { server, tickRate } = this.arena;
+    const steppedTick = Math.round((this.peer.stepTime ?? Infinity) * tickRate);
+    const hasStepped = steppedTick >= tick || server.tick > tick + STEP_WAIT_SECONDS * tickRate;
+    return tick <= server.tick && (claim === undefined || hasStepped);
+  }
+}
