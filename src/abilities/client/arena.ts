@@ -52,6 +52,8 @@ export class ClientArena extends Arena {
   readonly outbox: Outbox;
   readonly presences = new Map<number, Presence>();
   readonly played = new Set<Presence>();
+  /** Owned ones that came before the welcome, which has the tick rate that their state is read with. */
+  readonly early = new Set<Presence>();
   readonly cueHandlers = new Handlers<Cue, CueHandler>();
   readonly refusalHandlers = new Handlers<"refusal", (refusal: Refusal) => unknown>();
   private readonly playedCues = new Recent<number, true>();
@@ -77,9 +79,12 @@ export class ClientArena extends Arena {
     }
     client.onEvent(AbilityNotice, (payload) => {
       const notice = payload as Notice;
+      this.seatEarly();
       this.batch(() => this.presences.get(notice.actor)?.predictor?.hear(notice));
     });
     client.onEvent(AbilityCue, (cue) => this.batch(() => this.hearCue(cue as SentCue)));
+    client.onConnect(() => this.seatEarly());
+    client.onBack(() => this.seatEarly());
     client.onReset(() => this.outbox.restart());
     client.onFrame(() => this.update());
   }
@@ -157,6 +162,12 @@ export class ClientArena extends Arena {
     this.presences.delete(entity.id);
     this.actors.delete(entity.id);
     this.batch(() => presence.leave());
+  }
+
+  private seatEarly(): void {
+    const early = [...this.early];
+    this.early.clear();
+    for (const presence of early) this.batch(() => presence.refresh());
   }
 
   private update(): void {

@@ -99,9 +99,13 @@ export class Presence implements Player {
 
   private seat(): void {
     const { arena, actor } = this;
-    const hasState = (actor.entity as unknown as ActorEntity).abilityState !== undefined;
+    const hasState = actor.entity.alive && (actor.entity as unknown as ActorEntity).abilityState !== undefined;
     if (!hasState) this.unseat();
     if (!hasState || actor.runner !== undefined) return;
+    if (arena.tickRate === 0) {
+      arena.early.add(this);
+      return;
+    }
     actor.runner = arena.host?.seat(actor.id, arena.client.peerId, this) ?? new ClientRunner(arena, this);
     arena.played.add(this);
   }

@@ -88,7 +88,9 @@ export function judge(
 /** A listen server's own player's shot, in the server's terms. It is trusted, but its targets may have gone. */
 export function adopt(arena: ServerArena, swing: Swing, peer: Peer, claim: Claim): Shot {
   const hits = claim.hits
-    .map((claimed) => locate(arena, { peer, claim, actionTime: swing.run.tick / arena.tickRate }, claimed, shapesNow(arena, claimed)))
+    .map((claimed) =>
+      locate(arena, { peer, claim, actionTime: swing.run.tick / arena.tickRate }, claimed, shapesNow(arena, claimed)),
+    )
     .filter((hit) => typeof hit !== "string")
     .filter(
       (hit) =>
