@@ -6,6 +6,7 @@ import type { Connection } from "../server/connection.ts";
 import type { Doorkeeper, Pass } from "../server/doorkeeper.ts";
 import type { Server } from "../server/server.ts";
 import { AddressCounts } from "./address-limits.ts";
+import { guestAccount } from "./guest-accounts.ts";
 import type { ServerSocket } from "./server-socket.ts";
 import { type Ticket, Tickets } from "./tickets.ts";
 import type { UdpPort } from "./udp-port.ts";
@@ -38,8 +39,16 @@ export class Admissions {
         this.tickets.end(ticket, reason);
         release();
       };
-      this.answer(socket, ticket, false);
-      const connection = server.admit(socket, identity, { isRejoin: greeting.resume !== undefined, onEnd });
+      const { account, tab } =
+        identity.account === undefined
+          ? guestAccount(greeting, server)
+          : { account: identity.account, tab: greeting.tab };
+      this.answer(socket, ticket, false, tab);
+      const connection = server.admit(
+        socket,
+        { name: identity.name, data: identity.data, account },
+        { isRejoin: greeting.resume !== undefined, onEnd },
+      );
       ticket.holds ??= connection;
       onAdmitted?.(connection);
       socket.endpoint = connection;
@@ -73,12 +82,13 @@ export class Admissions {
     return true;
   }
 
-  private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean): void {
+  private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean, tab?: number): void {
     socket.sendText(
       encodeAnswer({
         room,
         resume: token,
         resumed,
+        tab,
         udp: this.udp?.addressFor(socket),
         entrances: this.doorkeeper?.entrances,
       }),

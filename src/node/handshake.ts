@@ -8,6 +8,7 @@ import type { Pass } from "../server/doorkeeper.ts";
 import type { Identity } from "../server/identity.ts";
 import type { Admissions } from "./admissions.ts";
 import { type AuthRequest, identify } from "./auth.ts";
+import { guestAccount } from "./guest-accounts.ts";
 import type { ServerSocket } from "./server-socket.ts";
 import type { ListenSettings } from "./settings.ts";
 
@@ -56,10 +57,10 @@ export class Handshake implements Endpoint {
       if (greeting.resume === undefined || !admissions.resume(socket, greeting.resume)) {
         const pass = await this.passFor(greeting);
         if (this.isOver) return;
-        if (typeof pass === "string") return this.sendAway({ redirect: pass });
+        if ("redirect" in pass) return this.sendAway(pass);
         if (greeting.list)
           return this.sendAway({ rooms: admissions.target instanceof Rooms ? admissions.target.list() : [] });
-        admissions.admit(socket, greeting, pass);
+        admissions.admit(socket, { ...greeting, tab: pass.tab ?? greeting.tab }, pass);
       }
       this.finish();
       this.onAdmitted();
@@ -69,15 +70,18 @@ export class Handshake implements Endpoint {
     }
   }
 
-  /** A string is the URL of the zone that the client belongs in. */
-  private async passFor(greeting: Greeting): Promise<Pass | string> {
-    const { doorkeeper } = this.admissions;
+  private async passFor(greeting: Greeting): Promise<(Pass | { redirect: string }) & { tab?: number }> {
+    const { doorkeeper, target } = this.admissions;
     this.allow(this.settings.authSeconds, "Authorising the client");
     if (greeting.ticket !== undefined && doorkeeper !== undefined && !greeting.list)
       return doorkeeper.redeem(greeting.ticket);
     const identity = await this.authorise(greeting);
     if (identity === undefined) throw new CloseReason("unauthorised", "The server did not let this client in");
-    return doorkeeper === undefined || greeting.list || this.isOver ? { identity } : doorkeeper.route(identity);
+    if (doorkeeper === undefined || target instanceof Rooms || greeting.list || this.isOver) return { identity };
+    const { account, tab } =
+      identity.account === undefined ? guestAccount(greeting, target) : { account: identity.account };
+    const pass = await doorkeeper.route({ ...identity, account });
+    return typeof pass === "string" ? { redirect: pass, tab } : { ...pass, tab };
   }
 
   private async authorise(greeting: Greeting): Promise<Identity | undefined> {

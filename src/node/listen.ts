@@ -6,6 +6,7 @@ import type { Logger } from "../core/logger.ts";
 import { type CloseOptions, shutdownReason } from "../link/goodbye.ts";
 import { Rooms } from "../runtime/rooms.ts";
 import { run } from "../runtime/run.ts";
+import { isInCloseHook } from "../server/closing.ts";
 import type { Server } from "../server/server.ts";
 import { Admissions } from "./admissions.ts";
 import { hostOf } from "./bind.ts";
@@ -33,7 +34,7 @@ export interface Listener {
   drain(options?: DrainOptions): Promise<boolean>;
   /** Runs when a drain begins, which is the time to warn players. */
   onDrain(handler: (graceSeconds: number) => unknown): Unsubscribe;
-  /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed. */
+  /** Closes the server or the rooms, tells clients why, and resolves once every socket has closed and any save is written. */
   close(message?: string, options?: CloseOptions): Promise<void>;
 }
 
@@ -101,7 +102,7 @@ export async function listen<Data>(
         );
         target.close(message, closeOptions);
       }
-      await closed;
+      await Promise.all([closed, isInCloseHook() || target.finished]);
     },
   };
   return listener;

@@ -21,9 +21,11 @@ export class Peer<Data = unknown> {
   /** Counts up from 1 on each server. The client knows it as `client.peerId`. */
   readonly id: number;
   readonly name: string;
-  /** From the auth hook, as is `data`. */
+  /** From the auth hook, as is `data`, or else made from a guest's secret. Other clients are never told it. */
   readonly account: string | undefined;
   readonly data: Data;
+  /** The `moment.time` of the last step that a control took for it, while it controls an entity. */
+  stepTime: number | undefined = undefined;
   /** @internal */
   readonly connection: Connection;
   /** @internal */

@@ -21,13 +21,17 @@ const MOST_WAITING_STREAMS = 1024;
 
 /** The streams of one link, in both directions. Nothing here runs a game's code. */
 export class Exchange {
+  /** A link that was lost, and then given up for a new one, has no reason for closing of its own. */
+  isClosed = false;
   readonly router: Router;
   readonly link: Link;
   readonly peer: unknown;
+  /** In a recording the sender cannot be answered, so nothing makes it wait for this receiver. */
+  isRecorded = false;
   readonly incoming = new Map<number, Incoming>();
   readonly outgoing = new Map<number, Outgoing>();
   /** Those that have no place yet, oldest first. */
-  readonly waiting = new Set<Outgoing>();
+  private readonly waiting = new Set<Outgoing>();
   /** Those with a message for the lane, in the order of their turns. */
   private readonly due = new Set<Outgoing>();
   private nextId = 0;
@@ -95,7 +99,7 @@ export class Exchange {
 
   /** Sends a receiver's message. */
   answer(message: Uint8Array): void {
-    if (this.link.closeReason !== undefined) return;
+    if (this.link.closeReason !== undefined || this.isRecorded) return;
     if (this.link.send(message, true)) this.router.onWork();
     else this.link.close(new CloseReason("limit", `Over ${MAX_QUEUED_BYTES} bytes of messages were waiting`));
   }
@@ -116,6 +120,7 @@ export class Exchange {
 
   /** The link has closed. What has arrived can still be handled. */
   close(): void {
+    this.isClosed = true;
     for (const stream of [...this.outgoing.values(), ...this.waiting]) stream.stop("disconnected");
     for (const stream of this.incoming.values()) stream.end("disconnected");
     for (const streams of [this.outgoing, this.waiting, this.due, this.incoming]) streams.clear();
@@ -143,7 +148,7 @@ export class Exchange {
       throw new MalformedError("it opens a stream that it may not send");
     if (!(total >= -1 && total <= Number.MAX_SAFE_INTEGER))
       throw new MalformedError("a stream's total is out of range");
-    if (!hasPlace(this.incoming, type))
+    if (!this.isRecorded && !hasPlace(this.incoming, type))
       throw new CloseReason("limit", `${type.name}: over ${type.definition.maxOpen} streams were open at once`);
     const stream = new Incoming(this, type, id, total < 0 ? undefined : total);
     this.incoming.set(id, stream);

@@ -1,8 +1,8 @@
-import { crc32 } from "node:zlib";
 import { type Batch, rowsOf } from "../batch.ts";
 import { SaveError } from "../errors.ts";
-import { FORMAT_VERSION, type Header, type Row } from "../format.ts";
-import type { CheckedRow, Database } from "./database.ts";
+import type { Header, Row } from "../format.ts";
+import type { Database } from "./database.ts";
+import { checked, checkFormat, Records } from "./records.ts";
 import type { Contents } from "./storage.ts";
 
 /** One server's right to write a save: it is the writer, or nobody has written since the revision that it loaded. */
@@ -14,8 +14,6 @@ export interface Claim {
 
 /** A single server's world is one zone. */
 const ZONE = "";
-const PAGE_ROWS = 5000;
-const SELECT_RECORDS = "SELECT id, account, type, version, data, checksum FROM wildwire_records WHERE save = $1";
 const ADVANCE_ZONE = `
   INSERT INTO wildwire_zones AS zones VALUES ($1, $2, 1, $3, 1, $4, $5, $6)
   ON CONFLICT (save, zone) DO UPDATE SET
@@ -28,9 +26,11 @@ const ADVANCE_ZONE = `
 export class Ledger {
   private hasTables = false;
   private readonly database: Database;
+  private readonly records: Records;
 
   constructor(database: Database) {
     this.database = database;
+    this.records = new Records(database);
   }
 
   async open(save: string): Promise<Contents & { readonly revision: number }> {
@@ -38,13 +38,16 @@ export class Ledger {
     await database.lock(save);
     this.hasTables = await database.inspect();
     if (!this.hasTables) return { header: undefined, rows: [], revision: 0 };
-    await this.checkFormat();
+    await checkFormat(database);
+    const zones = await database.query("SELECT zone FROM wildwire_zones WHERE save = $1 AND zone <> $2", save, ZONE);
+    if (zones.length > 0)
+      throw new SaveError("in-use", "it is divided into zones; open it with joinCluster, whose map can have one zone");
     const [header] = await database.query<Header & { revision: number }>(
       "SELECT revision, time, version, definitions FROM wildwire_zones WHERE save = $1 AND zone = $2",
       save,
       ZONE,
     );
-    const rows = await this.select("AND zone = $2 AND account IS NULL", save, ZONE);
+    const rows = await this.records.ofZone(save, ZONE);
     if (header === undefined && rows.length > 0) throw new SaveError("corrupt", "it has records but no header");
     if (database.isFile) {
       for (let page = await this.readPlayers(save, ""); page.length > 0; )
@@ -55,19 +58,19 @@ export class Ledger {
 
   /** Some of the records of all players, in order of id. */
   readPlayers(save: string, afterId: string): Promise<Row[]> {
-    return this.select(`AND id > $2 AND account IS NOT NULL ORDER BY id LIMIT ${PAGE_ROWS}`, save, afterId);
+    return this.records.ofPlayers(save, afterId);
   }
 
   async readPlayer(save: string, account: string): Promise<Row[]> {
     await this.database.lock(save);
     this.hasTables ||= await this.database.inspect();
-    return this.hasTables ? this.select("AND account = $2", save, account) : [];
+    return this.hasTables ? this.records.ofAccount(save, account) : [];
   }
 
   async write({ save, writer, loadedRevision }: Claim, batch: Batch): Promise<void> {
     const { database } = this;
     const { time, version, definitions, deleted } = batch;
-    const rows = rowsOf(batch).map((row) => Object.assign(row, { checksum: checksumOf(row) }));
+    const rows = checked(rowsOf(batch));
     await database.lock(save);
     await database.transaction(async () => {
       const advanced = await database.query(
@@ -94,24 +97,4 @@ export class Ledger {
   close(): Promise<void> {
     return this.database.close();
   }
-
-  private async checkFormat(): Promise<void> {
-    const [format] = await this.database.query<{ version: number }>("SELECT version FROM wildwire_format");
-    if (format?.version > FORMAT_VERSION) {
-      const versions = `it is in format ${format.version}, but this Wildwire knows up to ${FORMAT_VERSION}`;
-      throw new SaveError("newer", `${versions}; update Wildwire`);
-    }
-    if (format?.version !== FORMAT_VERSION) throw new SaveError("corrupt", "it does not say which format it is in");
-  }
-
-  private async select(condition: string, ...parameters: string[]): Promise<Row[]> {
-    const rows = await this.database.query<CheckedRow>(`${SELECT_RECORDS} ${condition}`, ...parameters);
-    const damaged = rows.find((row) => row.checksum !== null && row.checksum !== checksumOf(row));
-    if (damaged !== undefined) throw new SaveError("corrupt", `the record ${damaged.id} is damaged; restore a backup`);
-    return rows;
-  }
-}
-
-function checksumOf({ id, account, type, version, data }: Row): number {
-  return crc32(`${id}\n${account ?? ""}\n${type}\n${version}\n${data}`) | 0;
 }

@@ -7,10 +7,13 @@ import { createTables, putRecords } from "./tables.ts";
 const LOCK_NOT_AVAILABLE = "55P03";
 const CONNECT_MS = 5000;
 const QUERY_MS = 60_000;
+/** A process that is paused in the middle of a transaction must not keep its successor waiting. */
+const STALLED_MS = 5000;
 const ROWS_PER_STATEMENT = 5000;
 /** With keepalives, the server drops the locks of a machine that has vanished within 25 s. */
 const SESSION_SETTINGS = `
   SET lock_timeout = ${LOCK_WAIT_MS};
+  SET idle_in_transaction_session_timeout = ${STALLED_MS};
   SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
 const PUT = putRecords(`
   SELECT $1, id, $2, account, type, version, data, checksum
@@ -35,8 +38,24 @@ export class Postgres implements Database {
     this.url = url;
   }
 
+  /** Connects, unless it is connected. */
+  async ready(): Promise<Session> {
+    return this.session ?? this.connect();
+  }
+
+  /** Until the transaction ends, keeps out other zones that ask the same. Throws if a single server has the save. */
+  async lockForTransaction(save: string): Promise<void> {
+    const { schema } = await this.ready();
+    const [{ isFree }] = await this.query<{ isFree: boolean }>(
+      'SELECT pg_advisory_xact_lock($1), pg_try_advisory_xact_lock_shared($2) AS "isFree"',
+      lockKey(),
+      lockKey(schema, save),
+    );
+    if (!isFree) throw new SaveError("in-use", IN_USE);
+  }
+
   async lock(save: string): Promise<void> {
-    const session = this.session ?? (await this.connect());
+    const session = await this.ready();
     if (session.locked.has(save)) return;
     try {
       await this.query("SELECT pg_advisory_lock($1)", lockKey(session.schema, save));

@@ -1,7 +1,6 @@
 import { extname } from "node:path";
-import { Worker } from "node:worker_threads";
-import { SaveError, type SaveErrorCode } from "../errors.ts";
-import type { Ledger } from "./ledger.ts";
+import { type MessagePort, parentPort, Worker, workerData } from "node:worker_threads";
+import { messageOf, SaveError, type SaveErrorCode } from "../errors.ts";
 
 export interface Address {
   readonly kind: "sqlite" | "postgres";
@@ -9,28 +8,32 @@ export interface Address {
   readonly location: string;
 }
 
-export interface Call {
-  readonly method: keyof Ledger;
+interface Call {
+  readonly method: PropertyKey;
   readonly parameters: readonly unknown[];
 }
 
-export type Reply = { readonly result: unknown } | { readonly error: { code: SaveErrorCode; message: string } };
+type Methods<Target> = { [Name in keyof Target]: (...parameters: never[]) => Promise<unknown> };
+type Reply = { readonly result: unknown } | { readonly error: { code: SaveErrorCode; message: string } };
 
-/** Calls a `Ledger` on a thread of its own. It keeps the process alive only while a call is open. */
-export class Thread {
+/** Calls an object's methods on a thread of its own. It keeps the process alive only while a call is open. */
+export class Thread<Target extends Methods<Target>> {
   private worker: Worker | undefined = undefined;
   /** Oldest first, which is the order of the replies. */
   private readonly open: ((reply: Reply) => void)[] = [];
-  private readonly address: Address;
+  private readonly script: URL;
+  private readonly given: unknown;
 
-  constructor(address: Address) {
-    this.address = address;
+  /** `beside` is the URL of a module in the same folder as the `worker` that calls `answerCalls`, which gets `given`. */
+  constructor(beside: string, given: unknown) {
+    this.script = new URL(`./worker${extname(beside)}`, beside);
+    this.given = given;
   }
 
-  call<Method extends keyof Ledger>(
+  call<Method extends keyof Target>(
     method: Method,
-    ...parameters: Parameters<Ledger[Method]>
-  ): ReturnType<Ledger[Method]> {
+    ...parameters: Parameters<Target[Method]>
+  ): ReturnType<Target[Method]> {
     return new Promise((resolve, reject) => {
       const worker = this.worker ?? this.start();
       worker.postMessage({ method, parameters } satisfies Call);
@@ -46,8 +49,8 @@ export class Thread {
   }
 
   private start(): Worker {
-    const worker = new Worker(new URL(`./worker${extname(import.meta.url)}`, import.meta.url), {
-      workerData: this.address,
+    const worker = new Worker(this.script, {
+      workerData: this.given,
       // The process's own flags may not suit a thread, and Node warns of its own SQLite.
       execArgv: ["--no-warnings"],
     });
@@ -68,4 +71,24 @@ export class Thread {
     this.worker = worker;
     return worker;
   }
+}
+
+/** The thread's own side. It takes calls in order, one at a time. */
+export function answerCalls<Given>(open: (given: Given) => Promise<object>): void {
+  const port = parentPort as MessagePort;
+  let target: object | undefined;
+  let queue = Promise.resolve();
+
+  async function answer({ method, parameters }: Call): Promise<Reply> {
+    try {
+      target ??= await open(workerData);
+      return { result: await Reflect.apply(Reflect.get(target, method), target, parameters) };
+    } catch (error) {
+      return { error: { code: error instanceof SaveError ? error.code : "unavailable", message: messageOf(error) } };
+    }
+  }
+
+  port.on("message", (call: Call) => {
+    queue = queue.then(async () => port.postMessage(await answer(call)));
+  });
 }
