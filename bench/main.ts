@@ -3,6 +3,7 @@ import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts
 import { budget } from "./budget.ts";
 import { inspector } from "./inspector/index.ts";
 import { movement } from "./movement/index.ts";
+import { recording } from "./recording.ts";
 import { replication } from "./replication/index.ts";
 import { saves } from "./saves/index.ts";
 import { sockets } from "./sockets/index.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   streams,
   sockets,
   movement,
+  recording,
   saves,
   inspector,
 };

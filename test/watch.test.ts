@@ -125,6 +125,18 @@ test("without subscribers it selects only when asked, and is still current and s
   expect(getSnapshot()).toBe(getSnapshot());
 });
 
+test("members that come, go or are undefined count as changes, whatever they are called", () => {
+  const { client } = start();
+  const shapes = [{ a: 1 }, { a: 1, b: undefined }, { a: 1, c: undefined }, {}, { constructor: undefined }, [], {}];
+  shapes.push(JSON.parse('{ "__proto__": { "a": 1 } }'), {});
+  let shape = {};
+  const { getSnapshot } = watch(client, () => shape);
+  for (shape of shapes) {
+    expect(Object.entries(getSnapshot())).toStrictEqual(Object.entries(shape));
+    expect(getSnapshot()).toBe(getSnapshot());
+  }
+});
+
 test("a listener that throws is reported and does not stop the others", () => {
   const { net, client, ann } = start();
   const score = watch(client, () => client.get(ann).score);

@@ -16,7 +16,10 @@ type Members = Readonly<Record<string, unknown>>;
 /** A copy of `value` that later packets leave alone. Each part that equals its like in `previous` is that very object. */
 export function snapshotOf(value: unknown, previous: unknown): unknown {
   // Replicated structs, collections and rows are frozen, and are replaced when they change.
-  if (typeof value !== "object" || value === null || Object.isFrozen(value)) return value;
+  return typeof value !== "object" || value === null || Object.isFrozen(value) ? value : ofObject(value, previous);
+}
+
+function ofObject(value: object, previous: unknown): unknown {
   if (value instanceof Replica) return ofEntity(value, previous);
   if (Array.isArray(value)) return ofArray(value, previous);
   if (value instanceof VectorView || isPlain(value)) return ofMembers(value as Members, previous, snapshotOf);
@@ -34,11 +37,22 @@ function ofEntity(entity: Replica, previous: unknown): Members {
 }
 
 function ofMembers(members: Members, previous: unknown, copy: typeof snapshotOf): Members {
-  const old = isPlain(previous) ? previous : undefined;
-  const names = Object.keys(members);
-  const values = names.map((name) => copy(members[name], old?.[name]));
-  if (old !== undefined && areSame(names, Object.keys(old)) && areSame(values, Object.values(old))) return old;
-  return Object.fromEntries(names.map((name, i) => [name, values[i]]));
+  if (!isPlain(previous)) return ofMembers(members, {}, copy);
+  // Most rows are as they were, so nothing is made until one differs.
+  let changed: Record<string, unknown> | undefined;
+  let count = 0;
+  for (const name in members) {
+    const old = previous[name];
+    const value = copy(members[name], old);
+    count++;
+    if (Object.is(value, old) && (old !== undefined || Object.hasOwn(previous, name))) continue;
+    changed ??= Object.create(null) as Record<string, unknown>;
+    changed[name] = value;
+  }
+  for (const _ in previous) count--;
+  if (changed === undefined && count === 0) return previous;
+  const merged = { ...previous, ...changed };
+  return Object.fromEntries(Object.keys(members).map((name) => [name, merged[name]]));
 }
 
 /** Elements with an `id` are matched by it, so that a row stays the same object when others come, go or overtake it. */
