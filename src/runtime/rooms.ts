@@ -190,6 +190,7 @@ function checkedName(name: string): string {
   return name;
 }
 
+/** Runs a server for each room, behind one `listen`. `setup` runs once for each, before its first tick. */
 export function createRooms<Data = unknown>(
   game: Game,
   setup: RoomSetup<Data>,

@@ -77,6 +77,7 @@ export interface ImpairmentOptions extends Conditions {
   readonly seed?: number;
 }
 
+/** Makes delay and loss for a real connection, to give to `connect` as `via`. */
 export function impairment(options: ImpairmentOptions = {}): Impairment {
   return new Impairment(options);
 }

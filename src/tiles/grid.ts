@@ -96,6 +96,7 @@ export class TileGrid {
   }
 }
 
+/** Divides the ground into square tiles. Both sides use the same grid. */
 export function tileGrid(options: TileGridOptions = {}): TileGrid {
   return new TileGrid(options);
 }
