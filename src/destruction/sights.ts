@@ -1,6 +1,6 @@
 // What a renderer draws from.
 
-import type { ClientEntity, EntityDefinition, Quat, Unsubscribe, Vec3 } from "../index.ts";
+import type { Client, ClientEntity, EntityDefinition, Quat, Unsubscribe, Vec3 } from "../index.ts";
 import type { CellGrid } from "./grid.ts";
 import type { CellBits, CellRange } from "./rows.ts";
 
@@ -41,6 +41,7 @@ export interface SightHandlers {
 
 /** A client's destruction, as a renderer needs it. */
 export interface Sights {
+  readonly client: Client;
   /** Starts with what is there. */
   watch(handlers: SightHandlers): Unsubscribe;
 }

@@ -1,3 +1,8 @@
+export type { DestructionDebugView } from "./destruction/debug-view.ts";
+export { debugDestruction } from "./destruction/debug-view.ts";
+export type { DestructibleMirror, DestructibleMirrorOptions, DrawnHit } from "./destruction/mirror-destructible.ts";
+export { mirrorDestructible } from "./destruction/mirror-destructible.ts";
+export { modelOf } from "./destruction/model-of.ts";
 export type { DrawFoliageOptions, DrawnFoliage } from "./draw-foliage.ts";
 export { drawFoliage } from "./draw-foliage.ts";
 export type { FoliageMesh } from "./foliage-tiles.ts";

@@ -1,8 +1,8 @@
 // Stabs the mesh along every row of cell centres, and counts the votes.
 
-import { crossing, FACED, FROM_ABOVE, Stab, votesOf } from "./stab.ts";
+import { crossing, FACED, Stab, votesOf } from "./stab.ts";
 import { highest, lowest, type Triangles } from "./triangles.ts";
-import { OPEN, VOTES, type Volume, WALLED } from "./volume.ts";
+import { FACED_X, VOTES, type Volume, WALLED } from "./volume.ts";
 
 function doubled<A extends Int32Array | Float64Array>(array: A, larger: A): A {
   larger.set(array);
@@ -46,8 +46,7 @@ function markLine({ marks, materials, size, strides }: Volume, stab: Stab, axis:
     const end = gap === stab.count ? size[axis] : Math.min(size[axis], Math.max(0, Math.ceil(stab.placeOf(gap) - 0.5)));
     const verdict = stab.verdicts[gap];
     const votes = votesOf(verdict);
-    const isOpen = axis === 1 ? (verdict & FROM_ABOVE) === 0 : votes < 2 || (verdict & FACED) !== 0;
-    const mark = votes + (isOpen ? OPEN << axis : 0);
+    const mark = votes + (verdict & FACED ? FACED_X << axis : 0);
     const material = entered.at(-1) ?? stab.materialOf(Math.min(gap, stab.count - 1));
     for (let at = start + cell * stride; cell < end; cell++, at += stride) {
       // The first line that has a cell inside gives its material, unless a later one is surer.
@@ -62,7 +61,7 @@ function markLine({ marks, materials, size, strides }: Volume, stab: Stab, axis:
 }
 
 export function voteAlong(axis: number, triangles: Triangles, volume: Volume): void {
-  const { size, strides, marks } = volume;
+  const { size, strides } = volume;
   const [axisU, axisV] = [(axis + 1) % 3, (axis + 2) % 3];
   const { heads, links, crossings } = crossLines(triangles, axis, size[axisU], size[axisV]);
   const stab = new Stab();
@@ -71,10 +70,9 @@ export function voteAlong(axis: number, triangles: Triangles, volume: Volume): v
       const start = volume.first + u * strides[axisU] + v * strides[axisV];
       stab.count = 0;
       for (let entry = heads[v * size[axisU] + u]; entry !== 0; entry = links[entry]) stab.add(crossings[entry]);
-      if (stab.count > 0) {
-        stab.judge();
-        markLine(volume, stab, axis, start);
-      } else for (let cell = 0; cell < size[axis]; cell++) marks[start + cell * strides[axis]] |= OPEN << axis;
+      if (stab.count === 0) continue;
+      stab.judge();
+      markLine(volume, stab, axis, start);
     }
   }
 }

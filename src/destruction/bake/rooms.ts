@@ -1,6 +1,6 @@
 // A box that lacks a face and a hut of thin planes are both open shells. What tells them apart is whether a player fits in.
 
-import { isInside, OPEN, VOTES, type Volume, WALLED } from "./volume.ts";
+import { FACED_X, FACED_Z, isInside, OPEN, VOTES, type Volume, WALLED } from "./volume.ts";
 
 /** For an opening along each axis, the space in metres that must lie in line with it. */
 const ENTRANCES = [
@@ -43,14 +43,43 @@ function hollow({ marks, strides }: Volume, start: number): void {
   }
 }
 
+/** Marks the inside cells that are in line with an opening, and returns them all. An opening underneath does not count. */
+function markOpenings({ marks, strides }: Volume): number[] {
+  const found: number[] = [];
+  const isClear = (at: number, axis: number, step: number): boolean =>
+    (marks[Math.min(at, at + step)] & (WALLED << axis)) === 0;
+  const lookIn = (from: number, axis: number, step: number): void => {
+    if (isInside(marks[from - step]) || !isClear(from, axis, -step)) return;
+    for (let at = from; isInside(marks[at]); at += step) {
+      marks[at] |= OPEN << axis;
+      found.push(at);
+      if (!isClear(at, axis, step)) return;
+    }
+  };
+  const [, up, ahead] = strides;
+  for (let at = 0; at < marks.length; at++) {
+    if (!isInside(marks[at])) continue;
+    // Faces that look inwards along one axis are a fault in the mesh. Along both level ones, they are a room's walls.
+    // It has no doorway to measure, so it counts as open to the sky.
+    if ((marks[at] & FACED_X) !== 0 && (marks[at] & FACED_Z) !== 0) {
+      marks[at] |= OPEN << 1;
+      found.push(at);
+    }
+    lookIn(at, 0, 1);
+    lookIn(at, 0, -1);
+    lookIn(at, 1, -up);
+    lookIn(at, 2, ahead);
+    lookIn(at, 2, -ahead);
+  }
+  return found;
+}
+
 export function hollowRooms(volume: Volume): void {
   const { marks, layout } = volume;
   const entrances = ENTRANCES.map((metres) =>
     metres.map((length) => Math.max(1, Math.round(length / layout.cellMetres))),
   );
-  for (let at = 0; at < marks.length; at++) {
-    if (!isInside(marks[at]) || (marks[at] & (7 * OPEN)) === 0) continue;
+  for (const at of markOpenings(volume))
     for (let axis = 0; axis < 3; axis++)
       if (marks[at] & (OPEN << axis) && isEntrance(volume, at, OPEN << axis, entrances[axis])) hollow(volume, at);
-  }
 }

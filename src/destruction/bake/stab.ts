@@ -36,8 +36,8 @@ export function crossing(corners: Float32Array, at: number, axis: number, u: num
 }
 
 /** Seen from the line's low end, a gap lies behind more faces that enter a solid than faces that leave one. */
-export const FROM_BELOW = 1;
-export const FROM_ABOVE = 2;
+const FROM_BELOW = 1;
+const FROM_ABOVE = 2;
 /** The faces around the gap look into it: a room, or a solid that is inside out. */
 export const FACED = 4;
 

@@ -3,7 +3,7 @@ import { VOTES_FOR_INSIDE } from "./stab.ts";
 
 /** The low bits of a cell's marks count the votes for its centre being inside. */
 export const VOTES = 7;
-/** Shifted by an axis: along it, the centre can be seen from outside. From below does not count. */
+/** Shifted by an axis: along it, the centre can be seen from outside. */
 export const OPEN = 1 << 3;
 /** Shifted by an axis: a triangle lies between this centre and the next one along it. */
 export const WALLED = 1 << 6;
@@ -12,6 +12,9 @@ export const PIERCED = 1 << 9;
 /** A triangle passes through it, or along its boundary. */
 export const GRAZED = 1 << 10;
 export const SOLID = 1 << 11;
+/** Along that axis, the faces on both sides look towards the centre. */
+export const FACED_X = 1 << 12;
+export const FACED_Z = 1 << 14;
 
 export const isInside = (mark: number): boolean => (mark & VOTES) >= VOTES_FOR_INSIDE;
 
