@@ -54,7 +54,7 @@ class ClientStructure extends Structure<ClientDestructibleEntity> {
 
 /** Keeps a client's copy of the destructibles in view. */
 export class ClientDestruction extends Destruction<ClientDestructibleEntity, ClientStructure> implements Sights {
-  private readonly client: Client;
+  readonly client: Client;
   private readonly fetches: Fetches;
   private readonly watchers = new Listeners<SightHandlers>();
   /** What the watchers are still to be told. They hear only once the state is whole, so that what they throw harms nothing. */
