@@ -54,14 +54,19 @@ export class Remote implements Transport {
     else this.link = new Acknowledger(server.game, up);
   }
 
+  private get isDropped(): boolean {
+    return this.client === undefined && this.link === undefined;
+  }
+
   send(packet: Uint8Array): void {
+    if (this.isDropped) return;
     this.ranges[this.rangeCount++] = this.outbox.length;
     this.outbox.append(packet);
     this.ranges[this.rangeCount++] = this.outbox.length;
   }
 
   close(): void {
-    throw new Error("A connection closed during the benchmark");
+    if (!this.isDropped) throw new Error("A connection closed during the benchmark");
   }
 
   /** Gives the server the replies that have reached it. */

@@ -50,6 +50,7 @@ for (let tick = 0; tick < contender.restingTicks; tick++) {
   contender.deliver();
 }
 checkClients(contender, population, scene.clients);
+contender.dropClients();
 server.close();
 await server.finished;
 if (save !== undefined) await checkSave(path, population);

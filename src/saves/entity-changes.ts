@@ -27,9 +27,10 @@ export class EntityChanges implements WriteReader {
   readonly level: Level;
   readonly identities: Identities;
   readonly references: References;
-  readonly leftovers = new Map<Handle, Leftovers>();
   /** The level's entities whose record says that they are gone. */
   readonly gone = new Set<Handle>();
+  private readonly leftovers = new Map<Handle, Pick<Details, "unknownFields"> & Pick<Leftovers, "aside">>();
+  private readonly withLeftovers = new RowMarks();
   private readonly changed = new RowMarks();
   /** Those that have a record, or will once the saves that have been taken are written. */
   private readonly recorded = new RowMarks();
@@ -76,12 +77,17 @@ export class EntityChanges implements WriteReader {
     if (entity._type.saved === undefined) return;
     this.changed.delete(slotOf(entity.id));
     if (this.recorded.delete(slotOf(entity.id))) this.pending.set(name as string, undefined);
-    this.leftovers.delete(entity);
+    if (this.withLeftovers.delete(slotOf(entity.id))) this.leftovers.delete(entity);
     this.setGone(entity, true);
   }
 
   markChanged({ _type, _page, _row }: Handle): void {
     if (_type.saved !== undefined) this.changed.add(_page.index, 1 << _row);
+  }
+
+  keepLeftovers(entity: Handle, { fields, aside }: Leftovers): void {
+    this.leftovers.set(entity, { unknownFields: membersOf(fields), aside });
+    this.withLeftovers.add(entity._page.index, 1 << entity._row);
   }
 
   /** The entity has been made from its record. Call this once the store has settled. */
@@ -96,8 +102,8 @@ export class EntityChanges implements WriteReader {
     this.store.settle();
     this.changed.drain((index, rows) => {
       const page = this.store.pages[index];
-      const hasMore = this.leftovers.size + this.references.absentInstigators.size > 0;
-      const special = hasMore ? rows : rows & (page.owned | page.overridden | page.placed | page.unsaved);
+      const special =
+        rows & (page.owned | page.overridden | page.placed | page.unsaved | this.withLeftovers.rowsOf(index));
       this.copiers[page.type.index].add(page, rows & ~special);
       this.recorded.add(index, rows & ~special);
       for (let rest = special; rest !== 0; rest = withoutLowestBit(rest))
@@ -146,7 +152,7 @@ export class EntityChanges implements WriteReader {
 
   private detailsOf(entity: Handle, account: string | null): Details {
     const { owner } = entity;
-    const { fields = {}, aside } = this.leftovers.get(entity) ?? {};
+    const { unknownFields = "", aside } = this.leftovers.get(entity) ?? {};
     const placed = account === null ? this.level.places.get(entity) : undefined;
     const rest: Omit<EntityData, "fields"> = {
       owner: owner instanceof Handle ? this.identities.nameAt(owner._slot) : undefined,
@@ -154,7 +160,7 @@ export class EntityChanges implements WriteReader {
       net: writeNet(entity, placed !== undefined, this.identities, this.references),
       aside,
     };
-    return { account, unknownFields: membersOf(fields), rest: membersOf(rest) };
+    return { account, unknownFields, rest: membersOf(rest) };
   }
 
   /** One that a player has taken is gone from the level too, and has a record like any other entity. */

@@ -3,7 +3,7 @@ import type { Field } from "../schema/field.ts";
 import type { SetContents } from "../server/mirrored-set.ts";
 import type { Pending } from "./entity-changes.ts";
 import { SaveError } from "./errors.ts";
-import type { EntryData, SavedValue } from "./format.ts";
+import type { Aside, EntryData, SavedValue } from "./format.ts";
 import type { EntryPlan } from "./planner.ts";
 import { type Naming, writeValue } from "./values.ts";
 
@@ -14,6 +14,8 @@ const LONGEST_KEY_IN_ID = 128;
 export class Entries {
   /** By section and key: whether the entry has a record. One that comes and goes between saves leaves no trace. */
   private readonly changed = new Map<number, Map<unknown, boolean>>();
+  /** By id: what was left out of a value, which is written back with its entry. */
+  private readonly asides = new Map<string, Aside[]>();
   private readonly contents: SetContents;
   private readonly pending: Pending;
   private readonly naming: Naming;
@@ -27,10 +29,11 @@ export class Entries {
   /** Fills the set, and follows it from then on. */
   load(plans: EntryPlan[]): void {
     const { contents } = this;
-    for (const { row, section, key, value, order, isMigrated } of plans.sort((a, b) => a.order - b.order)) {
+    for (const { row, section, key, value, order, aside, isMigrated } of plans.sort((a, b) => a.order - b.order)) {
       if (contents.sections.get(section)?.entries.has(key))
         throw new SaveError("unmapped", `${row.id}: another entry now has the same key`);
       contents.put(section, key, value, order);
+      if (aside !== undefined) this.asides.set(this.idOf(section, this.savedKey(key)), aside);
       if (!isMigrated) continue;
       this.pending.set(row.id, undefined);
       this.note(section, key, false);
@@ -44,16 +47,27 @@ export class Entries {
     for (const [section, keys] of this.changed) {
       for (const storedKey of keys.keys()) {
         const entry = this.contents.sections.get(section)?.entries.get(storedKey);
-        const key = writeValue(definition.key as Field, storedKey, this.naming);
-        const id = `${type}/${section}/${idPart(key)}`;
-        const value = entry && writeValue(definition.value as Field, entry.value, this.naming);
-        const data =
-          entry &&
-          JSON.stringify({ section, key, value: value as SavedValue, order: entry.serial } satisfies EntryData);
-        this.pending.set(id, data === undefined ? undefined : { id, account: null, type, version, data });
+        const key = this.savedKey(storedKey);
+        const id = this.idOf(section, key);
+        if (entry === undefined) {
+          this.asides.delete(id);
+          this.pending.set(id, undefined);
+        } else {
+          const value = writeValue(definition.value as Field, entry.value, this.naming);
+          const data: EntryData = { section, key, value, order: entry.serial, aside: this.asides.get(id) };
+          this.pending.set(id, { id, account: null, type, version, data: JSON.stringify(data) });
+        }
       }
     }
     this.changed.clear();
+  }
+
+  private savedKey(key: unknown): SavedValue {
+    return writeValue(this.contents.type.definition.key as Field, key, this.naming);
+  }
+
+  private idOf(section: number, key: SavedValue): string {
+    return `${this.contents.type.name}/${section}/${idPart(key)}`;
   }
 
   private note(section: number, key: unknown, wasThere: boolean): void {

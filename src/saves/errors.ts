@@ -1,6 +1,6 @@
 /**
  * `corrupt`: damaged, or not a save. `newer`: written by a later Wildwire, or with more migrations. `in-use`: another server
- * has it open. `taken`: another has written to it since this one opened it. `unmapped`: a value no longer fits the
+ * has it open. `taken`: another has written to it, or it was replaced, while this one ran. `unmapped`: a value no longer fits the
  * definitions. `unavailable`: the disk or the database failed.
  */
 export type SaveErrorCode = "corrupt" | "newer" | "in-use" | "taken" | "unmapped" | "unavailable";

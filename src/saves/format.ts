@@ -60,4 +60,5 @@ export interface EntryData {
   value: SavedValue;
   /** Rises in the order that keys were added. */
   order: number;
+  aside?: Aside[];
 }

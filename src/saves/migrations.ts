@@ -19,6 +19,7 @@ export interface SavedEntry {
   section: number;
   key: SavedValue;
   value: SavedValue;
+  aside?: Aside[];
 }
 
 /** Edits each record in place, or returns `"drop"` to delete it with all that it owns. */

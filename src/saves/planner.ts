@@ -29,6 +29,7 @@ export interface EntryPlan {
   readonly key: unknown;
   readonly value: unknown;
   readonly order: number;
+  readonly aside: Aside[] | undefined;
   readonly isMigrated: boolean;
 }
 
@@ -132,7 +133,9 @@ export class Planner {
     const isKeyWhole = reader.losses.length === 0;
     const value = reader.read(set.value as Field, saved.value, `${type}.value`);
     for (const loss of new Set(reader.losses)) this.note(loss);
-    if (isKeyWhole && value !== MISSING_ROW) plans.entries.push({ ...saved, key, value });
+    const aside =
+      reader.losses.length > 0 ? [...(saved.aside ?? []), { field: "value", value: saved.value }] : saved.aside;
+    if (isKeyWhole && value !== MISSING_ROW) plans.entries.push({ ...saved, key, value, aside });
   }
 }
 

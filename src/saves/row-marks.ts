@@ -15,9 +15,13 @@ export class RowMarks {
     this.isListed[page] = 1;
   }
 
+  rowsOf(page: number): number {
+    return page < this.masks.length ? this.masks[page] : 0;
+  }
+
   /** Returns whether it was there. */
   delete(slot: number): boolean {
-    if (slot >>> 5 >= this.masks.length || (this.masks[slot >>> 5] & (1 << slot)) === 0) return false;
+    if ((this.rowsOf(slot >>> 5) & (1 << slot)) === 0) return false;
     this.masks[slot >>> 5] &= ~(1 << slot);
     return true;
   }

@@ -25,7 +25,7 @@ export class Unpacker {
 
   /** `owner` gets those that no entity owns. Spawn hooks run last, when everything is whole. */
   unpack({ entities, dropped }: Plans, owner: object | undefined, fail: (error: SaveError) => void): void {
-    const { identities, references, leftovers } = this.changes;
+    const { identities, references } = this.changes;
     const { store } = this.server.replication;
     for (const plan of entities) if (plan.data.gone) this.removePlaced(plan);
     const plans = this.inOwnersOrder(
@@ -42,7 +42,7 @@ export class Unpacker {
       if (holder !== undefined && holder !== entity) displaced.push(holder);
       const standIn = identities.adopt(entity, plan.row.id);
       if (standIn !== undefined) standIns.push(standIn);
-      if (plan.leftovers !== undefined) leftovers.set(entity, plan.leftovers);
+      if (plan.leftovers !== undefined) this.changes.keepLeftovers(entity, plan.leftovers);
       this.pending.delete(plan.row.id);
       return entity;
     });

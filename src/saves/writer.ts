@@ -153,6 +153,6 @@ export class Writer {
     // While closing, only the failure that ends the tries is reported.
     if (!this.server.closed) this.server.errors.report(error, "saving");
     // Nothing that players did from here on could be kept.
-    if (error.code === "taken") this.server.close("Another server has taken over this world", { restart: true });
+    if (error.code === "taken") this.server.close("This server no longer has its save", { restart: true });
   }
 }

@@ -102,6 +102,19 @@ test("a removed member of a struct is reported, and the old value is set aside",
   expect(world.disk.dump()).toContain(":777");
 });
 
+test("an entry of a set keeps what was removed from its value, also once it is set again", () => {
+  const setOf = (fields) => mirroredSet(t.int(), struct(fields), { persistent: true });
+  const [Old, New] = [setOf({ a: t.int(), b: t.int() }), setOf({ a: t.int() })];
+  const world = savedWorld(gameOf({}, { mirroredSets: { Log: Old } }));
+  world.server.mirroredSet(Old).set(1, { a: 1, b: 777 });
+  for (const a of [2, 3, 4])
+    world
+      .restart(gameOf({}, { mirroredSets: { Log: New } }))
+      .mirroredSet(New)
+      .set(1, { a });
+  expect(world.disk.dump().match(/:777/g)).toHaveLength(1);
+});
+
 test.each([
   ["a narrower range", t.int(), 50, t.int({ min: 0, max: 9 }), "50 is above its max of 9"],
   ["a narrower range that clamps", t.int(), 50, t.int({ min: 0, max: 9, clamp: true }), "50 would have to become 9"],

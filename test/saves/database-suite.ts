@@ -194,6 +194,18 @@ export function testDatabase(database) {
     expect((await open(location)).server.query(Chest).map(({ gold }) => gold)).toEqual([1]);
   });
 
+  test.each([
+    ["gone back to a backup", "UPDATE wildwire_zones SET revision = revision - 1", false],
+    ["been emptied", "DELETE FROM wildwire_zones", false],
+    ["its next write already, whose answer was lost", "UPDATE wildwire_zones SET revision = revision + 1", true],
+  ])("a save that has %s is only written to if that is safe", async (_, sql, isSafe) => {
+    const location = await filled();
+    const { save, close } = await open(location);
+    await save.flush();
+    await database.query(location, sql);
+    expect(await close()).toBe(isSafe);
+  });
+
   test("a server whose save another has written to closes instead of overwriting it", async () => {
     const location = await filled();
     const { server, save } = await open(location);

@@ -36,6 +36,12 @@ const postgres = {
 describe("PostgreSQL", () => {
   testDatabase(postgres);
 
+  test("a database that cannot hold every name is refused", async () => {
+    const url = await postgres.create();
+    await queryPostgres(url, "CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0");
+    await expect(open(new URL("/latin", url))).rejects.toThrow("its encoding is LATIN1");
+  });
+
   test("while the database is away play goes on and nobody new joins; once it is back, all is saved", async () => {
     const url = await postgres.create();
     const { server, save, join, close } = await open(url);

@@ -23,7 +23,7 @@ export class DatabaseStorage implements Storage {
   readonly label: string;
   private shared: Shared | undefined = undefined;
   private announceRelease = (): void => {};
-  private loadedRevision = 0;
+  private revision = 0;
   private readonly writer = randomUUID();
   private readonly address: Address;
   private readonly name: string;
@@ -49,7 +49,7 @@ export class DatabaseStorage implements Storage {
     });
     this.shared.holders.set(name, { server, released });
     const contents = await this.thread.call("open", name);
-    this.loadedRevision = contents.revision;
+    this.revision = contents.revision;
     return contents;
   }
 
@@ -65,9 +65,10 @@ export class DatabaseStorage implements Storage {
     return this.thread.call("readPlayer", this.name, account);
   }
 
-  write(batch: Batch): Promise<void> {
-    const { name: save, writer, loadedRevision } = this;
-    return this.thread.call("write", { save, writer, loadedRevision }, batch);
+  async write(batch: Batch): Promise<void> {
+    const { name: save, writer, revision } = this;
+    await this.thread.call("write", { save, writer, revision }, batch);
+    this.revision++;
   }
 
   async release(): Promise<void> {

@@ -5,24 +5,25 @@ import { FORMAT_VERSION, type Header, type Row } from "../format.ts";
 import type { CheckedRow, Database } from "./database.ts";
 import type { Contents } from "./storage.ts";
 
-/** One server's right to write a save: it is the writer, or nobody has written since the revision that it loaded. */
+/** One server's right to write a save: the save is still at the revision that this server last read or wrote. */
 export interface Claim {
   readonly save: string;
   readonly writer: string;
-  readonly loadedRevision: number;
+  readonly revision: number;
 }
 
 /** A single server's world is one zone. */
 const ZONE = "";
 const PAGE_ROWS = 5000;
 const SELECT_RECORDS = "SELECT id, account, type, version, data, checksum FROM wildwire_records WHERE save = $1";
+/** The second case is a retry of a write that went through, although its answer was lost. */
 const ADVANCE_ZONE = `
   INSERT INTO wildwire_zones AS zones VALUES ($1, $2, 1, $3, 1, $4, $5, $6)
   ON CONFLICT (save, zone) DO UPDATE SET
     epoch = zones.epoch + CASE WHEN zones.writer = excluded.writer THEN 0 ELSE 1 END, writer = excluded.writer,
-    revision = zones.revision + 1, time = excluded.time, version = excluded.version, definitions = excluded.definitions
-  WHERE zones.writer = excluded.writer OR zones.revision = $7
-  RETURNING epoch`;
+    revision = $8, time = excluded.time, version = excluded.version, definitions = excluded.definitions
+  WHERE zones.revision = $7 OR (zones.revision = $8 AND zones.writer = excluded.writer)
+  RETURNING revision`;
 
 /** The saves in one database. It runs on the saving thread, and remembers nothing that a new one could not find out. */
 export class Ledger {
@@ -64,24 +65,17 @@ export class Ledger {
     return this.hasTables ? this.select("AND account = $2", save, account) : [];
   }
 
-  async write({ save, writer, loadedRevision }: Claim, batch: Batch): Promise<void> {
+  async write({ save, writer, revision }: Claim, batch: Batch): Promise<void> {
     const { database } = this;
     const { time, version, definitions, deleted } = batch;
     const rows = rowsOf(batch).map((row) => Object.assign(row, { checksum: checksumOf(row) }));
     await database.lock(save);
     await database.transaction(async () => {
-      const advanced = await database.query(
-        ADVANCE_ZONE,
-        save,
-        ZONE,
-        writer,
-        time,
-        version,
-        definitions,
-        loadedRevision,
-      );
-      if (advanced.length === 0)
-        throw new SaveError("taken", "another server has written to it since this one opened it");
+      const values = [save, ZONE, writer, time, version, definitions, revision, revision + 1];
+      const [advanced] = await database.query<{ revision: number }>(ADVANCE_ZONE, ...values);
+      // A batch holds only changes, which make sense on top of no other state.
+      if (advanced?.revision !== revision + 1)
+        throw new SaveError("taken", "another server has written to it, or it has been replaced, since this one did");
       await database.delete(save, deleted);
       await database.put(save, ZONE, rows);
     });

@@ -119,7 +119,11 @@ export class Postgres implements Database {
     try {
       await client.connect();
       await client.query(SESSION_SETTINGS);
-      const [{ schema }] = (await client.query("SELECT current_schema() AS schema")).rows;
+      const facts = await client.query("SELECT current_schema() AS schema, getdatabaseencoding() AS encoding");
+      const [{ schema, encoding }] = facts.rows;
+      // One name that it could not hold would make every save from then on fail.
+      if (encoding !== "UTF8" && encoding !== "SQL_ASCII")
+        throw new Error(`its encoding is ${encoding}; create it as UTF8`);
       this.session = { client, locked: new Set(), schema };
       return this.session;
     } catch (error) {
