@@ -70,6 +70,8 @@ test("the inspector shows a world, explains an entity, worsens one real connecti
   expect(other.roundTripMs).toBeLessThan(200);
   await screenshot(page, "inspector-player");
 
+  chest.net.dormancy = "dormant";
+  await text("#verdict").toMatch(/^Dormant for Ann/);
   chest.net.hidden = true;
   await text("#verdict").toBe("Not sent to Ann: it is hidden.");
   await row("types", "Weather").click();

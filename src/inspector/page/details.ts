@@ -41,17 +41,13 @@ function showPlayer({ player, map }: WorldView, choices: Choices): void {
 }
 
 function showEntity(world: WorldView, { wish }: Choices): void {
-  const { entity, player, types } = world;
+  const { entity, types } = world;
   const verdict = byId("verdict");
   const missing = wish.entity === undefined ? "Entity" : `Entity #${wish.entity} does not exist`;
   setText(byId("entity-title"), entity ? `${types[entity.type].name} #${entity.id}` : missing);
   verdict.hidden = entity === undefined;
-  const [text, standing] =
-    player && entity?.explanation
-      ? verdictOn(player.name, entity.explanation, entity.cullDistance)
-      : ["Choose a player to see why it is or is not sent.", 0];
-  setText(verdict, text);
-  verdict.style.setProperty("--color", STANDING_COLORS[standing]);
+  setText(verdict, entity ? verdictOn(world, entity) : "");
+  verdict.style.setProperty("--color", STANDING_COLORS[entity?.standing ?? 0]);
   fillTable("entity", entity ? entityFacts(world, entity) : []);
   fillTable(
     "fields",

@@ -123,7 +123,8 @@ export interface EntityDetails {
   readonly owner?: string;
   readonly viewerCount: number;
   readonly fields: readonly { readonly name: string; readonly value: string; readonly condition: string }[];
-  /** For the chosen player. */
+  /** These are for the chosen player. */
+  readonly standing?: Standing;
   readonly explanation?: Explanation;
 }
 

@@ -1,6 +1,6 @@
 import type { Explanation } from "../../server/explain.ts";
 import { short } from "./format.ts";
-import type { Standing } from "./messages.ts";
+import { type EntityDetails, STANDINGS, type WorldView } from "./messages.ts";
 
 function reasonFor({ rule, relevant, distance }: Explanation, cullDistance: number | undefined): string {
   const is = relevant ? "is" : "is not";
@@ -26,16 +26,20 @@ function reasonFor({ rule, relevant, distance }: Explanation, cullDistance: numb
   return reasons[rule];
 }
 
-/** In words, why a player does or does not get an entity. */
-export function verdictOn(
-  name: string,
-  explanation: Explanation,
-  cullDistance: number | undefined,
-): [string, Standing] {
+/** In words, why the chosen player does or does not get an entity. */
+export function verdictOn({ player, tickRate }: WorldView, entity: EntityDetails): string {
+  const { explanation, standing = 0, cullDistance } = entity;
+  if (player === undefined || explanation === undefined) return "Choose a player to see why it is or is not sent.";
   const reason = reasonFor(explanation, cullDistance);
-  if (!explanation.relevant) return [`Not sent to ${name}: ${reason}.`, 0];
-  if (explanation.lastSentAt === undefined && explanation.waiting)
-    return [`Waiting to enter for ${name}: ${reason}.`, 2];
-  if (explanation.dormant) return [`Dormant for ${name}, so its changes are held back. It is relevant: ${reason}.`, 3];
-  return [`Sent to ${name}: ${reason}.`, 1];
+  const { updatesPerSecond, lastSentAt } = explanation;
+  const isSlow = lastSentAt !== undefined && updatesPerSecond < tickRate;
+  const delay = isSlow
+    ? `its rate there is ${short(updatesPerSecond)} a second`
+    : "the link or the budget has had no room";
+  return {
+    "not relevant": `Not sent to ${player.name}: ${reason}.`,
+    relevant: `Sent to ${player.name}: ${reason}.`,
+    waiting: `Waiting to go to ${player.name}, as ${delay}. It is relevant: ${reason}.`,
+    dormant: `Dormant for ${player.name}, so its changes are held back. It is relevant: ${reason}.`,
+  }[STANDINGS[standing]];
 }

@@ -5,6 +5,7 @@ import { Peer } from "../../server/peer.ts";
 import type { Server } from "../../server/server.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { EntityDetails, TypeView } from "../page/messages.ts";
+import { standingOf } from "./standing.ts";
 
 const MAX_VALUE_LENGTH = 600;
 
@@ -58,6 +59,7 @@ export function entityDetails(server: Server, id: number, player: Peer | undefin
       value: asText(values[name]),
       condition: describeCondition(part.condition),
     })),
+    standing: viewer && standingOf(replication, viewer, page, row),
     explanation: viewer && explain(replication, viewer, entity),
   };
 }

@@ -6,7 +6,7 @@ import type { Page } from "../../store/page.ts";
 import { type Dot, type MapView, STANDINGS, type Standing, type Wish } from "../page/messages.ts";
 import { NOT_RELEVANT, standingOf } from "./standing.ts";
 
-const MAX_DOTS = 4000;
+const MAX_DOTS = 6000;
 /** A type with no more entities than this keeps its dots in a crowd. */
 const RARE_COUNT = 500;
 const DENSITY_SIDE = 96;
