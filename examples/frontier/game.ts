@@ -1,10 +1,10 @@
 import { defineGame, predicted } from "wildwire";
 import { chat } from "./chat/shared.ts";
 import { chests } from "./chests/shared.ts";
+import { fighting } from "./combat/shared.ts";
 import { creatures } from "./creatures/shared.ts";
 import { farms } from "./farms/shared.ts";
 import { goals } from "./goals/shared.ts";
-import { hits } from "./hits/shared.ts";
 import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
 import { power } from "./power/shared.ts";
@@ -26,7 +26,7 @@ export const game = defineGame(
   power,
   waypoints,
   quests,
-  hits,
+  fighting,
   yard,
   goals,
   chat,

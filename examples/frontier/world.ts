@@ -1,13 +1,14 @@
 import { createServer, Random, type Server } from "wildwire";
+import { type ServerAbilities, serveAbilities } from "wildwire/abilities";
 import type { Physics } from "wildwire/physics";
 import type { Save } from "wildwire/saves";
 import { addChat } from "./chat/server.ts";
 import { addChests } from "./chests/server.ts";
-import { addBoss } from "./creatures/boss.ts";
+import { type Combat, combat } from "./combat/rules.ts";
+import { addCombat } from "./combat/server.ts";
 import { addCreatures } from "./creatures/server.ts";
 import { addFarms } from "./farms/server.ts";
 import { game } from "./game.ts";
-import { addHits } from "./hits/server.ts";
 import { Ledger } from "./items/ledger.ts";
 import { addHands } from "./items/server.ts";
 import { createSolids } from "./land/solids.ts";
@@ -22,6 +23,7 @@ import { addCrates } from "./yard/server.ts";
 export interface World {
   readonly server: Server;
   readonly physics: Physics;
+  readonly abilities: ServerAbilities<Combat>;
   readonly ledger: Ledger;
   /** False if it has been loaded from a save, and so already has what a new world is given once. */
   readonly isNew: boolean;
@@ -43,14 +45,15 @@ export async function createWorld({ seed = 1, creatureCount = 5000, load }: Worl
   const world = {
     server,
     physics: await createSolids(server),
+    abilities: serveAbilities(server, combat),
     ledger: new Ledger(server),
     isNew,
     seed,
     random: new Random(seed),
   };
   addCreatures(world, creatureCount);
-  addBoss(world);
   addPlayers(world);
+  addCombat(world);
   addCrates(world);
   addHands(world);
   addChests(world);
@@ -59,7 +62,6 @@ export async function createWorld({ seed = 1, creatureCount = 5000, load }: Worl
   addPower(world);
   addWaypoints(world);
   addQuests(world);
-  addHits(world);
   addChat(world);
   return server;
 }

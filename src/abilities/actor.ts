@@ -1,4 +1,4 @@
-import type { ClientEntity, Entity, Vec2, Vec3 } from "../index.ts";
+import type { ClientEntity, ClientState, Entity, EntityDefinition, Vec2, Vec3 } from "../index.ts";
 import type { Ability, Timeline } from "./ability.ts";
 import type { Arena } from "./arena.ts";
 import type { Effect } from "./effect.ts";
@@ -14,8 +14,10 @@ import { DEAD, describes, isUnder, matches, type TagQuery } from "./tags.ts";
 
 export type AnyEntity = Entity | ClientEntity;
 
-/** Which way an actor aims, or at what. */
-export type Aim = { readonly direction: Readonly<Vec2 | Vec3> } | { readonly point: Readonly<Vec2 | Vec3> };
+/** Which way an actor aims, or at what. With `from`, as for a camera, it aims at the first thing on that line. */
+export type Aim =
+  | { readonly direction: Readonly<Vec2 | Vec3>; readonly from?: Readonly<Vec2 | Vec3> }
+  | { readonly point: Readonly<Vec2 | Vec3> };
 
 /** A timeline that an actor is playing, and how far it has got. */
 export interface Playing {
@@ -44,6 +46,11 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
     return this.has(DEAD);
   }
 
+  /** The middle of its first hit shape, or else its position, where this side shows it. */
+  get centre(): Vec3 | undefined {
+    return this.arena.scenery.centreOf(this.entity);
+  }
+
   /** What to animate. */
   get playing(): Playing | undefined {
     const { timeline: shown } = this.shown;
@@ -65,6 +72,11 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
     const { runner } = this;
     if (runner === undefined) return (this.entity as unknown as ActorEntity).abilityShown;
     return shownOf(runner.sheet, runner.lasting, this.arena.tickRate);
+  }
+
+  /** Its entity's fields if that is of this type, for code that both sides run. */
+  as<D extends EntityDefinition>(type: D): ClientState<D> | undefined {
+    return this.entity.is(type) ? (this.entity as never) : undefined;
   }
 
   /** The current value. On a client that does not get the attribute, its `initial`. */

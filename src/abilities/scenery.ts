@@ -6,7 +6,7 @@ import type { Arena } from "./arena.ts";
 import type { TargetKind } from "./names.ts";
 import type { Targets } from "./targets.ts";
 
-const { along, lengthOf, minus, placed, toWorldPoint, turned } = geometry;
+const { along, castRay, lengthOf, minus, placed, toWorldPoint, turned } = geometry;
 
 /** An entity with its hit shapes in the world's axes. */
 export type Body = readonly [entity: AnyEntity, shapes: readonly NamedShape[]];
@@ -136,6 +136,16 @@ export class Scenery {
       if (touchMetres < maxMetres - depth) metres = Math.min(metres, touchMetres);
     }
     return metres;
+  }
+
+  /** How far a ray gets before it meets anything, hit shapes included, and then a little way into that. */
+  metresToFirst(viewer: AnyEntity, from: Vec3, direction: Vec3, maxMetres: number): number {
+    const clear = this.clearMetres(viewer, from, direction, maxMetres);
+    const shapes = this.bodiesNear({ from, to: along(from, direction, clear), radius: 0 })
+      .filter(([entity]) => entity.id !== viewer.id && !this.arena.actors.get(entity.id)?.isDead)
+      .flatMap(([, each]) => each);
+    const entries = shapes.map((shape) => castRay(from, direction, clear, shape)?.distance ?? clear);
+    return Math.min(clear, ...entries) + SURFACE_METRES;
   }
 
   canSee(viewer: AnyEntity, from: Vec3, to: Vec3, sighted?: Sighted): boolean {

@@ -32,6 +32,8 @@ export type TraceOptions<V extends Vocabulary = Vocabulary> = TraceShape & {
   readonly hitsDead?: boolean;
   /** `true` aims along the ground, however far up or down the player looks. */
   readonly flat?: boolean;
+  /** `true` drops an aimed sphere onto what is below it. */
+  readonly onGround?: boolean;
   /** `"server"` takes only the aim from a player's client, which then gets no hits (default `"client"`). */
   readonly tracedBy?: "client" | "server";
   /** Raised on the attacker for each hit: at once on its client, and on the server if the hit is accepted. */

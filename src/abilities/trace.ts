@@ -5,27 +5,57 @@ import { faultOf, isPlaced, type Stance, volumeOf } from "./checks.ts";
 import { type Body, unit } from "./scenery.ts";
 import type { Hit, Line, Shot, Swing } from "./swing.ts";
 
-const { along, castRay, lengthOf, minus, overlap, toWorldPoint } = geometry;
+const { along, castRay, dot, lengthOf, minus, overlap, toWorldPoint } = geometry;
 
 /** An aimed point is kept this far short of what it lands on, so that it is not inside that. */
 const STAND_OFF_METRES = 0.1;
+const DEEPEST_DROP_METRES = 100;
+const DOWN = { x: 0, y: -1, z: 0 };
 
 /** Where `entity` stands and aims, as this side shows it. */
-export function stanceOf({ scenery }: Arena, swing: Swing, entity: AnyEntity, aim: Aim | undefined): Stance {
-  const { options, checks } = swing;
+export function stanceOf(
+  { scenery }: Arena,
+  { options, checks }: Swing,
+  entity: AnyEntity,
+  aim: Aim | undefined,
+): Stance {
   const footing = scenery.footingOf(entity);
   const { origin, forward } = footing;
-  const aimed = aim && "point" in aim ? minus(toWorldPoint(aim.point, "aim"), origin) : undefined;
-  const way = aimed ?? (aim && "direction" in aim ? toWorldPoint(aim.direction, "aim") : scenery.ahead(footing));
-  const direction = unit(options.flat ? { ...way, y: 0 } : way) ?? scenery.ahead(footing);
-  let metres = options.rangeMetres ?? 0;
-  if (isPlaced(options) && aimed !== undefined) metres = Math.min(metres, lengthOf(aimed));
-  const clear =
-    checks.lineOfSight && metres > 0
-      ? scenery.clearMetres(entity, origin, direction, metres + STAND_OFF_METRES)
-      : Infinity;
-  const point = along(origin, direction, Math.max(0, Math.min(metres, clear - STAND_OFF_METRES)));
-  return { origin, direction, point, stood: origin, forwards: [forward ?? direction], slackMetres: 0 };
+  const range = options.rangeMetres ?? 0;
+
+  function lineAlong(way: Vec3, wantedMetres: number): Line {
+    const direction = unit(options.flat ? { ...way, y: 0 } : way) ?? scenery.ahead(footing);
+    const metres = Math.min(range, wantedMetres);
+    const isStopped = checks.lineOfSight && metres > 0;
+    const clear = isStopped ? scenery.clearMetres(entity, origin, direction, metres + STAND_OFF_METRES) : Infinity;
+    return {
+      origin,
+      direction,
+      point: along(origin, direction, Math.max(0, Math.min(metres, clear - STAND_OFF_METRES))),
+    };
+  }
+
+  function lineTo(point: Vec3): Line {
+    const way = minus(point, origin);
+    return lineAlong(way, isPlaced(options) ? lengthOf(way) : range);
+  }
+
+  function aimed(): Line {
+    if (aim === undefined) return lineAlong(scenery.ahead(footing), range);
+    if ("point" in aim) return lineTo(toWorldPoint(aim.point, "aim"));
+    const way = unit(toWorldPoint(aim.direction, "aim")) ?? scenery.ahead(footing);
+    if (aim.from === undefined || options.flat) return lineAlong(way, range);
+    // What lies between a camera and the actor is not aimed at.
+    const from = toWorldPoint(aim.from, "aim");
+    const start = along(from, way, Math.max(0, dot(minus(origin, from), way)));
+    return lineTo(along(start, way, scenery.metresToFirst(entity, start, way, range)));
+  }
+
+  let line = aimed();
+  const drop = options.onGround ? scenery.clearMetres(entity, line.point, DOWN, DEEPEST_DROP_METRES) : 0;
+  if (drop > STAND_OFF_METRES && drop < DEEPEST_DROP_METRES)
+    line = lineTo(along(line.point, DOWN, drop - STAND_OFF_METRES));
+  return { ...line, stood: origin, forwards: [forward ?? line.direction], slackMetres: 0 };
 }
 
 /** What a swing hits from a stance: the nearest targets that break no rule. */

@@ -5,6 +5,8 @@ export { mirrorDestructible } from "./destruction/mirror-destructible.ts";
 export { modelOf } from "./destruction/model-of.ts";
 export type { DrawFoliageOptions, DrawnFoliage } from "./draw-foliage.ts";
 export { drawFoliage } from "./draw-foliage.ts";
+export type { DrawnTraces, DrawTracesOptions } from "./draw-traces.ts";
+export { drawTraces } from "./draw-traces.ts";
 export type { FoliageMesh } from "./foliage-tiles.ts";
 export type { InstancedMirror, InstancedMirrorOptions } from "./instanced-mirror.ts";
 export { mirrorInstanced } from "./instanced-mirror.ts";

@@ -2,7 +2,6 @@ import { expect, onTestFinished, test } from "vitest";
 import { createServer, defineGame } from "wildwire";
 import { listen } from "wildwire/node";
 import { SOCKET_PATH } from "../../examples/frontier/game.ts";
-import { CAMP, LAIR } from "../../examples/frontier/land/terrain.ts";
 import { eventually, screenshot } from "./support/chromium.ts";
 import { comesToRest, placeOf, startFrontier, startServer, trailOf, walkTo } from "./support/frontier.ts";
 
@@ -128,22 +127,6 @@ test("the quest log fills and scrolls, play moves to UDP, and the panel slows an
   expect(await ada.evaluate(() => document.pointerLockElement)).toBeNull();
   expect(await ada.evaluate(() => window.questBar)).toEqual(bar);
   await eventually(() => ada.textContent("#transport")).toBe("UDP");
-  expect(browser.errors).toEqual([]);
-});
-
-test("a swing that lands draws a burst, which then goes", async () => {
-  const { browser, join } = await startFrontier();
-  const ada = await join("Ada");
-  // The giant passes through here on its round, so something is sure to come within reach.
-  await walkTo(ada, "Ada", LAIR.x - CAMP.x, LAIR.z - CAMP.z + 10);
-  await eventually(async () => Number(/\d+/.exec(await ada.textContent("#compass .boss")))).toBeLessThan(5);
-  await eventually(async () => {
-    await press(ada, "q");
-    return ada.evaluate(() => window.burstsDrawn);
-  }).toBeGreaterThan(0);
-  await press(ada, "q");
-  await screenshot(ada, "frontier-hit");
-  await eventually(() => ada.evaluate(() => window.burstsDrawn)).toBe(0);
   expect(browser.errors).toEqual([]);
 });
 

@@ -1,4 +1,6 @@
 import { predict } from "wildwire";
+import { predictAbilities } from "wildwire/abilities";
+import { combat } from "../../examples/frontier/combat/rules.ts";
 import { createSolids } from "../../examples/frontier/land/solids.ts";
 import { walking } from "../../examples/frontier/players/movement.ts";
 import { Walk } from "../../examples/frontier/players/shared.ts";
@@ -6,11 +8,14 @@ import { Walk } from "../../examples/frontier/players/shared.ts";
 /** Predicts a client's character as the page does. Set `keys` to what is held. */
 export async function walker(net, client) {
   const corrections = [];
+  const abilities = predictAbilities(client, combat, { aim: () => self.aim });
   const self = {
+    abilities,
+    aim: undefined,
     keys: {},
     corrections,
     prediction: predict(client, Walk, {
-      step: walking(await createSolids(client)),
+      step: walking(await createSolids(client), abilities),
       input: () => ({ forward: 0, right: 0, sprint: false, jump: false, yaw: 0, ...self.keys }),
       onCorrection: ({ distance }) => corrections.push(distance),
     }),

@@ -1,4 +1,6 @@
 import { Group, Mesh } from "three";
+import type { Actor } from "wildwire/abilities";
+import { act } from "../combat/poses.ts";
 import { box, cone, join, lump, PAINT, pair } from "../stage/shapes.ts";
 import { Stride } from "../stage/stride.ts";
 
@@ -39,7 +41,8 @@ export class Giant extends Group {
     this.add(new Mesh(TRUNK, PAINT), ...this.limbs);
   }
 
-  animate(): void {
+  animate(actor: Pick<Actor, "playing" | "isDead">): void {
     this.stride.swingLimbs(this.limbs, this.position, SWING_RADIANS);
+    act(actor, this, this.limbs);
   }
 }

@@ -1,4 +1,5 @@
 import type { Entity, Random, Vec3 } from "wildwire";
+import { Hurt } from "../combat/shared.ts";
 import { CAMP, heightAt, WORLD_REACH_METRES } from "../land/terrain.ts";
 import { turnTowards } from "../players/movement.ts";
 import type { World } from "../world.ts";
@@ -17,13 +18,14 @@ interface Wanderer {
 const HERD_SIZE = 4;
 const HERD_RADIUS_METRES = 8;
 const ROAM_METRES = 25;
+const BOLT_METRES_PER_SECOND = 6;
 const SHORE_Y = 0.2;
 const TURN_RADIANS_PER_SECOND = 2;
 const METRES_PER_SECOND: Record<Species, number> = { deer: 2, boar: 1.3, sheep: 0.9, fox: 2.6 };
 
 /** Scatters small herds over the land, and lets each creature roam about its herd's home. */
-export function addCreatures({ server, random }: World, count: number): void {
-  const wanderers: Wanderer[] = [];
+export function addCreatures({ server, abilities, random }: World, count: number): void {
+  const wanderers = new Map<Entity, Wanderer>();
   for (let herd = 0; herd < count / HERD_SIZE; herd++) {
     const species = SPECIES_NAMES[herd % SPECIES_NAMES.length];
     // One herd of each species lives at the camp, so that a new player has something to look at.
@@ -35,12 +37,25 @@ export function addCreatures({ server, random }: World, count: number): void {
       const position = dryPlace(home, HERD_RADIUS_METRES, random);
       const yaw = random.between(-Math.PI, Math.PI);
       const creature = server.spawn(Creature, { position, yaw, species, size: random.between(0.75, 1.25) });
-      wanderers.push({ creature, home, heading: yaw, metresPerSecond: 0, secondsToNextWhim: 0 });
+      wanderers.set(creature, { creature, home, heading: yaw, metresPerSecond: 0, secondsToNextWhim: 0 });
     }
   }
 
+  abilities.onEvent(Hurt, (victim, { instigator }) => {
+    const wanderer = wanderers.get(victim.entity);
+    const from = instigator?.centre;
+    if (wanderer === undefined || from === undefined) return;
+    const { creature } = wanderer;
+    creature.yaw = Math.atan2(from.x - creature.position.x, from.z - creature.position.z);
+    Object.assign(wanderer, { heading: creature.yaw, metresPerSecond: BOLT_METRES_PER_SECOND, secondsToNextWhim: 2 });
+  });
+  abilities.onTag("State.Dead", ({ entity }, count) => {
+    const wanderer = wanderers.get(entity);
+    if (wanderer !== undefined)
+      Object.assign(wanderer, { metresPerSecond: 0, secondsToNextWhim: count > 0 ? Infinity : 0 });
+  });
   server.onTick((seconds) => {
-    for (const wanderer of wanderers) {
+    for (const wanderer of wanderers.values()) {
       wanderer.secondsToNextWhim -= seconds;
       if (wanderer.secondsToNextWhim <= 0) followWhim(wanderer, random);
       if (wanderer.metresPerSecond > 0) amble(wanderer, seconds);
@@ -48,7 +63,7 @@ export function addCreatures({ server, random }: World, count: number): void {
   });
 }
 
-function dryPlace(centre: Pick<Vec3, "x" | "z">, reachMetres: number, random: Random): Vec3 {
+export function dryPlace(centre: Pick<Vec3, "x" | "z">, reachMetres: number, random: Random): Vec3 {
   for (;;) {
     const x = centre.x + random.between(-reachMetres, reachMetres);
     const z = centre.z + random.between(-reachMetres, reachMetres);

@@ -1,6 +1,6 @@
 import { entity, type GameDefinitions, t, type Vec3 } from "wildwire";
 import { nearCamp } from "../land/space.ts";
-import { CAMP, LAIR } from "../land/terrain.ts";
+import { CAMP, DEN, LAIR } from "../land/terrain.ts";
 
 const DEEDS = ["fell", "gather", "sell", "build", "wolf", "wire", "topple", "giant"] as const;
 
@@ -29,7 +29,14 @@ export const GOALS: readonly Goal[] = [
     position: nearCamp(11, -18),
   },
   { deed: "build", count: 1, coins: 20, title: "Build a hut", hint: "With wood in your bag, press B on open ground." },
-  { deed: "wolf", count: 3, coins: 40, title: "Drive off wolves", hint: "Keep clicking for a combo, or buy a bow." },
+  {
+    deed: "wolf",
+    count: 3,
+    coins: 40,
+    title: "Drive off wolves",
+    hint: "Keep clicking for a combo, or buy a bow.",
+    position: nearCamp(DEN.x - CAMP.x, DEN.z - CAMP.z),
+  },
   {
     deed: "wire",
     count: 1,
@@ -50,7 +57,7 @@ export const GOALS: readonly Goal[] = [
     count: 1,
     coins: 200,
     title: "Defeat the stone giant",
-    hint: "Bring friends, and keep moving.",
+    hint: "Bring friends, and dash (C) out of the red ring.",
     position: nearCamp(LAIR.x - CAMP.x, LAIR.z - CAMP.z),
   },
 ];

@@ -1,6 +1,7 @@
 import type { BufferGeometry } from "three";
+import { BOW } from "../combat/shared.ts";
 import { box, cone, join, lump, pair, TIMBER } from "../stage/shapes.ts";
-import { type Item, SICKLE, WIRING_TOOL } from "./shared.ts";
+import { AXE, type Item, SICKLE, WIRING_TOOL } from "./shared.ts";
 
 const LEAF = 0x3f9a3a;
 const shapes = new Map<Item, BufferGeometry>();
@@ -12,6 +13,20 @@ function makeShape(item: Item): BufferGeometry {
       box(color, [0.09, 0.8, 0.09], [0, 0.25, 0]),
       box(0xc9302c, [0.3, 0.1, 0.1], [0, 0.68, 0]),
       pair((side) => box(0xd5dde3, [0.06, 0.26, 0.06], [side * 0.12, 0.85, 0])),
+    );
+  }
+  if (item === AXE) {
+    return join(
+      box(TIMBER, [0.07, 1, 0.07], [0, 0.33, 0]),
+      box(0x7d868f, [0.09, 0.16, 0.22], [0, 0.7, -0.03]),
+      box(color, [0.04, 0.32, 0.18], [0, 0.7, -0.21]),
+    );
+  }
+  if (item === BOW) {
+    return join(
+      box(TIMBER, [0.07, 0.4, 0.07], [0, 0, 0]),
+      pair((end) => box(color, [0.05, 0.56, 0.05], [0, end * 0.43, 0.13], end * 0.5)),
+      box(0xfff6e6, [0.015, 1.34, 0.015], [0, 0, 0.26]),
     );
   }
   if (item === SICKLE) {

@@ -8,6 +8,8 @@ export const CELL_METRES = 4;
 export const CAMP = { x: -84, z: -58, radiusMetres: 36 };
 /** The clearing north of the camp where the boss lives. */
 export const LAIR = { x: CAMP.x + 6, z: CAMP.z - 56, radiusMetres: 24 };
+/** The clearing south of the camp where the nearest wolves live. */
+export const DEN = { x: CAMP.x + 5, z: CAMP.z + 58, radiusMetres: 14 };
 
 const SEA_BED_Y = -8;
 const COAST_METRES = 70;

@@ -2,7 +2,8 @@ import { make } from "../stage/elements.ts";
 import "./style.css";
 import { type BufferGeometry, Color, Group, Mesh, type Object3D, SRGBColorSpace } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
-import { SWING_SECONDS } from "../hits/shared.ts";
+import type { Actor } from "wildwire/abilities";
+import { act } from "../combat/poses.ts";
 import { box, cone, join, PAINT, pair } from "../stage/shapes.ts";
 import { Stride } from "../stage/stride.ts";
 
@@ -11,7 +12,7 @@ const LEATHER = 0x6b4529;
 const CYCLE_METRES = 3.2;
 const SWING_RADIANS = 0.8;
 const GRIP_RADIANS = 1.1;
-const STRIKE_RADIANS = 2.6;
+const ARM_METRES = 0.58;
 const SPEECH_MS = 6000;
 
 function trunkShape(shirt: Color): BufferGeometry {
@@ -44,7 +45,7 @@ export class Character extends Group {
   private readonly trunk: Mesh;
   /** Left arm, right arm, right leg, left leg. */
   private readonly limbs: readonly Mesh[];
-  private swungAtMs = -Infinity;
+  private isActing = false;
   private spokeAtMs = -Infinity;
 
   constructor(name: string, hue: number) {
@@ -64,11 +65,11 @@ export class Character extends Group {
     this.add(this.trunk, ...this.limbs, this.nameTag, this.speech);
   }
 
-  animate(): void {
+  animate(actor: Pick<Actor, "playing" | "isDead">): void {
     this.speech.visible = performance.now() - this.spokeAtMs < SPEECH_MS;
     this.stride.swingLimbs(this.limbs, this.position, SWING_RADIANS);
-    const swung = (performance.now() - this.swungAtMs) / (1000 * SWING_SECONDS);
-    if (swung < 1) this.limbs[0].rotation.x = STRIKE_RADIANS * (1 - swung);
+    this.isActing = actor.playing !== undefined;
+    act(actor, this, this.limbs);
   }
 
   say(text: string): void {
@@ -76,15 +77,14 @@ export class Character extends Group {
     this.spokeAtMs = performance.now();
   }
 
-  /** Strikes with the left arm, since the right may hold a tool. */
-  swing(): void {
-    this.swungAtMs = performance.now();
-  }
-
-  /** Reaches for a tool, and turns it the way that the character faces. It lasts until the next `animate`. */
+  /** Puts a tool in the right hand, which it turns with. It lasts until the next `animate`. */
   grip(tool: Object3D): void {
-    this.limbs[1].rotation.x = GRIP_RADIANS;
-    tool.quaternion.copy(this.quaternion);
+    const arm = this.limbs[1];
+    if (!this.isActing) arm.rotation.x = GRIP_RADIANS;
+    arm.updateWorldMatrix(true, false);
+    arm.localToWorld(tool.position.set(0, -ARM_METRES, 0));
+    arm.getWorldQuaternion(tool.quaternion);
+    tool.rotateX(-Math.PI / 2);
   }
 
   /** Frees its geometry and takes its labels off the page. */

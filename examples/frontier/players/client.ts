@@ -1,7 +1,8 @@
 import { type Camera, Mesh, type Object3D } from "three";
 import type { Client } from "wildwire";
+import type { ClientAbilities } from "wildwire/abilities";
 import { mirror, type ObjectMirror } from "wildwire/three";
-import { Hit } from "../hits/shared.ts";
+import type { Combat } from "../combat/rules.ts";
 import { shapeOf } from "../items/models.ts";
 import { PAINT } from "../stage/shapes.ts";
 import { Character } from "./character.ts";
@@ -14,10 +15,11 @@ export function showCharacters(
   client: Client,
   scene: Object3D,
   camera: Camera,
+  abilities: ClientAbilities<Combat>,
 ): ObjectMirror<typeof Player, Character> {
   const characters = mirror(client, Player, scene, (player) => new Character(player.name, player.hue), {
     update(player, character) {
-      character.animate();
+      character.animate(abilities.of(player));
       // Fog does not hide text.
       character.nameTag.visible =
         player !== client.viewTarget && character.position.distanceTo(camera.position) < NAME_TAG_METRES;
@@ -30,6 +32,5 @@ export function showCharacters(
       if (holder !== undefined) characters.objectOf(holder)?.grip(mesh);
     },
   });
-  client.onEvent(Hit, ({ source }) => source && characters.objectOf(source)?.swing());
   return characters;
 }

@@ -11,8 +11,8 @@ const SPAWN_RING_METRES = 2.5;
 const GOLDEN_DEGREES = 137.5;
 
 /** Gives each peer a character, or the one that the save has brought back, and moves it by that peer's input. */
-export function addPlayers({ server, physics, ledger }: World): void {
-  const walkers = drive(server, Walk, walking(physics));
+export function addPlayers({ server, physics, abilities, ledger }: World): void {
+  const walkers = drive(server, Walk, walking(physics, abilities));
 
   function newcomer(peer: Peer): Entity<typeof Player> {
     const degrees = Math.floor(peer.id * GOLDEN_DEGREES + 230) % 360;

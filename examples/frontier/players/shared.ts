@@ -1,4 +1,5 @@
 import { command, control, entity, event, type GameDefinitions, t } from "wildwire";
+import { combat } from "../combat/rules.ts";
 import { Items, Stack, uid } from "../items/shared.ts";
 import { position, VIEW_METRES, yaw } from "../land/space.ts";
 
@@ -17,8 +18,13 @@ export const Player = entity(
     /** The stack of the bag that is in hand. */
     handUid: t.optional(uid).ownerOnly(),
     coins: t.int({ min: 0 }).default(50).ownerOnly(),
+    ...combat.fields({ tags: ["Character.Player"] }),
   },
-  { cullDistance: VIEW_METRES, persistent: true },
+  {
+    cullDistance: VIEW_METRES,
+    persistent: true,
+    hitShapes: { body: { radius: 0.4, from: { x: 0, y: 0.4, z: 0 }, to: { x: 0, y: 1.4, z: 0 } } },
+  },
 );
 
 /** A tool in a player's hand: all that others get to see of a bag. It never shows without its holder. */

@@ -1,5 +1,6 @@
 import { CircleGeometry, MeshBasicMaterial, Vector3 } from "three";
 import { type Instance, mirrorInstanced } from "wildwire/three";
+import { Wolf } from "../combat/shared.ts";
 import { Boss, Creature } from "../creatures/shared.ts";
 import { heightAt } from "../land/terrain.ts";
 import { Player } from "../players/shared.ts";
@@ -22,5 +23,6 @@ function layOnGround(_entity: unknown, { position, quaternion }: Instance): void
 export function showShadows({ client, scene }: Stage): void {
   mirrorInstanced(client, Player, scene, DISC, SHADE, { update: layOnGround });
   mirrorInstanced(client, Creature, scene, DISC, SHADE, { update: layOnGround, scale: (creature) => creature.size });
+  mirrorInstanced(client, Wolf, scene, DISC, SHADE, { update: layOnGround });
   mirrorInstanced(client, Boss, scene, DISC, SHADE, { update: layOnGround, scale: () => 4 });
 }

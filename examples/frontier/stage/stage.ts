@@ -1,7 +1,10 @@
-import type { PerspectiveCamera, Scene } from "three";
+import { type PerspectiveCamera, type Scene, Vector3 } from "three";
 import { type Client, type Prediction, predict } from "wildwire";
+import type { ClientAbilities } from "wildwire/abilities";
 import type { Physics } from "wildwire/physics";
 import type { ObjectMirror } from "wildwire/three";
+import { createAbilities } from "../combat/client.ts";
+import type { Combat } from "../combat/rules.ts";
 import { createSolids } from "../land/solids.ts";
 import type { Character } from "../players/character.ts";
 import { showCharacters } from "../players/client.ts";
@@ -21,6 +24,7 @@ export interface Stage {
   readonly camera: PerspectiveCamera;
   readonly view: FollowCamera;
   readonly physics: Physics;
+  readonly abilities: ClientAbilities<Combat>;
   readonly prediction: Prediction<typeof Walk>;
   readonly characters: ObjectMirror<typeof Player, Character>;
   readonly menus: Menus;
@@ -33,14 +37,26 @@ export async function createStage(client: Client): Promise<Stage> {
   const screen = new Screen();
   const { scene, camera } = screen;
   const view = new FollowCamera(camera, physics);
-  const prediction = predict(client, Walk, { step: walking(physics), input: watchControls(view) });
-  const characters = showCharacters(client, scene, camera);
+  const abilities = createAbilities(client, camera);
+  const prediction = predict(client, Walk, { step: walking(physics, abilities), input: watchControls(view) });
+  const characters = showCharacters(client, scene, camera, abilities);
+  const feet = new Vector3();
   client.onFrame(() => {
     const player = ownPlayer(client);
-    const character = player && characters.objectOf(player);
-    if (character !== undefined) view.follow(character.position);
+    if (player !== undefined) view.follow(feet.copy(client.interpolate(player, "position")));
   });
   screen.animate(() => client.frame());
   const menus = new Menus(client);
-  return { client, scene, camera, view, physics, prediction, characters, menus, compass: new Compass(client, view) };
+  return {
+    client,
+    scene,
+    camera,
+    view,
+    physics,
+    abilities,
+    prediction,
+    characters,
+    menus,
+    compass: new Compass(client, view),
+  };
 }
