@@ -28,9 +28,10 @@ export class EntityChanges implements WriteReader {
   readonly level: Level;
   readonly identities: Identities;
   readonly references: References;
-  readonly leftovers = new Map<Handle, Leftovers>();
   /** The level's entities whose record says that they are gone. */
   readonly gone = new Set<Handle>();
+  private readonly leftovers = new Map<Handle, Pick<Details, "unknownFields"> & Pick<Leftovers, "aside">>();
+  private readonly withLeftovers = new RowMarks();
   private readonly changed = new RowMarks();
   /** Those that have a record, or will once the saves that have been taken are written. */
   private readonly recorded = new RowMarks();
@@ -80,6 +81,11 @@ export class EntityChanges implements WriteReader {
     if (_type.saved !== undefined) this.changed.add(_page.index, 1 << _row);
   }
 
+  keepLeftovers(entity: Handle, { fields, aside }: Leftovers): void {
+    this.leftovers.set(entity, { unknownFields: membersOf(fields), aside });
+    this.withLeftovers.add(entity._page.index, 1 << entity._row);
+  }
+
   /** The entity has been made from its record. Call this once the store has settled. */
   markLoaded(entity: Handle, isAsRecorded: boolean): void {
     this.recorded.add(entity._page.index, 1 << entity._row);
@@ -93,8 +99,8 @@ export class EntityChanges implements WriteReader {
     this.changed.drain((index, changed) => {
       const page = this.store.pages[index];
       const rows = changed & ~page.copies;
-      const hasMore = this.leftovers.size + this.references.absentInstigators.size > 0;
-      const special = hasMore ? rows : rows & (page.owned | page.overridden | page.placed | page.unsaved);
+      const special =
+        rows & (page.owned | page.overridden | page.placed | page.unsaved | this.withLeftovers.rowsOf(index));
       this.copiers[page.type.index].add(page, rows & ~special);
       this.recorded.add(index, rows & ~special);
       for (let rest = special; rest !== 0; rest = withoutLowestBit(rest))
@@ -118,7 +124,7 @@ export class EntityChanges implements WriteReader {
     if (entity._type.saved === undefined) return;
     this.changed.delete(slotOf(entity.id));
     const wasRecorded = this.recorded.delete(slotOf(entity.id));
-    this.leftovers.delete(entity);
+    if (this.withLeftovers.delete(slotOf(entity.id))) this.leftovers.delete(entity);
     if (entity.isCopy) return;
     if (wasRecorded) this.pending.set(name as string, undefined);
     this.setGone(entity, true);
@@ -153,7 +159,7 @@ export class EntityChanges implements WriteReader {
 
   private detailsOf(entity: Handle, account: string | null): Details {
     const { owner } = entity;
-    const { fields = {}, aside } = this.leftovers.get(entity) ?? {};
+    const { unknownFields = "", aside } = this.leftovers.get(entity) ?? {};
     const placed = account === null ? this.level.places.get(entity) : undefined;
     const rest: Omit<EntityData, "fields"> = {
       owner: owner instanceof Handle ? this.identities.nameAt(owner._slot) : undefined,
@@ -161,7 +167,7 @@ export class EntityChanges implements WriteReader {
       net: writeNet(entity, placed !== undefined, this.identities, this.references),
       aside,
     };
-    return { account, unknownFields: membersOf(fields), rest: membersOf(rest) };
+    return { account, unknownFields, rest: membersOf(rest) };
   }
 
   /** One that a player has taken is gone from the level too, and has a record like any other entity. */

@@ -226,8 +226,8 @@ describe("copies", () => {
     net.run(1);
     net.stop("west");
     net.stop("east");
-    expect(JSON.stringify(disks.west.dump())).toMatch(/"type":"Wolf"/);
-    expect(JSON.stringify(disks.east.dump())).not.toMatch(/"type":"(Wolf|Gate)"/);
+    expect(disks.west.dump()).toMatch(/"type":"Wolf"/);
+    expect(disks.east.dump()).not.toMatch(/"type":"(Wolf|Gate)"/);
   });
 });
 
