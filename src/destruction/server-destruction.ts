@@ -376,11 +376,13 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     if (!this.snapshots.isIdle) this.snapshots.answer();
   }
 
-  /** A reference arrives only if its sender sees the entity. */
+  /** A reference arrives only if its sender has the entity, but everyone has those of the level. */
   private fetch(peer: Peer, target: Entity | undefined, ticket: number): void {
     const structure = target && this.structures.get(target);
     const piece = target && this.pieces?.all.get(target);
-    const fetch = this.snapshots.admit(peer, ticket, (structure ?? piece) !== undefined);
+    const isSeen =
+      piece !== undefined || (structure !== undefined && this.server.explain(peer, structure.entity).relevant);
+    const fetch = this.snapshots.admit(peer, ticket, isSeen);
     if (fetch && structure) this.snapshots.enqueue(structure, fetch);
     if (!fetch || !piece) return;
     piece.packed ??= packPiece(this.types.indexOf(piece.type), piece.type, piece.cells);

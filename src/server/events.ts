@@ -61,14 +61,15 @@ export function sendToViewers(
   const forViewer = { ...letter, isFor: (viewer: Viewer) => !entity.alive || visibility.hasSlot(viewer, entity._slot) };
   const forNewViewer = {
     ...letter,
-    isFor: (viewer: Viewer) => entity.alive && visibility.hasSlot(viewer, entity._slot),
+    isFor: (viewer: Viewer) => entity.alive && visibility.relevancy.isRelevant(viewer, entity._page, entity._row),
   };
   const isFresh = ((entity._page.fresh >>> entity._row) & 1) === 1;
   const mayGainViewers = isFresh || store.reconfigured.has(entity) || store.ownership.transferred.has(entity);
   for (const peer of peers) {
     const { viewer, outbox } = peer.connection;
-    if (viewer !== undefined && visibility.sees(peer, entity) && !isConcealed(replication, viewer, entity))
-      outbox.post(forViewer, type.reliable);
+    const sees =
+      viewer && visibility.sees(peer, entity) && !visibility.relevancy.isBackdrop(viewer, entity._page, entity._row);
+    if (sees && !isConcealed(replication, viewer, entity)) outbox.post(forViewer, type.reliable);
     else if (mayGainViewers) outbox.post(forNewViewer, type.reliable);
   }
 }
