@@ -19,11 +19,9 @@ function allHave(mask: number, start: number, count: number): boolean {
  * has an exposed cell, and takes in buried ones where that makes it larger.
  */
 export function mergeBoxes(cells: CellBits, { min, max }: CellRange): CellRange[] {
-  const inRange = lowBits(max.x - min.x);
   const height = max.y - min.y;
   const depth = max.z - min.z;
-  for (let y = 0; y < height; y++)
-    for (let z = 0; z < depth; z++) free[y * depth + z] = cells.row(min.x, min.y + y, min.z + z) & inRange;
+  cells.readRows({ min, max }, free);
 
   const boxes: CellRange[] = [];
   for (let y = 0; y < height; y++) {
@@ -37,7 +35,10 @@ export function mergeBoxes(cells: CellBits, { min, max }: CellRange): CellRange[
         const beyond = ~free[at] & (-1 << seed);
         const x1 = beyond === 0 ? 32 : firstBit(beyond);
         const run = lowBits(x1 - x0) << x0;
-        let [z0, z1, y0, y1] = [z, z + 1, y, y + 1];
+        let z0 = z;
+        let z1 = z + 1;
+        let y0 = y;
+        let y1 = y + 1;
         while (z1 < depth && allHave(run, y * depth + z1, 1)) z1++;
         while (z0 > 0 && allHave(run, y * depth + z0 - 1, 1)) z0--;
         while (y1 < height && allHave(run, y1 * depth + z0, z1 - z0)) y1++;

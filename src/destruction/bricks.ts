@@ -1,39 +1,54 @@
-// Damage is saved and fetched in bricks of 32 × 16 × 16 cells, so that a hit renews only the few that it touches.
-
 import type { Cut } from "./cut.ts";
 import type { CellBits, CellRange } from "./rows.ts";
 
-const BRICK_ROWS = 16;
+/** Cuts grids into numbered bricks one word wide, so that a hit renews only the few that it touches. */
+export class Bricks {
+  /** A brick's height and depth. */
+  readonly side: number;
 
-const bricksDeep = ({ size }: CellBits): number => Math.ceil(size.z / BRICK_ROWS);
+  constructor(side: number) {
+    this.side = side;
+  }
 
-export function bricksOf(grid: CellBits, cut: Cut): Set<number> {
-  const bricks = new Set<number>();
-  const deep = bricksDeep(grid);
-  let last = -1;
-  cut.forEach((_at, _mask, x, y, z) => {
-    const brick = (Math.floor(y / BRICK_ROWS) * deep + Math.floor(z / BRICK_ROWS)) * grid.wordsPerRow + (x >> 5);
-    if (brick !== last) bricks.add(brick);
-    last = brick;
-  });
-  return bricks;
+  touchedBy(grid: CellBits, cut: Cut): Set<number> {
+    const { side } = this;
+    const deep = Math.ceil(grid.size.z / side);
+    const bricks = new Set<number>();
+    let last = -1;
+    cut.forEach((_at, _mask, x, y, z) => {
+      const brick = (Math.floor(y / side) * deep + Math.floor(z / side)) * grid.wordsPerRow + (x >> 5);
+      if (brick !== last) bricks.add(brick);
+      last = brick;
+    });
+    return bricks;
+  }
+
+  rangeOf({ size, wordsPerRow }: CellBits, brick: number): CellRange {
+    const { side } = this;
+    const deep = Math.ceil(size.z / side);
+    const line = Math.floor(brick / wordsPerRow);
+    const min = { x: (brick % wordsPerRow) * 32, y: Math.floor(line / deep) * side, z: (line % deep) * side };
+    const max = {
+      x: Math.min(min.x + 32, size.x),
+      y: Math.min(min.y + side, size.y),
+      z: Math.min(min.z + side, size.z),
+    };
+    return { min, max };
+  }
+
+  /** Visits the words of a brick, with their numbers within it. */
+  forEachWord(grid: CellBits, brick: number, visit: (at: number, row: number) => void): void {
+    const { min, max } = this.rangeOf(grid, brick);
+    const { wordsPerRow } = grid;
+    const depth = max.z - min.z;
+    for (let y = min.y, row = 0; y < max.y; y++) {
+      const first = (y * grid.size.z + min.z) * wordsPerRow + (min.x >> 5);
+      for (let z = 0; z < depth; z++) visit(first + z * wordsPerRow, row++);
+    }
+  }
 }
 
-export function rangeOfBrick(grid: CellBits, brick: number): CellRange {
-  const { size, wordsPerRow } = grid;
-  const line = Math.floor(brick / wordsPerRow);
-  const x = (brick % wordsPerRow) * 32;
-  const y = Math.floor(line / bricksDeep(grid)) * BRICK_ROWS;
-  const z = (line % bricksDeep(grid)) * BRICK_ROWS;
-  return {
-    min: { x, y, z },
-    max: { x: Math.min(x + 32, size.x), y: Math.min(y + BRICK_ROWS, size.y), z: Math.min(z + BRICK_ROWS, size.z) },
-  };
-}
-
-/** Visits the words of a brick, with their numbers within it. */
-export function forEachWordOfBrick(grid: CellBits, brick: number, visit: (at: number, row: number) => void): void {
-  const { min, max } = rangeOfBrick(grid, brick);
-  for (let y = min.y, row = 0; y < max.y; y++)
-    for (let z = min.z; z < max.z; z++) visit((y * grid.size.z + z) * grid.wordsPerRow + (min.x >> 5), row++);
-}
+/** Large, to compress well. */
+export const FETCHED_BRICKS = new Bricks(16);
+/** Small, since one is written whole at every hit. */
+export const SAVED_BRICKS = new Bricks(8);

@@ -1,8 +1,9 @@
 import { setting } from "../core/errors.ts";
 import { type Client, type ClientEntity, Random, type Unsubscribe } from "../index.ts";
 import type { Collider } from "../physics/index.ts";
-import { forEachWordOfBrick, rangeOfBrick } from "./bricks.ts";
-import { applyHit, CRUMB, isHit, PIECE, pieceAt, readChanges, removePiece } from "./changes.ts";
+import { pieceAt, removePiece } from "./breaks.ts";
+import { FETCHED_BRICKS } from "./bricks.ts";
+import { readChanges } from "./changes.ts";
 import type { ColliderOptions } from "./colliders.ts";
 import { decompress } from "./compression.ts";
 import { Crumb, meshPose, type Obstacles } from "./crumbs.ts";
@@ -11,6 +12,7 @@ import { pivotOf, shapeOfPiece } from "./debris.ts";
 import { CellChanges, Debris, type Destructible, type DestructibleTypes } from "./definitions.ts";
 import { Destruction } from "./destruction.ts";
 import { Fetches } from "./fetches.ts";
+import { applyHit } from "./hits.ts";
 import { Listeners } from "./listeners.ts";
 import { CellBits } from "./rows.ts";
 import type { Sight, SightHandlers, Sights } from "./sights.ts";
@@ -31,7 +33,7 @@ export interface ClientDestructionOptions extends ColliderOptions {
 
 interface Changes {
   readonly changes: ArrayLike<number>;
-  readonly pieces: readonly (DebrisEntity | undefined)[];
+  readonly pieces: readonly (DebrisEntity | undefined)[] | undefined;
   readonly check: number;
 }
 
@@ -238,12 +240,11 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
   private apply(structure: ClientStructure, { changes, pieces, check }: Changes): void {
     const broken: { readonly cells: CellBits; readonly entity: DebrisEntity | undefined }[] = [];
     let pieceCount = 0;
-    for (const change of readChanges(changes)) {
-      const [kind, cellNumber] = change;
-      if (isHit(change)) this.announce(structure, applyHit(structure, change));
-      else if (kind === CRUMB || kind === PIECE) {
-        const cells = pieceAt(structure, cellNumber);
-        const entity = kind === PIECE ? pieces[pieceCount++] : undefined;
+    for (const change of readChanges(changes, structure.grid.size)) {
+      if ("place" in change) this.announce(structure, applyHit(structure, change));
+      else if ("cell" in change) {
+        const cells = pieceAt(structure, change.cell);
+        const entity = change.kind === "piece" ? pieces?.[pieceCount++] : undefined;
         if (cells === undefined) continue;
         this.announce(structure, removePiece(structure, cells));
         broken.push({ cells, entity });
@@ -293,8 +294,8 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
       },
       part: (brick, bytes) => {
         if (cells === grid) cells = new CellBits(grid.bounds, grid.words.slice());
-        const { words } = decompress(grid, bytes, rangeOfBrick(grid, brick));
-        forEachWordOfBrick(grid, brick, (at, row) => {
+        const { words } = decompress(grid, bytes, FETCHED_BRICKS.rangeOf(grid, brick));
+        FETCHED_BRICKS.forEachWord(grid, brick, (at, row) => {
           cells.words[at] = words[row];
         });
       },

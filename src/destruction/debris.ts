@@ -8,7 +8,7 @@ import type { CellBits } from "./rows.ts";
 import { centreOf, type FullPose, perAxis, toLocal, toWorld, volumeOf } from "./space.ts";
 
 export interface DebrisOptions {
-  /** A piece with less than this many cubic metres is a crumb (default 0.25). */
+  /** A piece with less than this many cubic metres is a crumb (default 0.5). */
   readonly minPieceVolume?: number;
   /** The most pieces at once; the oldest makes room for a new one (default 32). */
   readonly maxPieces?: number;
@@ -58,7 +58,7 @@ export class Pieces {
   constructor(server: Server, physics: Physics, options: DebrisOptions) {
     this.server = server;
     this.physics = physics;
-    this.minVolume = setting("minPieceVolume", options.minPieceVolume, 0.25, 0, Infinity);
+    this.minVolume = setting("minPieceVolume", options.minPieceVolume, 0.5, 0, Infinity);
     this.maxCount = setting("maxPieces", options.maxPieces, 32, 1, 4096);
     this.seconds = setting("pieceSeconds", options.pieceSeconds, 10, 0.1, 86_400);
   }

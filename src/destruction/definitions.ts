@@ -26,6 +26,7 @@ export const MAX_TOUGHNESS = 10_000;
 export const MAX_CHANGE_BYTES = 1024;
 export const MAX_PIECES_PER_EVENT = 15;
 export const MAX_OPEN_FETCHES = 64;
+export const MAX_SAVED_BYTES = 1024;
 export const TICKETS = 2 ** 16;
 
 function ownFields(signature: string) {
@@ -37,7 +38,7 @@ function ownFields(signature: string) {
     /** Of the cells when they were first damaged or last at rest, and 0 for none. */
     damageChecksum: t.int().transient(),
     /** The section of saved damage, or 0. */
-    damageKey: t.int({ min: 0 }),
+    damageKey: t.int({ min: 0 }).serverOnly(),
   };
 }
 
@@ -129,8 +130,8 @@ export function destructible<Fields extends object = Record<never, never>>(
 /** A large piece that has broken off. It is owned by what it broke from, and seen by those who see that. */
 export const Debris = entity(
   {
-    position: t.position({ min: -WORLD_METRES, max: WORLD_METRES, precision: 0.01, clamp: true }),
-    rotation: t.quaternion({ precision: 0.004 }),
+    position: t.position({ min: -WORLD_METRES, max: WORLD_METRES, precision: 0.02, clamp: true }),
+    rotation: t.quaternion({ precision: 0.008 }),
   },
   { relevancy: "as-owner", updatesPerSecond: 10 },
 );
@@ -141,8 +142,8 @@ const ticket = t.int({ min: 0, max: TICKETS - 1 });
 export const CellChanges = event({
   target: t.ref(),
   changes: t.bytes({ maxLength: MAX_CHANGE_BYTES }),
-  pieces: t.list(t.ref(Debris), { maxLength: MAX_PIECES_PER_EVENT }),
-  check: t.int({ min: 0, max: 0xffff }),
+  pieces: t.optional(t.list(t.ref(Debris), { maxLength: MAX_PIECES_PER_EVENT })),
+  check: t.int({ min: 0, max: 0xff }),
 });
 export const FetchCells = command({ target: t.ref(), ticket });
 /** Marks the place among the changes at which a snapshot was taken. Without `parts`, it is refused. */
@@ -152,7 +153,7 @@ export const CellSnapshot = stream(
   { maxOpen: MAX_OPEN_FETCHES },
 );
 /** A section for each damaged destructible. Nobody subscribes. */
-export const SavedDamage = mirroredSet(t.int({ min: -1, max: 0xffff }), t.bytes({ maxLength: 2048 }), {
+export const SavedDamage = mirroredSet(t.int({ min: -1, max: 2 ** 20 }), t.bytes({ maxLength: MAX_SAVED_BYTES }), {
   subscribers: "chosen",
   persistent: true,
 });

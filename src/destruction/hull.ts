@@ -8,18 +8,23 @@ import type { Cut } from "./cut.ts";
 import type { CellGrid } from "./grid.ts";
 import { type CellBits, type CellRange, firstBit, lowBits, overlaps } from "./rows.ts";
 import type { ChunkState } from "./sights.ts";
-import { AXES, centreOf, type FullPose, perAxis, shared, toLocal } from "./space.ts";
+import { AXES, type FullPose, perAxis, shared } from "./space.ts";
 import type { Structure } from "./structure.ts";
 
 /** Cutting a chunk out rebuilds the rest of its collider, which takes too long with more boxes than this. */
 const MAX_SHARED_BOXES = 128;
 
-/** Whole chunks. It has either boxes or smaller regions. */
+/** A chunk with more boxes than this is halved, so that a hit makes Rapier take in only those near it again. */
+const MAX_SHARD_BOXES = 32;
+
+/** It has either boxes or smaller regions. It is whole chunks, or a shard of one. */
 interface Region {
   readonly range: CellRange;
   boxes: readonly CellRange[];
-  collider?: { remove: Unsubscribe; move?(pose: Pose): void };
-  parts?: Region[];
+  collider: { remove: Unsubscribe; move?(pose: Pose): void } | undefined;
+  parts: Region[] | undefined;
+  /** For a chunk in shards: all their boxes, once a debug view has asked. */
+  shown?: readonly CellRange[];
 }
 
 /** Boxes of cells as solids, in metres from `pivot`. */
@@ -30,9 +35,15 @@ export function toSolids(
   insetCells = 0,
 ): (Solid & Pose)[] {
   const side = (cells: number): number => (cells - 2 * insetCells) * grid.cellMetres;
-  return boxes.map((box) => ({
-    box: { x: side(box.max.x - box.min.x), y: side(box.max.y - box.min.y), z: side(box.max.z - box.min.z) },
-    position: geometry.minus(toLocal(grid, centreOf(box)), pivot),
+  const start = geometry.minus(grid.origin, pivot);
+  const half = grid.cellMetres / 2;
+  return boxes.map(({ min, max }) => ({
+    box: { x: side(max.x - min.x), y: side(max.y - min.y), z: side(max.z - min.z) },
+    position: {
+      x: start.x + (min.x + max.x) * half,
+      y: start.y + (min.y + max.y) * half,
+      z: start.z + (min.z + max.z) * half,
+    },
   }));
 }
 
@@ -60,10 +71,48 @@ function coversExposed(cells: CellBits, boxes: readonly CellRange[], range: Cell
   return true;
 }
 
-const withEnd = (range: CellRange, end: keyof CellRange, axis: keyof Vec3, at: number): CellRange => ({
-  ...range,
-  [end]: { ...range[end], [axis]: at },
-});
+function withEnd({ min, max }: CellRange, end: keyof CellRange, axis: keyof Vec3, at: number): CellRange {
+  const { x, y, z } = end === "min" ? min : max;
+  const moved = { x: axis === "x" ? at : x, y: axis === "y" ? at : y, z: axis === "z" ? at : z };
+  return end === "min" ? { min: moved, max } : { min, max: moved };
+}
+
+const bare = (range: CellRange): Region => ({ range, boxes: [], collider: undefined, parts: undefined });
+
+const isSame = (a: CellRange, b: CellRange): boolean =>
+  a.min.x === b.min.x &&
+  a.min.y === b.min.y &&
+  a.min.z === b.min.z &&
+  a.max.x === b.max.x &&
+  a.max.y === b.max.y &&
+  a.max.z === b.max.z;
+
+/** Across its longest side, at a multiple of `step`. */
+function halvesOf(range: CellRange, step: number): CellRange[] {
+  const steps = perAxis((axis) => Math.ceil((range.max[axis] - range.min[axis]) / step));
+  const axis = AXES.reduce((longest, other) => (steps[other] > steps[longest] ? other : longest));
+  const middle = range.min[axis] + (steps[axis] >> 1) * step;
+  return [withEnd(range, "max", axis, middle), withEnd(range, "min", axis, middle)];
+}
+
+function divide(region: Region, parts: Region[]): void {
+  region.collider?.remove();
+  region.collider = undefined;
+  region.boxes = [];
+  region.parts = parts;
+}
+
+/** The regions within one that are not divided, or that `isWhole` says not to look into. */
+function leavesOf(region: Region, isWhole?: (range: CellRange) => boolean, found: Region[] = []): Region[] {
+  if (region.parts === undefined || isWhole?.(region.range)) found.push(region);
+  else for (const part of region.parts) leavesOf(part, isWhole, found);
+  return found;
+}
+
+function shownBoxes(chunk: Region): readonly CellRange[] {
+  chunk.shown ??= leavesOf(chunk).flatMap(({ boxes }) => boxes);
+  return chunk.shown;
+}
 
 export class Hull {
   readonly structure: Structure;
@@ -89,11 +138,11 @@ export class Hull {
   /** Follows the entity's fields. */
   move(): void {
     this.pose = this.poseAt(this.physics.tiles.time);
-    for (const { collider } of this.regions()) collider?.move?.(this.pose);
+    for (const { collider } of leavesOf(this.root)) collider?.move?.(this.pose);
   }
 
   remove(): void {
-    for (const { collider } of this.regions()) collider?.remove();
+    for (const { collider } of leavesOf(this.root)) collider?.remove();
   }
 
   rangeOf(chunk: number): CellRange {
@@ -141,7 +190,14 @@ export class Hull {
           const layer = Math.min(size[axis], range[end][axis]) - (end === "min" ? 1 : 0);
           const face = withEnd(withEnd(lost, "min", axis, layer), "max", axis, layer + 1);
           const beside = this.chunkAt(face.min.x, face.min.y, face.min.z);
-          if (!changed.has(beside) && !coversExposed(this.structure.cells, this.regionAt(face).boxes, face))
+          if (
+            !changed.has(beside) &&
+            !coversExposed(
+              this.structure.cells,
+              leavesOf(this.regionAt(face)).flatMap(({ boxes }) => boxes),
+              face,
+            )
+          )
             changed.add(beside);
         }
       }
@@ -152,6 +208,11 @@ export class Hull {
   rebuild(chunk: number): void {
     const range = this.rangeOf(chunk);
     const region = this.regionAt(range);
+    if (this.isOneChunk(region.range)) {
+      for (const shard of leavesOf(region)) this.renew(shard);
+      region.shown = undefined;
+      return;
+    }
     const others: Region[] = [];
     let rest = region.range;
     for (const axis of AXES) {
@@ -164,23 +225,44 @@ export class Hull {
         rest = withEnd(rest, end, axis, range[end][axis]);
       }
     }
-    region.collider?.remove();
-    const own = this.build(range, mergeBoxes(this.structure.cells, range));
-    region.boxes = others.length > 0 ? [] : own.boxes;
-    region.collider = others.length > 0 ? undefined : own.collider;
-    region.parts = others.length > 0 ? [own, ...others] : undefined;
+    divide(region, [this.renew(bare(range)), ...others]);
   }
 
   describe(dirty: Iterable<number>): ChunkState[] {
     const waiting = [...dirty].map((chunk) => this.rangeOf(chunk));
-    const isAlone = (range: CellRange): boolean => this.chunksIn(this.regionAt(range).range).length === 1;
+    const isAlone = (range: CellRange): boolean => this.isOneChunk(this.regionAt(range).range);
     const dirtyRegions = new Set(waiting.filter(isAlone).map((range) => this.regionAt(range)));
+    const built = leavesOf(this.root, (range) => this.isOneChunk(range)).map((region) => ({
+      range: region.range,
+      boxes: region.parts ? shownBoxes(region) : region.boxes,
+      isDirty: dirtyRegions.has(region),
+    }));
     return [
-      ...this.regions()
-        .filter((region) => region.boxes.length > 0 || dirtyRegions.has(region))
-        .map((region) => ({ range: region.range, boxes: region.boxes, isDirty: dirtyRegions.has(region) })),
+      ...built.filter(({ boxes, isDirty }) => isDirty || boxes.length > 0),
       ...waiting.filter((range) => !isAlone(range)).map((range) => ({ range, boxes: [], isDirty: true })),
     ];
+  }
+
+  private isOneChunk({ min, max }: CellRange): boolean {
+    return Math.max(max.x - min.x, max.y - min.y, max.z - min.z) <= this.chunkCells;
+  }
+
+  /** Brings a chunk's shard up to date, and leaves its collider be if its boxes are as they were. */
+  private renew(shard: Region): Region {
+    const { range } = shard;
+    const boxes = mergeBoxes(this.structure.cells, range);
+    if (boxes.length === shard.boxes.length && boxes.every((box, i) => isSame(box, shard.boxes[i]))) return shard;
+    if (boxes.length > MAX_SHARD_BOXES) {
+      divide(
+        shard,
+        halvesOf(range, 1).map((half) => this.renew(bare(half))),
+      );
+      return shard;
+    }
+    shard.collider?.remove();
+    shard.boxes = boxes;
+    shard.collider = this.colliderFor(boxes);
+    return shard;
   }
 
   private chunkAt(x: number, y: number, z: number): number {
@@ -188,17 +270,12 @@ export class Hull {
     return (Math.floor(y / side) * chunks.z + Math.floor(z / side)) * chunks.x + Math.floor(x / side);
   }
 
-  /** The one that holds a range within a chunk. */
+  /** The whole chunk, or the undivided chunks, that hold a range. */
   private regionAt(range: CellRange): Region {
     let region = this.root;
-    while (region.parts) region = region.parts.find((part) => overlaps(part.range, range)) as Region;
+    while (region.parts && !this.isOneChunk(region.range))
+      region = region.parts.find((part) => overlaps(part.range, range)) as Region;
     return region;
-  }
-
-  private regions(): Region[] {
-    const all = [this.root];
-    for (const { parts } of all) if (parts) all.push(...parts);
-    return all;
   }
 
   private buildPart(range: CellRange, boxes: readonly CellRange[], cells = this.structure.cells): Region {
@@ -210,13 +287,9 @@ export class Hull {
   }
 
   private build(range: CellRange, boxes: readonly CellRange[]): Region {
-    if (boxes.length <= MAX_SHARED_BOXES) return { range, boxes, collider: this.colliderFor(boxes) };
-    const lengths = perAxis((axis) => Math.ceil((range.max[axis] - range.min[axis]) / this.chunkCells));
-    const axis = AXES.reduce((longest, other) => (lengths[other] > lengths[longest] ? other : longest));
-    if (lengths[axis] === 1) return { range, boxes, collider: this.colliderFor(boxes) };
-    const middle = range.min[axis] + (lengths[axis] >> 1) * this.chunkCells;
-    const halves = [withEnd(range, "max", axis, middle), withEnd(range, "min", axis, middle)];
-    return { range, boxes: [], parts: halves.map((half) => this.buildPart(half, boxes)) };
+    if (boxes.length <= MAX_SHARED_BOXES || this.isOneChunk(range))
+      return { range, boxes, collider: this.colliderFor(boxes), parts: undefined };
+    return { ...bare(range), parts: halvesOf(range, this.chunkCells).map((half) => this.buildPart(half, boxes)) };
   }
 
   private colliderFor(boxes: readonly CellRange[]): Region["collider"] {

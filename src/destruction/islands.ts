@@ -5,7 +5,7 @@
 import type { Vec3 } from "../index.ts";
 import { type Cut, cellOfWord } from "./cut.ts";
 import type { Destructible } from "./definitions.ts";
-import { type CellBits, firstBit, runsAt } from "./rows.ts";
+import { type CellBits, firstBit, lowBits, runsAt } from "./rows.ts";
 import { toLocal } from "./space.ts";
 import type { Structure } from "./structure.ts";
 
@@ -127,6 +127,14 @@ export class Islands<S extends Structure> {
     return this.search === undefined && this.due.size + this.loose.size === 0;
   }
 
+  /** For a cut that has just been made. Most leave all that was beside them joined close by, and need no search. */
+  review(structure: S, cut: Cut): void {
+    if (structure.type.rules.anchors === "all") return;
+    // An earlier cut that is still in doubt may have been relying on this one's search.
+    const wasHeld = !this.due.has(structure) && this.search?.structure !== structure;
+    if (!wasHeld || !staysJoined(structure.cells, cut, anchorsOf(structure.type))) this.searchBeside(structure, cut);
+  }
+
   searchBeside(structure: S, cut: Cut): void {
     if (structure.type.rules.anchors === "all") return;
     const cuts = this.due.get(structure);
@@ -219,6 +227,53 @@ export class Islands<S extends Structure> {
       loose.first = Math.min(loose.first, at);
       loose.last = Math.max(loose.last, at);
     }
+  }
+}
+
+const WINDOW_CELLS = 32;
+/** Rows of the window around a cut, with a border of empty ones. */
+const [live, beside, reached] = [0, 1, 2].map(() => new Int32Array((WINDOW_CELLS + 2) ** 2));
+
+/** Whether a small cut took no anchor, and the live cells beside it are joined within a cell of its bounds. */
+function staysJoined(cells: CellBits, cut: Cut, anchors: Int32Array): boolean {
+  const { min, max } = cut;
+  const [width, height, depth] = [max.x - min.x + 2, max.y - min.y + 2, max.z - min.z + 2];
+  if (Math.max(width, height, depth) > WINDOW_CELLS) return false;
+  const layer = depth + 2;
+  const end = (height + 2) * layer;
+  for (const rows of [live, beside, reached]) rows.fill(0, 0, end);
+  let anchorsTaken = 0;
+  cut.forEach((at, mask, x, y, z) => {
+    anchorsTaken |= anchors[at] & mask;
+    const row = (y - min.y + 2) * layer + z - min.z + 2;
+    const gone = x >= min.x ? mask << (x - min.x + 1) : (mask >>> (min.x - x)) << 1;
+    beside[row] |= (gone << 1) | (gone >>> 1);
+    beside[row - 1] |= gone;
+    beside[row + 1] |= gone;
+    beside[row - layer] |= gone;
+    beside[row + layer] |= gone;
+  });
+  if (anchorsTaken !== 0) return false;
+  let isSeeded = false;
+  for (let y = 0; y < height; y++) {
+    for (let z = 0, row = (y + 1) * layer + 1; z < depth; z++, row++) {
+      live[row] = cells.row(min.x - 1, min.y - 1 + y, min.z - 1 + z) & lowBits(width);
+      beside[row] &= live[row];
+      if (isSeeded || beside[row] === 0) continue;
+      reached[row] = runsAt(live[row], beside[row] & -beside[row]);
+      isSeeded = true;
+    }
+  }
+  for (let step = 1; ; step = -step) {
+    let [grown, missing] = [0, 0];
+    for (let row = step > 0 ? layer : end - layer - 1; row >= layer && row < end - layer; row += step) {
+      const fresh =
+        (reached[row - 1] | reached[row + 1] | reached[row - layer] | reached[row + layer]) & live[row] & ~reached[row];
+      if (fresh !== 0) reached[row] |= runsAt(live[row], fresh);
+      grown |= fresh;
+      missing |= beside[row] & ~reached[row];
+    }
+    if (missing === 0 || grown === 0) return missing === 0;
   }
 }
 

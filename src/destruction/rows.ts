@@ -93,6 +93,21 @@ export class CellBits {
     return (low >>> shift) | ((high << 1) << (31 - shift));
   }
 
+  /** @internal Writes a word for each row of a range that is within the bounds and at most 32 wide. */
+  readRows({ min, max }: CellRange, into: Int32Array): void {
+    const { words, wordsPerRow, size } = this;
+    const corner = this.bounds.min;
+    const inRange = lowBits(max.x - min.x);
+    const shift = (min.x - corner.x) & 31;
+    const spills = shift + max.x - min.x > 32;
+    const depth = max.z - min.z;
+    for (let y = min.y, row = 0; y < max.y; y++) {
+      let at = ((y - corner.y) * size.z + min.z - corner.z) * wordsPerRow + ((min.x - corner.x) >> 5);
+      for (let z = 0; z < depth; z++, at += wordsPerRow)
+        into[row++] = ((words[at] >>> shift) | (spills ? words[at + 1] << (32 - shift) : 0)) & inRange;
+    }
+  }
+
   /** Those of `row` that are live and have a side with no live cell against it. */
   exposedRow(x: number, y: number, z: number): number {
     const row = this.row(x, y, z);

@@ -1,20 +1,20 @@
 // A damaged structure has a section of `SavedDamage`, which its entity names in `damageKey`:
 //
 //   key -1        its grid's hash (4 bytes), then its type's name
-//   key n ≥ 0     brick n: a bit for each row that has lost cells (32 bytes), then those cells (4 bytes a row)
+//   key n ≥ 0     brick n: a bit for each row that has lost cells (8 bytes), then those cells (4 bytes a row)
 //
 // It is not compressed, since it is written with every hit.
 
 import type { Server } from "../index.ts";
-import { bricksOf, forEachWordOfBrick } from "./bricks.ts";
+import { SAVED_BRICKS } from "./bricks.ts";
 import { Cut } from "./cut.ts";
-import { type DestructibleTypes, SavedDamage } from "./definitions.ts";
+import { type DestructibleTypes, MAX_SAVED_BYTES, SavedDamage } from "./definitions.ts";
 import { CellBits } from "./rows.ts";
 import type { Placed, Structure } from "./structure.ts";
 
 const HEADER = -1;
-const ROW_FLAG_BYTES = 32;
-const scratch = new Uint8Array(ROW_FLAG_BYTES + 4 * 256);
+const ROW_FLAG_BYTES = 8;
+const scratch = new Uint8Array(MAX_SAVED_BYTES);
 const scratchView = new DataView(scratch.buffer);
 
 type Saved = Structure<Placed & { damageKey: number; readonly persistent: boolean }>;
@@ -60,26 +60,26 @@ export class SavedDamages {
       if (brick === HEADER) continue;
       scratch.set(bytes);
       let next = ROW_FLAG_BYTES;
-      forEachWordOfBrick(grid, brick, (at, row) => {
+      SAVED_BRICKS.forEachWord(grid, brick, (at, row) => {
         if (((scratch[row >> 3] >> (row & 7)) & 1) === 0) return;
         cells.words[at] &= ~scratchView.getInt32(next, true);
         next += 4;
       });
     }
     const damage = structure.replace(cells);
-    if (!isOwn) this.write(structure, bricksOf(grid, damage));
+    if (!isOwn) this.write(structure, damage);
     return damage;
   }
 
-  write(structure: Saved, changed: Iterable<number>): void {
+  write(structure: Saved, cut: Cut): void {
     const { entity, grid, cells } = structure;
     if (entity.damageKey === 0 && !entity.persistent) return;
-    const bricks = entity.damageKey === 0 ? this.begin(structure) : changed;
+    const bricks = SAVED_BRICKS.touchedBy(grid, entity.damageKey === 0 ? this.begin(structure) : cut);
     const section = this.server.mirroredSet(SavedDamage, entity.damageKey);
     for (const brick of bricks) {
       let next = ROW_FLAG_BYTES;
       scratch.fill(0, 0, next);
-      forEachWordOfBrick(grid, brick, (at, row) => {
+      SAVED_BRICKS.forEachWord(grid, brick, (at, row) => {
         if (cells.words[at] === grid.words[at]) return;
         scratch[row >> 3] |= 1 << (row & 7);
         scratchView.setInt32(next, grid.words[at] ^ cells.words[at], true);
@@ -98,14 +98,15 @@ export class SavedDamages {
     this.keysInUse.delete(entity.damageKey);
   }
 
-  private begin({ entity, grid, cells, type }: Saved): Set<number> {
+  /** Makes a section, and returns all the damage so far. */
+  private begin({ entity, grid, cells, type }: Saved): Cut {
     const name = new TextEncoder().encode(Object.keys(this.types).find((key) => this.types[key] === type));
     entity.damageKey = ++this.lastKey;
     this.keysInUse.add(this.lastKey);
     scratchView.setInt32(0, grid.hash, true);
     scratch.set(name, 4);
     this.server.mirroredSet(SavedDamage, this.lastKey).set(HEADER, scratch.subarray(0, 4 + name.length));
-    return bricksOf(grid, Cut.between(grid, cells));
+    return Cut.between(grid, cells);
   }
 
   private headerOf(key: number): { name: string; hash: number } | undefined {

@@ -1,18 +1,7 @@
 import { setting, within } from "../core/errors.ts";
 import { type Entity, geometry, type Peer, type Server, type Unsubscribe, type Vec3 } from "../index.ts";
-import { bricksOf } from "./bricks.ts";
-import {
-  applyHit,
-  type Change,
-  CRUMB,
-  numberOfCell,
-  PIECE,
-  pieceAt,
-  RESTORE,
-  removePiece,
-  toHit,
-  writeNumbers,
-} from "./changes.ts";
+import { numberOfCell, pieceAt, removePiece } from "./breaks.ts";
+import { type Change, writeChange } from "./changes.ts";
 import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
 import type { Cut } from "./cut.ts";
 import { type DebrisOptions, Pieces } from "./debris.ts";
@@ -28,8 +17,10 @@ import {
   ROTATION_STEPS,
 } from "./definitions.ts";
 import { Destruction } from "./destruction.ts";
+import { applyHit, toHit } from "./hits.ts";
 import { anchorsOf, Islands } from "./islands.ts";
 import { Listeners } from "./listeners.ts";
+import { NumberWriter } from "./numbers.ts";
 import { PAST_SECONDS, RecentPast } from "./recent-past.ts";
 import type { CellBits } from "./rows.ts";
 import { SavedDamages } from "./saved-damage.ts";
@@ -81,7 +72,7 @@ const LONGEST_CHANGE_BYTES = 64;
 /** What a structure needs only while things are happening to it. */
 class Activity {
   readonly past = new RecentPast();
-  changes: number[] = [];
+  changes = new NumberWriter();
   pieces: Entity<typeof Debris>[] = [];
   /** Of the cells after the last of `changes`. */
   check = 0;
@@ -121,7 +112,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       if (type.rules.anchors !== "all") anchorsOf(type);
       this.subscriptions.push(
         server.onSpawn(type, (entity) => this.come(type, entity)),
-        server.onDespawn(type, (entity) => this.go(entity)),
+        server.onDespawn(type, (entity, reason) => this.go(entity, reason === "owner-left")),
         server.onChange(type, "position", (entity) => this.follow(entity)),
         server.onChange(type, "rotation", (entity) => this.follow(entity)),
       );
@@ -168,7 +159,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       const cut = applyHit(structure, hit);
       if (cut.count === 0) continue;
       this.record(structure, hit, cut);
-      this.islands.searchBeside(structure, cut);
+      this.islands.review(structure, cut);
       done.push({ entity: structure.entity, removedCells: cut.count });
     }
     this.damageListeners.callForEach(done, (listener, damage) => listener(damage));
@@ -186,7 +177,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     this.colliders?.reset(structure);
     this.saved.erase(structure);
     entity.damageKey = entity.damageChecksum = 0;
-    this.queue(structure, [RESTORE]);
+    this.queue(structure, { kind: "restore" });
   }
 
   /** Runs within `damage`, for each entity that lost cells. */
@@ -250,21 +241,19 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     if (entity.damageChecksum !== structure.checksum) entity.damageChecksum = structure.checksum;
     this.place(structure);
     if (!damage?.count) return;
-    this.snapshots.noteChanged(structure, bricksOf(type.grid, damage));
+    this.snapshots.noteChanged(structure, damage);
     // The save may have been made in the middle of a collapse.
     this.islands.searchBeside(structure, damage);
   }
 
-  private go(entity: DestructibleEntity): void {
+  private go(entity: DestructibleEntity, leavesWithOwner: boolean): void {
     const structure = this.structures.get(entity);
     if (structure === undefined) return;
     this.displace(structure);
     this.active.delete(structure);
     this.islands.forget(structure);
     this.snapshots.clear(structure);
-    let { owner } = entity;
-    while (owner && "alive" in owner) owner = owner.owner;
-    if (owner && !owner.connected && owner.account !== undefined) this.saved.release(structure);
+    if (leavesWithOwner) this.saved.release(structure);
     else this.saved.erase(structure);
   }
 
@@ -307,7 +296,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const cut = removePiece(structure, cells);
     // Where no colliders are loaded, nobody is near enough to be hit by it.
     const isPiece = pieces?.isLarge(type, cut.count) && colliders?.has(structure);
-    const dirty = this.record(structure, [isPiece ? PIECE : CRUMB, cellNumber], cut);
+    const dirty = this.record(structure, { kind: isPiece ? "piece" : "crumb", cell: cellNumber }, cut);
     if (!isPiece || !pieces) return { entity, cells, piece: undefined };
     const pose = this.shownPose(structure);
     const { tickRate } = this.server.settings;
@@ -322,11 +311,10 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   /** Tells all that depends on a structure's cells of a cut. */
   private record(structure: ServerStructure, change: Change, cut: Cut): DirtyChunk[] {
-    const { entity, grid } = structure;
-    const bricks = bricksOf(grid, cut);
+    const { entity } = structure;
     this.queue(structure, change).past.noteCut(this.server.time, cut);
-    this.saved.write(structure, bricks);
-    this.snapshots.noteChanged(structure, bricks);
+    this.saved.write(structure, cut);
+    this.snapshots.noteChanged(structure, cut);
     if (entity.damageChecksum === 0) entity.damageChecksum = structure.checksum;
     return this.colliders?.dirty(structure, cut) ?? [];
   }
@@ -334,11 +322,11 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
   private queue(structure: ServerStructure, change: Change): Activity {
     const activity = this.activityOf(structure);
     if (
-      activity.changes.length > MAX_CHANGE_BYTES - LONGEST_CHANGE_BYTES ||
+      activity.changes.bytes.length > MAX_CHANGE_BYTES - LONGEST_CHANGE_BYTES ||
       activity.pieces.length === MAX_PIECES_PER_EVENT
     )
       this.send(structure, activity);
-    writeNumbers(activity.changes, change);
+    writeChange(activity.changes, structure.grid.size, change);
     activity.check = structure.check;
     activity.cutTime = this.server.time;
     return activity;
@@ -353,12 +341,13 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   private send({ entity }: ServerStructure, activity: Activity): void {
     const { changes, check } = activity;
-    const pieces = activity.pieces.map((piece) => (piece.alive ? piece : undefined));
-    activity.changes = [];
+    const pieces =
+      activity.pieces.length > 0 ? activity.pieces.map((piece) => (piece.alive ? piece : undefined)) : undefined;
+    activity.changes = new NumberWriter();
     activity.pieces = [];
     this.server.sendToViewers(entity, CellChanges, {
       target: entity,
-      changes: Uint8Array.from(changes),
+      changes: Uint8Array.from(changes.bytes),
       pieces,
       check,
     });
@@ -368,7 +357,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const { time } = this.server;
     for (const [structure, activity] of this.active) {
       const { entity, checksum } = structure;
-      if (activity.changes.length > 0) this.send(structure, activity);
+      if (activity.changes.bytes.length > 0) this.send(structure, activity);
       if (time >= activity.cutTime + REST_SECONDS && entity.damageChecksum !== checksum)
         entity.damageChecksum = checksum;
       if (time >= activity.endTime) this.active.delete(structure);

@@ -1,8 +1,9 @@
 import type { Peer } from "../index.ts";
-import { rangeOfBrick } from "./bricks.ts";
-import { NumberReader, writeNumbers } from "./changes.ts";
+import { FETCHED_BRICKS } from "./bricks.ts";
 import { compress, decompress } from "./compression.ts";
+import type { Cut } from "./cut.ts";
 import { CellSnapshot, CellsComing, type Destructible, MAX_OPEN_FETCHES } from "./definitions.ts";
+import { NumberReader, NumberWriter } from "./numbers.ts";
 import type { CellBits } from "./rows.ts";
 import type { Structure } from "./structure.ts";
 
@@ -23,9 +24,9 @@ interface Packed {
 /** A piece's type, its bounds and its cells. */
 export function packPiece(typeIndex: number, { grid }: Destructible, cells: CellBits): Uint8Array {
   const { min, max } = cells.bounds;
-  const bytes: number[] = [];
-  writeNumbers(bytes, [typeIndex, min.x, min.y, min.z, max.x, max.y, max.z]);
-  return Uint8Array.from([...bytes, ...compress(grid, cells, cells.bounds)]);
+  const writer = new NumberWriter();
+  for (const number of [typeIndex, min.x, min.y, min.z, max.x, max.y, max.z]) writer.natural(number);
+  return Uint8Array.from([...writer.bytes, ...compress(grid, cells, cells.bounds)]);
 }
 
 export function unpackPiece(
@@ -33,10 +34,10 @@ export function unpackPiece(
   bytes: ArrayLike<number>,
 ): { type: Destructible; cells: CellBits } {
   const reader = new NumberReader(bytes);
-  const [typeIndex, x, y, z, endX, endY, endZ] = reader.read(7);
+  const [typeIndex, x, y, z, endX, endY, endZ] = Array.from({ length: 7 }, () => reader.natural());
   const bounds = { min: { x, y, z }, max: { x: endX, y: endY, z: endZ } };
   const type = types[typeIndex];
-  return { type, cells: decompress(type.grid, Array.from(bytes).slice(reader.at), bounds) };
+  return { type, cells: decompress(type.grid, reader.rest, bounds) };
 }
 
 /** Answers clients that ask for the present state of something. */
@@ -51,11 +52,11 @@ export class Snapshots {
     return this.waiting.size === 0;
   }
 
-  noteChanged(structure: Structure, bricks: Iterable<number>): void {
+  noteChanged(structure: Structure, cut: Cut): void {
     const packed = this.packed.get(structure) ?? { bricks: new Map(), stale: new Set<number>() };
     const before = packed.stale.size;
     this.packed.set(structure, packed);
-    for (const brick of bricks) packed.stale.add(brick);
+    for (const brick of FETCHED_BRICKS.touchedBy(structure.grid, cut)) packed.stale.add(brick);
     if (this.waiting.has(structure)) this.extraBricks += packed.stale.size - before;
   }
 
@@ -88,7 +89,7 @@ export class Snapshots {
       const { bricks = new Map<number, Uint8Array>(), stale = new Set<number>() } = this.packed.get(structure) ?? {};
       for (const brick of stale) {
         if (budget-- <= 0) break;
-        bricks.set(brick, compress(grid, cells, rangeOfBrick(grid, brick)));
+        bricks.set(brick, compress(grid, cells, FETCHED_BRICKS.rangeOf(grid, brick)));
         stale.delete(brick);
       }
       if (stale.size > 0) continue;

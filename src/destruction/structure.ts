@@ -38,7 +38,7 @@ export class Structure<E extends Placed = Placed> {
 
   /** The part of the checksum that goes with every change. Mixed, so that a difference which it misses shows in the next. */
   get check(): number {
-    return mix(this.sum, 1) & 0xffff;
+    return mix(this.sum, 1) & 0xff;
   }
 
   /** How far its cells reach from the middle of its grid. */

@@ -21,10 +21,12 @@ export type PlacedShape = Shape & Pose;
 /** Characters sink into wider boxes. */
 const MAX_BOX_METRES = 256;
 
+const halfSide = (name: string, metres: number): number => within(name, metres, 0.001, MAX_BOX_METRES) / 2;
+
 export function toRapier(rapier: Rapier, shape: Shape): RapierShape {
   if ("box" in shape) {
-    const half = (axis: keyof Vec3): number => within(`box.${axis}`, shape.box[axis], 0.001, MAX_BOX_METRES) / 2;
-    return new rapier.Cuboid(half("x"), half("y"), half("z"));
+    const { x, y, z } = shape.box;
+    return new rapier.Cuboid(halfSide("box.x", x), halfSide("box.y", y), halfSide("box.z", z));
   }
   if ("sphere" in shape) return new rapier.Ball(size("sphere.radius", shape.sphere.radius));
   if ("capsule" in shape) {

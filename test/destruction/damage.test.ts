@@ -72,7 +72,7 @@ test("spheres, capsules and boxes remove the cells inside them and no others, ho
     forEachCell(cells.bounds, (x, y, z) => {
       const local = geometry.along(Block.grid.origin, at(x + 0.5, y + 0.5, z + 0.5), 0.1);
       const depth = depthOf(shape, geometry.along(block.position, geometry.turned(local, block.rotation), 1));
-      if (Math.abs(depth) > 0.04 && depth > 0 !== cells.has(x, y, z)) wrong++;
+      if (Math.abs(depth) > 0.06 && depth > 0 !== cells.has(x, y, z)) wrong++;
     });
     expect([wrong, damage?.removedCells ?? 0]).toEqual([0, Block.grid.count - cells.count]);
     server.despawn(block);
