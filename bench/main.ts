@@ -1,6 +1,7 @@
 import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
 import { budget } from "./budget.ts";
+import { destruction } from "./destruction/index.ts";
 import { inspector } from "./inspector/index.ts";
 import { movement } from "./movement/index.ts";
 import { recording } from "./recording.ts";
@@ -17,6 +18,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   streams,
   sockets,
   movement,
+  destruction,
   recording,
   saves,
   inspector,

@@ -110,7 +110,12 @@ export class Pieces {
       this.waiting.delete(piece);
       const { entity, type, cells } = piece;
       const massKg = Math.max(0.001, Math.min(1e9, cells.count * type.grid.cellMetres ** 3 * type.rules.density));
-      piece.removeBody = this.physics.addBody(entity, { shape: shapeOfPiece(type, cells), massKg, friction: 0.7 });
+      piece.removeBody = this.physics.addBody(entity, {
+        shape: shapeOfPiece(type, cells),
+        massKg,
+        friction: 0.9,
+        angularDamping: 1,
+      });
       const nudge = perAxis((axis) => (axis === "y" ? 0 : this.random.between(-1, 1) * NUDGE_METRES_PER_SECOND));
       const above = { ...entity.position, y: entity.position.y + (cells.size.y * type.grid.cellMetres) / 4 };
       this.physics.push(entity, geometry.along({ x: 0, y: 0, z: 0 }, velocity, massKg));

@@ -27,6 +27,8 @@ export const MAX_CHANGE_BYTES = 1024;
 export const MAX_PIECES_PER_EVENT = 15;
 export const MAX_OPEN_FETCHES = 64;
 export const MAX_SAVED_BYTES = 1024;
+/** Four bits find 15 drifts in 16 at each change, and `damageChecksum` finds the rest. */
+export const MAX_CHECK = 15;
 export const TICKETS = 2 ** 16;
 
 function ownFields(signature: string) {
@@ -143,7 +145,7 @@ export const CellChanges = event({
   target: t.ref(),
   changes: t.bytes({ maxLength: MAX_CHANGE_BYTES }),
   pieces: t.optional(t.list(t.ref(Debris), { maxLength: MAX_PIECES_PER_EVENT })),
-  check: t.int({ min: 0, max: 0xff }),
+  check: t.int({ min: 0, max: MAX_CHECK }),
 });
 export const FetchCells = command({ target: t.ref(), ticket });
 /** Marks the place among the changes at which a snapshot was taken. Without `parts`, it is refused. */

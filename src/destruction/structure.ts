@@ -1,6 +1,6 @@
 import type { Quat, Vec3 } from "../index.ts";
 import { Cut } from "./cut.ts";
-import type { Destructible } from "./definitions.ts";
+import { type Destructible, MAX_CHECK } from "./definitions.ts";
 import type { CellGrid } from "./grid.ts";
 import { CellBits, mix } from "./rows.ts";
 import { centreOf, distanceBetween, ZERO } from "./space.ts";
@@ -38,7 +38,7 @@ export class Structure<E extends Placed = Placed> {
 
   /** The part of the checksum that goes with every change. Mixed, so that a difference which it misses shows in the next. */
   get check(): number {
-    return mix(this.sum, 1) & 0xff;
+    return mix(this.sum, 1) & MAX_CHECK;
   }
 
   /** How far its cells reach from the middle of its grid. */

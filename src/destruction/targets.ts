@@ -9,8 +9,9 @@ export function cellTargets(destruction: ServerDestruction | ClientDestruction):
       const hit = destruction.castRay(origin, direction, maxMetres);
       return hit && { id: hit.entity.id, point: hit.point };
     },
+    ownsCollider: (entity) => destruction.has(entity),
     overlap: (volume) => destruction.overlap(volume).map(({ entity, point }) => ({ id: entity.id, point })),
-    locate: (id, point, { peer, shownTime }) =>
-      "locate" in destruction ? destruction.locate(id, point, peer, shownTime, shownTime) : "missed",
+    locate: (id, point, { peer, shownTime, actionTime }) =>
+      "locate" in destruction ? destruction.locate(id, point, peer, shownTime, actionTime) : "missed",
   };
 }
