@@ -7,6 +7,7 @@ import { showChests } from "./chests/client.ts";
 import { addCombat } from "./combat/client.ts";
 import { showCreatures } from "./creatures/client.ts";
 import { showFarms } from "./farms/client.ts";
+import { showForest } from "./forest/client.ts";
 import { game, SOCKET_PATH } from "./game.ts";
 import { showGoals } from "./goals/client.ts";
 import { showHotbar } from "./items/client.ts";
@@ -48,6 +49,7 @@ async function play(client: Client): Promise<void> {
   showPower(stage);
   addCombat(stage);
   addWaypoints(stage);
+  showForest(stage);
   showRefusals(stage);
   showGoals(stage);
   showQuests(stage);

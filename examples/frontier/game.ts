@@ -4,6 +4,7 @@ import { chests } from "./chests/shared.ts";
 import { fighting } from "./combat/shared.ts";
 import { creatures } from "./creatures/shared.ts";
 import { farms } from "./farms/shared.ts";
+import { Forest, forest } from "./forest/shared.ts";
 import { goals } from "./goals/shared.ts";
 import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
@@ -28,6 +29,8 @@ export const game = defineGame(
   quests,
   fighting,
   yard,
+  forest,
+  Forest.definitions,
   goals,
   chat,
 );

@@ -8,6 +8,7 @@ import { type Combat, combat } from "./combat/rules.ts";
 import { addCombat } from "./combat/server.ts";
 import { addCreatures } from "./creatures/server.ts";
 import { addFarms } from "./farms/server.ts";
+import { addForest, type Difficulty } from "./forest/server.ts";
 import { game } from "./game.ts";
 import { Ledger } from "./items/ledger.ts";
 import { addHands } from "./items/server.ts";
@@ -34,12 +35,19 @@ export interface World {
 export interface WorldOptions {
   readonly seed?: number;
   readonly creatureCount?: number;
+  /** How slowly the forest grows back. */
+  readonly difficulty?: Difficulty;
   /** Opens a save. Without it, as in a page, the world is new each time. */
   readonly load?: (server: Server) => Promise<Save> | Save;
 }
 
 /** The whole game with no socket or clock, so that `listen`, a page and a simulation can all drive it. */
-export async function createWorld({ seed = 1, creatureCount = 5000, load }: WorldOptions = {}): Promise<Server> {
+export async function createWorld({
+  seed = 1,
+  creatureCount = 5000,
+  difficulty = "normal",
+  load,
+}: WorldOptions = {}): Promise<Server> {
   const server = createServer(game);
   const isNew = (await load?.(server))?.isNew ?? true;
   const world = {
@@ -62,6 +70,7 @@ export async function createWorld({ seed = 1, creatureCount = 5000, load }: Worl
   addPower(world);
   addWaypoints(world);
   addQuests(world);
+  addForest(world, difficulty);
   addChat(world);
   return server;
 }

@@ -21,6 +21,15 @@ export function findStack({ stacks }: Container, uid: number | undefined, amount
   return stacks.find((stack) => stack.uid === uid && stack.amount >= amount);
 }
 
+/** How many more of an item fit. */
+export function roomFor({ stacks, slots }: Container, item: Item): number {
+  return stacks.reduce((sum, stack) => sum + roomIn(stack, item), (slots - stacks.length) * item.maxStack);
+}
+
+function roomIn(stack: Stack, item: Item): number {
+  return stack.item === item ? item.maxStack - stack.amount : 0;
+}
+
 /** The only code that makes, moves or uses up items. Each step happens whole or not at all. */
 export class Ledger {
   private readonly uids: State<typeof Uids>;
@@ -50,14 +59,27 @@ export class Ledger {
     return undefined;
   }
 
+  /** Uses up an amount of an item, from as many stacks as that takes. */
+  spend(from: Container, item: Item, amount: number): Refusal {
+    const stacks = from.stacks.filter((stack) => stack.item === item);
+    if (stacks.reduce((sum, stack) => sum + stack.amount, 0) < amount)
+      return `That takes ${amount} ${item.label.toLowerCase()}`;
+    let rest = amount;
+    for (const stack of stacks) {
+      const share = Math.min(rest, stack.amount);
+      if (share > 0) this.consume(from, stack.uid, share);
+      rest -= share;
+    }
+    return undefined;
+  }
+
   /** Tops up the stacks that are there, and then starts new ones. */
-  private add({ name, stacks, slots }: Container, item: Item, amount: number, keptUid: number | undefined): Refusal {
-    const roomIn = (stack: Stack): number => (stack.item === item ? item.maxStack - stack.amount : 0);
-    const room = stacks.reduce((sum, stack) => sum + roomIn(stack), (slots - stacks.length) * item.maxStack);
-    if (amount > room) return `${name} has no room for that`;
+  private add(into: Container, item: Item, amount: number, keptUid: number | undefined): Refusal {
+    const { name, stacks } = into;
+    if (amount > roomFor(into, item)) return `${name} has no room for that`;
     let rest = amount;
     for (const [index, stack] of stacks.entries()) {
-      const share = Math.min(rest, roomIn(stack));
+      const share = Math.min(rest, roomIn(stack, item));
       if (share > 0) stacks[index] = { ...stack, amount: stack.amount + share };
       rest -= share;
     }

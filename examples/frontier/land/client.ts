@@ -1,11 +1,10 @@
 import { Mesh } from "three";
 import { createTiles } from "wildwire";
-import { join, PAINT } from "../stage/shapes.ts";
+import { PAINT } from "../stage/shapes.ts";
 import type { Stage } from "../stage/stage.ts";
 import { addAtmosphere } from "./atmosphere.ts";
 import { makeCamp } from "./camp.ts";
 import { groundShape } from "./ground.ts";
-import { sceneryShapes } from "./scenery.ts";
 import { grid, VIEW_METRES } from "./space.ts";
 
 /** The camera is behind the character, and so sees a little further that way. */
@@ -21,7 +20,7 @@ export function showLandscape({ client, scene, camera }: Stage): void {
     name: "the landscape",
     load({ minX, minZ }) {
       const patch = { west: minX, north: minZ, widthMetres: grid.sizeMetres };
-      return new Mesh(join(groundShape(patch), ...sceneryShapes(patch)), PAINT);
+      return new Mesh(groundShape(patch), PAINT);
     },
     onLoad: (_tile, mesh) => void scene.add(mesh),
     onUnload: (_tile, mesh) => mesh.removeFromParent().geometry.dispose(),

@@ -1,5 +1,6 @@
 import { type Client, createTiles, type Server } from "wildwire";
 import { createPhysics, type Physics } from "wildwire/physics";
+import { HUT_SIZE, Hut } from "../forest/shared.ts";
 import { CRATE_SIZE, Crate, FERRY_SIZE, ferryAt, STONEWORK } from "../yard/shared.ts";
 import { grid } from "./space.ts";
 import { CELL_METRES, heightAt } from "./terrain.ts";
@@ -14,5 +15,6 @@ export async function createSolids(side: Server | Client): Promise<Physics> {
   physics.addStatic((tile) => STONEWORK.filter(({ position }) => grid.tileAt(position).id === tile.id));
   physics.addPlatform({ shape: { box: FERRY_SIZE }, poseAt: ferryAt });
   physics.addBodies(Crate, { shape: { box: CRATE_SIZE } });
+  physics.addObstacles(Hut, { box: HUT_SIZE });
   return physics;
 }

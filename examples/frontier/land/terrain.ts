@@ -10,6 +10,8 @@ export const CAMP = { x: -84, z: -58, radiusMetres: 36 };
 export const LAIR = { x: CAMP.x + 6, z: CAMP.z - 56, radiusMetres: 24 };
 /** The clearing south of the camp where the nearest wolves live. */
 export const DEN = { x: CAMP.x + 5, z: CAMP.z + 58, radiusMetres: 14 };
+/** No forest grows in these. A save is refused if it has anything felled in a tile where they have changed. */
+export const CLEARINGS = [CAMP, LAIR, DEN];
 
 const SEA_BED_Y = -8;
 const COAST_METRES = 70;
@@ -42,4 +44,9 @@ export function heightAt(x: number, z: number): number {
   const south = cornerHeights[corner + CORNERS_ACROSS];
   if (across + down <= 1) return cornerHeights[corner] * (1 - across - down) + east * across + south * down;
   return cornerHeights[corner + CORNERS_ACROSS + 1] * (across + down - 1) + east * (1 - down) + south * (1 - across);
+}
+
+/** 1 in the woods and 0 in a meadow. */
+export function woodsAt(x: number, z: number): number {
+  return ease(1.05 + 3 * noise(x, z, 75, 22));
 }

@@ -1,4 +1,5 @@
 import { type Camera, MathUtils, Vector3 } from "three";
+import type { Vec3 } from "wildwire";
 import type { Physics } from "wildwire/physics";
 import { make } from "./elements.ts";
 import { describeKey } from "./keys.ts";
@@ -11,12 +12,15 @@ const SHOULDER_METRES = 0.8;
 const AIM_METRES = 100;
 const PIVOT_HEIGHT_METRES = 2;
 const CLEARANCE_METRES = 0.4;
+const PASS_METRES = 0.9;
 const direction = new Vector3();
 
 /** A third-person camera. The mouse turns it at once, and it comes closer rather than go through a wall or a hill. */
 export class FollowCamera {
   yaw = 0;
   pitch = -0.12;
+  /** Whether the camera passes what it meets at a point. Among trunks it would otherwise jump in and out. */
+  seesThrough: (point: Vec3) => boolean = () => false;
   private armMetres = 0;
   private readonly camera: Camera;
   private readonly physics: Physics;
@@ -57,11 +61,15 @@ export class FollowCamera {
 
   /** Moves along one of the camera's own axes, and returns how far it got. */
   private slide(axis: Vector3, metres: number): number {
-    const { position, quaternion } = this.camera;
-    axis.applyQuaternion(quaternion);
-    const free =
-      this.physics.castShape({ sphere: { radius: CLEARANCE_METRES }, position }, axis, metres)?.metres ?? metres;
+    return this.advance(axis.applyQuaternion(this.camera.quaternion), metres);
+  }
+
+  private advance(axis: Vector3, metres: number): number {
+    const { position } = this.camera;
+    const hit = this.physics.castShape({ sphere: { radius: CLEARANCE_METRES }, position }, axis, metres);
+    const isPassed = hit !== undefined && this.seesThrough(hit.point);
+    const free = Math.min(metres, (hit?.metres ?? metres) + (isPassed ? PASS_METRES : 0));
     position.addScaledVector(axis, free);
-    return free;
+    return isPassed && free < metres ? free + this.advance(axis, metres - free) : free;
   }
 }

@@ -17,7 +17,7 @@ type Triple = readonly [x: number, y: number, z: number];
 export const PAINT = new MeshLambertMaterial({ vertexColors: true });
 export const TIMBER = 0x6b4a2e;
 
-function painted(geometry: BufferGeometry, color: ColorRepresentation, centre: Triple): BufferGeometry {
+export function painted(geometry: BufferGeometry, color: ColorRepresentation, centre: Triple): BufferGeometry {
   const shape = geometry.index === null ? geometry : geometry.toNonIndexed();
   const rgb = new Color(color).toArray();
   const colors = Array.from({ length: 3 * shape.attributes.position.count }, (_, i) => rgb[i % 3]);

@@ -1,0 +1,73 @@
+import { Color, Mesh } from "three";
+import { createFoliageClient } from "wildwire/foliage";
+import { drawFoliage, mirror } from "wildwire/three";
+import { hash } from "../land/noise.ts";
+import { Character } from "../players/character.ts";
+import { toast } from "../stage/elements.ts";
+import { describeKey, onKey } from "../stage/keys.ts";
+import { PAINT } from "../stage/shapes.ts";
+import type { Stage } from "../stage/stage.ts";
+import { Effects } from "./effects.ts";
+import { showFocus } from "./focus.ts";
+import { Harvester, HUT, PLANT_MESHES } from "./models.ts";
+import { Build, Call, Forest, Gained, HUT_WOOD, Hut, type Plant, Worker } from "./shared.ts";
+
+const PARTNER_HUE = 95;
+const PICK_MS = 700;
+const tint = new Color();
+
+/** No two neighbours are quite the same shade, and some trees are turning. */
+function tintOf({ position, kind }: Plant): Color {
+  const [light, warmth] = [31, 32].map((seed) => hash(Math.round(position.x), Math.round(position.z), seed));
+  const autumn = kind.tag === "Tree" ? 0.55 * Math.max(0, warmth) ** 3 : 0;
+  return tint.setRGB(1 + autumn, 1, 1 - autumn / 2).multiplyScalar(0.95 + 0.2 * light);
+}
+
+function showWorkers({ client, scene }: Stage): void {
+  mirror(client, Worker, scene, () => new Harvester(), {
+    filter: ({ role }) => role === "harvester",
+    update: ({ isBusy }, harvester) => harvester.animate(isBusy),
+  });
+  const pickedAtMs = new WeakMap<Character, number>();
+  mirror(client, Worker, scene, () => new Character("Partner", PARTNER_HUE), {
+    filter: ({ role }) => role === "partner",
+    update({ isBusy, owned }, partner) {
+      if (isBusy && performance.now() - (pickedAtMs.get(partner) ?? 0) > PICK_MS) {
+        pickedAtMs.set(partner, performance.now());
+        partner.swing();
+      }
+      partner.animate();
+      partner.nameTag.visible = owned;
+    },
+    dispose: (_worker, partner) => partner.release(),
+  });
+}
+
+/** Draws the forest, huts and workers, and gives the player the keys for them. */
+export function showForest(stage: Stage): void {
+  const { client, scene, camera, physics, view } = stage;
+  const forest = createFoliageClient(client, Forest, { physics });
+  const effects = new Effects(scene);
+  const drawn = drawFoliage(forest, scene, {
+    meshes: PLANT_MESHES,
+    camera,
+    color: tintOf,
+    dispose: (plant, object) => forest.isFelled(plant) && effects.fall(plant, object, camera.position),
+  });
+  forest.onHit(({ instance, point }) => effects.hit(instance, point, drawn.objectOf(instance)));
+  forest.onRefused((_plant, reason) => reason === "not-usable" && toast("Your bag has no room for that", "bad"));
+  client.onFrame(() => effects.draw());
+  client.onEvent(Gained, ({ item, amount }) => toast(`+${amount} ${item.label}`, "good"));
+  view.seesThrough = (point) => forest.near(point, 0.1).some(({ kind }) => kind.tag === "Tree");
+
+  showFocus(stage, forest);
+  showWorkers(stage);
+  mirror(client, Hut, scene, () => new Mesh(HUT, PAINT));
+
+  describeKey("B", `build a hut (${HUT_WOOD} wood)`);
+  describeKey("V", "harvesting machine");
+  describeKey("T", "gathering partner");
+  onKey("KeyB", () => client.send(Build, { yaw: view.yaw }));
+  onKey("KeyV", () => client.send(Call, { role: "harvester" }));
+  onKey("KeyT", () => client.send(Call, { role: "partner" }));
+}

@@ -1,0 +1,51 @@
+import type { Entity, Server } from "wildwire";
+import { byDifficulty, clearOf, createFoliageServer, type FoliageServer } from "wildwire/foliage";
+import { recordDeed } from "../goals/server.ts";
+import { bagOf, roomFor } from "../items/ledger.ts";
+import { playerOf } from "../players/actions.ts";
+import { Player, Refused } from "../players/shared.ts";
+import type { World } from "../world.ts";
+import { addHuts, HUT_GROUNDS_METRES } from "./huts.ts";
+import { Forest, Gained, Hut, type Plant, type PlantKind } from "./shared.ts";
+import { addWorkers } from "./workers.ts";
+
+/** How many times as long the forest takes to grow back. */
+const DIFFICULTIES = { normal: 1, hard: 3, barren: Infinity };
+
+export type Difficulty = keyof typeof DIFFICULTIES;
+
+function hasRoom(player: Entity<typeof Player> | undefined, { kind }: Plant): boolean {
+  return player !== undefined && roomFor(bagOf(player), kind.item) >= kind.amount;
+}
+
+/** The player who did something, or whose worker did. */
+function playerBehind(server: Server, actor: Entity | undefined): Entity<typeof Player> | undefined {
+  const owner = actor?.owner;
+  return owner && "viewTarget" in owner ? playerOf(server, owner) : owner?.is(Player) ? owner : undefined;
+}
+
+/** Grows the forest, and gives what is felled or picked to the player behind it. */
+export function addForest(world: World, difficulty: Difficulty): FoliageServer<PlantKind> {
+  const { server, physics, ledger } = world;
+  const forest = createFoliageServer(server, Forest, {
+    physics,
+    canUse: (plant, peer) => hasRoom(playerOf(server, peer), plant),
+  });
+  forest.respawner.addCondition(clearOf(server, Hut, HUT_GROUNDS_METRES));
+  forest.respawner.addCondition(byDifficulty(() => difficulty, DIFFICULTIES));
+
+  forest.onFell(({ instance: { kind }, by }) => {
+    const player = playerBehind(server, by);
+    const peer = player?.owner;
+    if (player === undefined || peer === undefined || !("send" in peer)) return;
+    const reason = ledger.create(bagOf(player), kind.item, kind.amount);
+    if (reason === undefined) peer.send(Gained, { item: kind.item, amount: kind.amount });
+    else peer.send(Refused, { reason });
+    if (by === player && kind.tag === "Tree") recordDeed(server, player, "fell");
+    if (by === player && kind.name === "bush") recordDeed(server, player, "gather");
+  });
+
+  addHuts(world, forest);
+  addWorkers(world, forest, hasRoom);
+  return forest;
+}
