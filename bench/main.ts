@@ -2,6 +2,7 @@ import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
 import { budget } from "./budget.ts";
 import { destruction } from "./destruction/index.ts";
+import { foliage } from "./foliage/index.ts";
 import { inspector } from "./inspector/index.ts";
 import { movement } from "./movement/index.ts";
 import { recording } from "./recording.ts";
@@ -19,6 +20,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   sockets,
   movement,
   destruction,
+  foliage,
   recording,
   saves,
   inspector,

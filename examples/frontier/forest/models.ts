@@ -25,8 +25,18 @@ function gem(color: number, [x, y, z]: [number, number, number], centre: [number
 const trunk = (color: number, radius: number, height: number, sides = 5): BufferGeometry =>
   taper(color, [1.15 * radius, 0.6 * radius], [-SUNK_METRES, height], sides);
 
+/** A tree thins away as the camera comes near, or its trunk would hide the player. */
+const TREE_PAINT = PAINT.clone();
+TREE_PAINT.onBeforeCompile = (shader) => {
+  shader.vertexShader = shader.vertexShader.replace(
+    "#include <begin_vertex>",
+    `#include <begin_vertex>
+    transformed.xz *= smoothstep(2.2, 4.2, distance((modelMatrix * instanceMatrix[3]).xz, cameraPosition.xz));`,
+  );
+};
+
 function tree(geometry: BufferGeometry, far: BufferGeometry): FoliageMesh {
-  return { geometry, material: PAINT, far: { geometry: far, metres: FAR_METRES } };
+  return { geometry, material: TREE_PAINT, far: { geometry: far, metres: FAR_METRES } };
 }
 
 function berries(): BufferGeometry[] {
@@ -44,7 +54,7 @@ export const PLANT_MESHES: Record<PlantKind["name"], FoliageMesh> = {
   pine: tree(
     join(
       trunk(0x6a4630, 0.3, 4.8),
-      taper(0x1f4d35, [0, 2], [4.3, 4.6], 6),
+      taper(0x4f9a68, [0, 2], [4.3, 4.6], 6),
       taper(0x2b6b45, [2, 0], [4.6, 7.8], 6),
       taper(0x347a4c, [1.55, 0], [6.2, 9.2], 6).rotateY(0.5),
       taper(0x418b55, [1.05, 0], [7.8, 10.6], 6),
@@ -62,7 +72,7 @@ export const PLANT_MESHES: Record<PlantKind["name"], FoliageMesh> = {
   birch: tree(
     join(
       trunk(0xece6d6, 0.22, 6),
-      ...[1.1, 2.3, 3.2].map((y) => taper(0x4a443c, [0.245 - 0.019 * y, 0.243 - 0.019 * y], [y, y + 0.09], 5)),
+      ...[1.1, 2.3, 3.2].map((y) => taper(0x4a443c, [0.252 - 0.019 * y, 0.25 - 0.019 * y], [y, y + 0.09], 5)),
       lump(0xb3c94e, [3, 4.8, 3], [0, 6.9, 0]),
     ),
     join(trunk(0xece6d6, 0.22, 6, 3), gem(0xb3c94e, [3.5, 5, 3.5], [0, 6.9, 0])),

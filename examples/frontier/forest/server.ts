@@ -39,10 +39,11 @@ export function addForest(world: World, difficulty: Difficulty): FoliageServer<P
     const peer = player?.owner;
     if (player === undefined || peer === undefined || !("send" in peer)) return;
     const reason = ledger.create(bagOf(player), kind.item, kind.amount);
+    if (by !== player) return;
     if (reason === undefined) peer.send(Gained, { item: kind.item, amount: kind.amount });
     else peer.send(Refused, { reason });
-    if (by === player && kind.tag === "Tree") recordDeed(server, player, "fell");
-    if (by === player && kind.name === "bush") recordDeed(server, player, "gather");
+    if (kind.tag === "Tree") recordDeed(server, player, "fell");
+    if (kind.name === "bush") recordDeed(server, player, "gather");
   });
 
   addHuts(world, forest);

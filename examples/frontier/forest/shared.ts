@@ -13,7 +13,7 @@ const BERRIES = getRow(Items, "berries");
 const tree = {
   collider: { radius: 0.3, height: 6 },
   health: 30,
-  respawnSeconds: 300,
+  respawnSeconds: 180,
   tag: "Tree",
   item: WOOD,
   amount: 3,
