@@ -1,10 +1,11 @@
 import { defineGame, predicted } from "wildwire";
 import { chat } from "./chat/shared.ts";
 import { chests } from "./chests/shared.ts";
+import { combat } from "./combat/rules.ts";
 import { fighting } from "./combat/shared.ts";
 import { creatures } from "./creatures/shared.ts";
 import { farms } from "./farms/shared.ts";
-import { Forest, forest } from "./forest/shared.ts";
+import { Forest, forest, Plants } from "./forest/shared.ts";
 import { goals } from "./goals/shared.ts";
 import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
@@ -31,6 +32,7 @@ export const game = defineGame(
   yard,
   forest,
   Forest.definitions,
+  combat.define({ Plants }),
   goals,
   chat,
 );

@@ -3,16 +3,19 @@ import { createServer } from "wildwire";
 import { createFoliageClient, createFoliageServer } from "wildwire/foliage";
 import { memorySave } from "wildwire/saves";
 import { simulate } from "wildwire/testing";
+import { Combo, Shoot, Wolf } from "../../examples/frontier/combat/shared.ts";
 import { Build, Call, Forest, Hut, Worker } from "../../examples/frontier/forest/shared.ts";
+import { predictHits } from "../../examples/frontier/forest/weapons.ts";
 import { game } from "../../examples/frontier/game.ts";
 import { Journal } from "../../examples/frontier/goals/shared.ts";
 import { nearCamp } from "../../examples/frontier/land/space.ts";
 import { CLEARINGS } from "../../examples/frontier/land/terrain.ts";
 import { BAG_SLOTS } from "../../examples/frontier/players/shared.ts";
 import { camp, listed, smallWorld } from "./frontier-camp.ts";
+import { walker } from "./frontier-walker.ts";
 
 const untouched = createFoliageServer(createServer(game), Forest);
-const nearest = (name) => untouched.near(nearCamp(0, 60), 30).find(({ kind }) => kind.name === name);
+const nearest = (name) => untouched.near(nearCamp(-60, 60), 30).find(({ kind }) => kind.name === name);
 const amountOf = (player, name) =>
   player.bag.reduce((sum, { item, amount }) => sum + (item.name === name ? amount : 0), 0);
 
@@ -56,6 +59,55 @@ test("picked berries go to the bag and count for the goal, and stay on the bush 
   expect(server.ownedBy(ada.player, Journal)[0].deeds.get("gather")).toBe(1);
 });
 
+/** Ada east of a pine with a weapon in hand, facing and aiming at it. */
+async function facingPine(weapon, metres) {
+  const { net, server, join } = await camp();
+  const pine = nearest("pine");
+  const ada = join(pine, metres);
+  const self = await walker(net, ada.client);
+  const forest = createFoliageClient(ada.client, Forest);
+  predictHits(self.abilities, forest);
+  ada.holds(weapon);
+  self.aim = { point: { ...pine.position, y: pine.position.y + 1.2 } };
+  const forms = [];
+  const play = (seconds, eachFrame) =>
+    self.hold({ yaw: Math.PI / 2 }, seconds, () => {
+      eachFrame?.();
+      if (forest.shownAs(pine) !== forms.at(-1)) forms.push(forest.shownAs(pine));
+    });
+  play(1);
+  return {
+    server,
+    ada,
+    pine,
+    forest,
+    forms,
+    play,
+    me: self.abilities.own,
+    seen: (entity) => self.abilities.of(entity),
+  };
+}
+
+test("one swing of the axe hits a wolf and a tree, and a felled tree's wood goes to the bag", async () => {
+  const { server, ada, pine, forest, forms, play, me, seen } = await facingPine("axe", 1.5);
+  const wolf = server.spawn(Wolf, { position: { ...pine.position, z: pine.position.z + 1.2 } });
+  play(1);
+  me.activate(Combo);
+  play(1);
+  expect([seen(wolf).attribute("health"), forest.entityOf(pine).health]).toEqual([55, 15]);
+  me.activate(Combo);
+  play(1);
+  expect([forms, amountOf(ada.player, "wood")]).toEqual([["instance", "stand-in", "entity", undefined], 3]);
+  expect(server.ownedBy(ada.player, Journal)[0].deeds.get("fell")).toBe(1);
+});
+
+test("an arrow swaps and damages a tree in the same way", async () => {
+  const { pine, forest, forms, play, me } = await facingPine("bow", 2);
+  me.activate(Shoot);
+  play(1);
+  expect([forms, forest.entityOf(pine).health]).toEqual([["instance", "stand-in", "entity"], 5]);
+});
+
 test("a harvester fells and a partner gathers for their owner, until they are sent away", async () => {
   const { net, server, join } = await camp();
   const ada = join(nearest("pine"), 1.5);
@@ -96,7 +148,7 @@ test("a hut costs wood and needs open ground, and nothing grows back beside it u
   net.run(180);
   play(1);
   expect([forest.isFelled(pine), felledTrees().filter((tree) => metresFromHut(tree) > 7)]).toEqual([true, []]);
-  ada.goTo({ position: nearCamp(0, 33) });
+  ada.goTo({ position: nearCamp(-20, 25) });
   expect([ada.does(Build, west), server.count(Hut), hut.alive]).toEqual([undefined, 1, false]);
   play(2);
   expect(felledTrees()).toEqual([]);

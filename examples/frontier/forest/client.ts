@@ -1,6 +1,7 @@
 import { Color, Mesh } from "three";
 import { createFoliageClient } from "wildwire/foliage";
 import { drawFoliage, mirror } from "wildwire/three";
+import { Smash } from "../combat/shared.ts";
 import { hash } from "../land/noise.ts";
 import { Character } from "../players/character.ts";
 import { toast } from "../stage/elements.ts";
@@ -11,9 +12,9 @@ import { Effects } from "./effects.ts";
 import { showFocus } from "./focus.ts";
 import { Harvester, HUT, PLANT_MESHES } from "./models.ts";
 import { Build, Call, Forest, Gained, HUT_WOOD, Hut, type Plant, Worker } from "./shared.ts";
+import { predictHits } from "./weapons.ts";
 
 const PARTNER_HUE = 95;
-const PICK_MS = 700;
 const tint = new Color();
 
 /** No two neighbours are quite the same shade, and some trees are turning. */
@@ -28,15 +29,11 @@ function showWorkers({ client, scene }: Stage): void {
     filter: ({ role }) => role === "harvester",
     update: ({ isBusy }, harvester) => harvester.animate(isBusy),
   });
-  const pickedAtMs = new WeakMap<Character, number>();
   mirror(client, Worker, scene, () => new Character("Partner", PARTNER_HUE), {
     filter: ({ role }) => role === "partner",
     update({ isBusy, owned }, partner) {
-      if (isBusy && performance.now() - (pickedAtMs.get(partner) ?? 0) > PICK_MS) {
-        pickedAtMs.set(partner, performance.now());
-        partner.swing();
-      }
-      partner.animate();
+      const seconds = (performance.now() / 1000) % Smash.seconds;
+      partner.animate({ isDead: false, playing: isBusy ? { timeline: Smash, seconds } : undefined });
       partner.nameTag.visible = owned;
     },
     dispose: (_worker, partner) => partner.release(),
@@ -45,7 +42,7 @@ function showWorkers({ client, scene }: Stage): void {
 
 /** Draws the forest, huts and workers, and gives the player the keys for them. */
 export function showForest(stage: Stage): void {
-  const { client, scene, camera, physics, view } = stage;
+  const { client, scene, camera, physics, abilities, view } = stage;
   const forest = createFoliageClient(client, Forest, { physics });
   const effects = new Effects(scene);
   const drawn = drawFoliage(forest, scene, {
@@ -60,6 +57,7 @@ export function showForest(stage: Stage): void {
   client.onEvent(Gained, ({ item, amount }) => toast(`+${amount} ${item.label}`, "good"));
   view.seesThrough = (point) => forest.near(point, 0.1).some(({ kind }) => kind.tag === "Tree");
 
+  predictHits(abilities, forest);
   showFocus(stage, forest);
   showWorkers(stage);
   mirror(client, Hut, scene, () => new Mesh(HUT, PAINT));

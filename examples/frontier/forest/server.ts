@@ -1,12 +1,13 @@
 import type { Entity, Server } from "wildwire";
-import { byDifficulty, clearOf, createFoliageServer, type FoliageServer } from "wildwire/foliage";
+import { byDifficulty, clearOf, createFoliageServer } from "wildwire/foliage";
 import { recordDeed } from "../goals/server.ts";
 import { bagOf, roomFor } from "../items/ledger.ts";
 import { playerOf } from "../players/actions.ts";
 import { Player, Refused } from "../players/shared.ts";
 import type { World } from "../world.ts";
 import { addHuts, HUT_GROUNDS_METRES } from "./huts.ts";
-import { Forest, Gained, Hut, type Plant, type PlantKind } from "./shared.ts";
+import { Forest, Gained, Hut, type Plant } from "./shared.ts";
+import { takeHits } from "./weapons.ts";
 import { addWorkers } from "./workers.ts";
 
 /** How many times as long the forest takes to grow back. */
@@ -14,8 +15,8 @@ const DIFFICULTIES = { normal: 1, hard: 3, barren: Infinity };
 
 export type Difficulty = keyof typeof DIFFICULTIES;
 
-function hasRoom(player: Entity<typeof Player> | undefined, { kind }: Plant): boolean {
-  return player !== undefined && roomFor(bagOf(player), kind.item) >= kind.amount;
+function hasRoom(player: Entity<typeof Player>, { kind }: Plant): boolean {
+  return roomFor(bagOf(player), kind.item) >= kind.amount;
 }
 
 /** The player who did something, or whose worker did. */
@@ -25,11 +26,14 @@ function playerBehind(server: Server, actor: Entity | undefined): Entity<typeof 
 }
 
 /** Grows the forest, and gives what is felled or picked to the player behind it. */
-export function addForest(world: World, difficulty: Difficulty): FoliageServer<PlantKind> {
-  const { server, physics, ledger } = world;
+export function addForest(world: World, difficulty: Difficulty): void {
+  const { server, physics, abilities, ledger } = world;
   const forest = createFoliageServer(server, Forest, {
     physics,
-    canUse: (plant, peer) => hasRoom(playerOf(server, peer), plant),
+    canUse(plant, peer) {
+      const player = playerOf(server, peer);
+      return player !== undefined && !abilities.of(player).isDead && hasRoom(player, plant);
+    },
   });
   forest.respawner.addCondition(clearOf(server, Hut, HUT_GROUNDS_METRES));
   forest.respawner.addCondition(byDifficulty(() => difficulty, DIFFICULTIES));
@@ -46,7 +50,7 @@ export function addForest(world: World, difficulty: Difficulty): FoliageServer<P
     if (kind.name === "bush") recordDeed(server, player, "gather");
   });
 
+  takeHits(abilities, forest);
   addHuts(world, forest);
   addWorkers(world, forest, hasRoom);
-  return forest;
 }

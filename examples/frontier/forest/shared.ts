@@ -1,5 +1,6 @@
 import { command, entity, event, type GameDefinitions, getRow, t } from "wildwire";
 import { type FoliageInstance, foliage, type KindOf, scatter } from "wildwire/foliage";
+import { combat } from "../combat/rules.ts";
 import { amount, Items } from "../items/shared.ts";
 import { ease, noise } from "../land/noise.ts";
 import { grid, position, VIEW_METRES, yaw } from "../land/space.ts";
@@ -87,6 +88,8 @@ export const Forest = foliage({
 
 export type PlantKind = KindOf<typeof Forest>;
 export type Plant = FoliageInstance<PlantKind>;
+
+export const Plants = combat.targetKind();
 
 export const HUT_SIZE = { x: 3.6, y: 5, z: 3.6 };
 export const HUT_WOOD = 8;

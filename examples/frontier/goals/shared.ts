@@ -28,7 +28,13 @@ export const GOALS: readonly Goal[] = [
     hint: "Hold what you sell, open the stall (E) and press G.",
     position: nearCamp(11, -18),
   },
-  { deed: "build", count: 1, coins: 20, title: "Build a hut", hint: "With 8 wood in your bag, press B outside the camp." },
+  {
+    deed: "build",
+    count: 1,
+    coins: 20,
+    title: "Build a hut",
+    hint: "With 8 wood in your bag, press B outside the camp.",
+  },
   {
     deed: "wolf",
     count: 3,
