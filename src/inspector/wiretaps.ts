@@ -32,6 +32,9 @@ class Wiretap implements Inlet {
 
   /** Without conditions, what was being held back goes on at once. */
   impair(conditions: Required<Conditions> | undefined): void {
+    // A sudden delay would pass for a queue, and cut the budget as a link that had always been this long would not.
+    if (conditions?.roundTripMs !== this.conditions?.roundTripMs)
+      this.connection.viewer?.budget.congestion.expectNewRoute();
     this.conditions = conditions;
     this.connection.inlet = conditions && this;
     if (conditions === undefined) {

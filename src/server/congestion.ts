@@ -16,6 +16,8 @@ const LEAST_JUDGED_BYTES = 4000;
 const LOWEST_BYTES_PER_SECOND = 4000;
 const BACK_OFF = 0.85;
 const RECOVERY = 1.1;
+/** After a change of route, this many intervals can still hold round trips that began before it. */
+const MIXED_INTERVALS = 3;
 
 /** Finds the rate that a client's link can carry, from the delay and loss that its acks show. */
 export class Congestion {
@@ -29,6 +31,7 @@ export class Congestion {
   private baseMs = Infinity;
   private earlierBaseMs = Infinity;
   private baseStartedAtMs = -Infinity;
+  private mixedIntervals = 0;
   /** The link's totals at the start of the interval. */
   private deliveredBytes = 0;
   private lostBytes = 0;
@@ -40,6 +43,11 @@ export class Congestion {
   /** The bytes a second that may be sent now. */
   rateWithin(limit: number): number {
     return Math.min(limit, this.ceiling);
+  }
+
+  /** The round trip is known to be changing for a reason other than a queue. */
+  expectNewRoute(): void {
+    this.mixedIntervals = MIXED_INTERVALS;
   }
 
   update(link: Link, limit: number, nowMs: number): number {
@@ -72,6 +80,11 @@ export class Congestion {
       this.earlierBaseMs = this.baseMs;
       this.baseMs = Infinity;
       this.baseStartedAtMs = nowMs;
+    }
+    if (this.mixedIntervals > 0) {
+      this.mixedIntervals--;
+      this.baseMs = Infinity;
+      this.earlierBaseMs = Infinity;
     }
     this.baseMs = Math.min(this.baseMs, this.quickestMs);
     const delivered = feedback.deliveredBytes - this.deliveredBytes;

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { command, connect, createRooms, createServer, defineGame, event, t } from "wildwire";
+import { command, connect, createRooms, createServer, defineGame, entity, event, struct, t, table } from "wildwire";
 import { serveInspector } from "wildwire/inspector";
 import { impairment } from "wildwire/testing";
 import { Chest, game, populate } from "../support/inspected-world.ts";
@@ -127,6 +127,41 @@ test.each([false, true])(
     await eventually(() => heard).toEqual(Array.from({ length: said }, (_, n) => n));
   },
 );
+
+test("added delay is not taken for congestion", async () => {
+  const server = createServer(game, recordingLogger());
+  populate(server, { wolves: 200, chests: 0, metres: 40 });
+  await connect(game, (await serve(server)).url);
+  const [peer] = server.peers;
+  const page = await openPage(await inspect(server));
+  page.wish({ player: 1, delayMs: 400 });
+  await new Promise((resolve) => server.after(4, resolve));
+  expect(peer.roundTripMs).toBeGreaterThan(300);
+  // Taken for a queue, it would by now have cut the budget to 4,000. A busy machine can cost a halving or two.
+  expect(peer.availableBytesPerSecond).toBeGreaterThan(4000);
+});
+
+test("an entity's fields are shown as a person reads them", async () => {
+  const Items = table({}, { wood: {} });
+  const Cart = entity({
+    load: t.list(struct({ item: t.row(Items) }), { maxLength: 99 }),
+    prices: t.map(t.int(), t.string(), { maxLength: 9 }),
+    position: t.position(),
+    next: t.ref(),
+  });
+  const server = createServer(defineGame({ entities: { Cart } }));
+  const load = new Array(50).fill({ item: Items.wood });
+  const cart = server.spawn(Cart, { load, prices: [[1, "a"]], position: { x: 1 / 3, y: 0, z: 2 } });
+  cart.next = cart;
+  const page = await openPage(await inspect(server));
+  page.wish({ entity: cart.id });
+  await eventually(() => page.frame.world.entity?.fields.map(({ value }) => value)).toEqual([
+    `${"{ item: wood }\n".repeat(12)}… of 50`,
+    `Cart #${cart.id}`,
+    "x: 0.333, y: 0, z: 2",
+    '[1, "a"]',
+  ]);
+});
 
 test("a goodbye in either direction gets through the delay", async () => {
   const server = createServer(echoes, recordingLogger());

@@ -66,7 +66,12 @@ function entityFacts(
   const rows = facts({ Owner: owner, "Relevant to": `${viewerCount} of ${countOf(playerCount, "player")}` });
   if (!explanation?.relevant) return rows;
   const { lastSentAt, waiting, priority, updatesPerSecond } = explanation;
-  const last = lastSentAt === undefined ? "never" : `${(tick / tickRate - lastSentAt).toFixed(1)} s ago`;
+  const last =
+    lastSentAt === undefined
+      ? waiting
+        ? "not yet"
+        : "never: it is as in the level"
+      : `${(tick / tickRate - lastSentAt).toFixed(1)} s ago`;
   return rows.concat(
     facts({
       "Last sent": `${last}${waiting ? ", more to come" : ""}`,

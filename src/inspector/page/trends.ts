@@ -99,7 +99,11 @@ export class Trends {
       .sort()
       .map((name, index) => seriesOf(name, openGroup === undefined ? groupColor(world, name) : colorAt(index), [name]));
     if (names.length > MAX_PLOTTED) series.push(seriesOf("the rest", "#4c5666", names.slice(MAX_PLOTTED)));
-    this.bandwidthPlot.show(`${openGroup ? `${openGroup} by field` : "Bandwidth by type"}, kB/s`, times, series);
+    this.bandwidthPlot.show(
+      `${openGroup ? `${openGroup} by ${openGroup.startsWith("(") ? "name" : "field"}` : "Bandwidth by type"}, kB/s`,
+      times,
+      series,
+    );
   }
 
   private plotLink({ player }: WorldView, times: number[]): void {

@@ -5,9 +5,8 @@ import { Peer } from "../../server/peer.ts";
 import type { Server } from "../../server/server.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { EntityDetails, TypeView } from "../page/messages.ts";
+import { fieldText } from "./field-text.ts";
 import { standingOf } from "./standing.ts";
-
-const MAX_VALUE_LENGTH = 600;
 
 export function typeViews({ game, replication }: Server): TypeView[] {
   return game.entityTypes.map((type) => ({
@@ -42,7 +41,6 @@ export function entityDetails(server: Server, id: number, player: Peer | undefin
   if (entity === undefined) return undefined;
   const { _page: page, _row: row, _type: type } = entity;
   const viewer = player && visibility.viewerOf(player);
-  const values = entity.toJSON();
   const isRelevantTo = (peer: Peer): boolean => {
     const other = visibility.viewerOf(peer);
     return other !== undefined && visibility.relevancy.isRelevant(other, page, row);
@@ -56,7 +54,7 @@ export function entityDetails(server: Server, id: number, player: Peer | undefin
     viewerCount: server.peers.filter(isRelevantTo).length,
     fields: [...type.columns.values()].map(({ name, part }) => ({
       name,
-      value: asText(values[name]),
+      value: fieldText(Reflect.get(entity, name)),
       condition: describeCondition(part.condition),
     })),
     standing: viewer && standingOf(replication, viewer, page, row),
@@ -66,24 +64,5 @@ export function entityDetails(server: Server, id: number, player: Peer | undefin
 
 function ownerName({ owner }: Handle): string | undefined {
   if (owner === undefined || owner instanceof Peer) return owner?.name;
-  return `${(owner as Handle)._type.name} #${(owner as Handle).id}`;
-}
-
-/** Like JSON, but shorter to read, and cut off once it is long. */
-function asText(value: unknown): string {
-  if (typeof value === "number") return String(Number.isInteger(value) ? value : Number(value.toFixed(3)));
-  if (value instanceof Uint8Array) return `${value.length} bytes`;
-  if (typeof value === "string") return cut(JSON.stringify(value));
-  if (typeof value !== "object" || value === null) return String(value);
-  const isList = Array.isArray(value);
-  let text = "";
-  for (const [key, member] of isList ? value.entries() : Object.entries(value)) {
-    if (text.length > MAX_VALUE_LENGTH) break;
-    text += `${text && ", "}${isList ? "" : `${key}: `}${asText(member)}`;
-  }
-  return isList ? `(${value.length}) [${cut(text)}]` : `{ ${cut(text)} }`;
-}
-
-function cut(text: string): string {
-  return text.length > MAX_VALUE_LENGTH ? `${text.slice(0, MAX_VALUE_LENGTH)}…` : text;
+  return fieldText(owner);
 }
