@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { cp, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
-import { basename, join, relative, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
 import type { CAC } from "cac";
 import { manifestOf, TEMPLATES, type Template } from "./new/manifest.ts";
 import { provideWildwire } from "./new/origin.ts";
@@ -31,8 +31,8 @@ async function makeProject(given: string, flags: { readonly template: unknown })
     for (const path of made) await rm(path, { recursive: true });
     throw error;
   }
-  const path = relative(".", folder);
-  const steps = [...(path === "" ? [] : [`cd ${quoted(path)}`]), "npm install", "npm run dev"];
+  const path = folder === process.cwd() ? undefined : given;
+  const steps = [...(path === undefined ? [] : [`cd ${quoted(path)}`]), "npm install", "npm run dev"];
   console.log(`Made a ${template} game in ${folder}. To play it:\n\n${steps.map((step) => `  ${step}\n`).join("")}`);
 }
 

@@ -5,30 +5,33 @@ export class UsageError extends Error {
   override name = "UsageError";
 }
 
-/** An option's value; throws unless it is one number from `min` to `max`. */
-export function numberOption(flag: string, value: unknown, min: number, max: number): number {
-  if (typeof once(flag, value) === "number" && Number(value) >= min && Number(value) <= max) return Number(value);
+/** An option's value; throws unless it is a number from `min` to `max`. */
+export function numberOption(flag: string, given: unknown, min: number, max: number): number {
+  const value = lastOf(given);
+  if (typeof value === "number" && value >= min && value <= max) return value;
   throw new UsageError(`${flag}: ${show(value)} is not a number from ${min} to ${max}`);
 }
 
 /** An option's value as it was typed. */
-export function textOption(flag: string, value: unknown): string {
-  if (typeof once(flag, value) !== "number") return String(value);
+export function textOption(flag: string, given: unknown): string {
+  const value = lastOf(given);
+  if (typeof value !== "number") return String(value);
   // cac has made a number of it, which would turn "007" into "7".
   const typed = process.argv.flatMap((word) =>
     word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word,
   );
-  return typed.includes(flag) ? typed[typed.indexOf(flag) + 1] : String(value);
+  return typed.includes(flag) ? typed[typed.lastIndexOf(flag) + 1] : String(value);
 }
 
 /** An option's value; throws unless it is one of `choices`. */
-export function choiceOption<Choice extends string>(flag: string, value: unknown, choices: readonly Choice[]): Choice {
-  const choice = choices.find((each) => each === textOption(flag, value));
+export function choiceOption<Choice extends string>(flag: string, given: unknown, choices: readonly Choice[]): Choice {
+  const value = textOption(flag, given);
+  const choice = choices.find((each) => each === value);
   if (choice === undefined) throw new UsageError(`${flag}: ${show(value)} is not one of ${choices.join(", ")}`);
   return choice;
 }
 
-function once(flag: string, value: unknown): unknown {
-  if (Array.isArray(value)) throw new UsageError(`${flag} was given more than once`);
-  return value;
+/** So that `npm run bots -- --url …` can replace what the script gives. */
+function lastOf(given: unknown): unknown {
+  return Array.isArray(given) ? given.at(-1) : given;
 }

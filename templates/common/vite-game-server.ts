@@ -13,7 +13,10 @@ export function gameServer(): Plugin {
     name: "game-server",
     async configureServer({ httpServer, environments, config: { logger } }) {
       if (!httpServer) return;
-      const runner = createServerModuleRunner(environments.ssr, { hmr: false });
+      const runner = createServerModuleRunner(environments.ssr, {
+        hmr: false,
+        sourcemapInterceptor: "prepareStackTrace",
+      });
       const stop = () => listener?.close(undefined, { restart: true });
       const replace = async (): Promise<void> => {
         // The old server plays on if the new code does not load.

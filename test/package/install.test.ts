@@ -121,6 +121,9 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
         await eventually(names).toEqual(["<i>Ada", "Bot 1"]);
         expect(await page.evaluate(() => window.isSamePage)).toBe(true);
 
+        await edit("src/server/world.ts", 'from "wildwire";', 'from "wildwire"; console.log(new Error("Here").stack);');
+        await eventually(output).toMatch(/Error: Here\n.*src\/server\/world\.ts:1:/);
+
         await edit("src/client/hud.ts", 'show("round", text)', 'show("round", JSON.stringify(client.state(Round)))');
         await eventually(round).toContain("endsAt");
 

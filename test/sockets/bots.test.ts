@@ -71,7 +71,7 @@ test("a script that throws ends the run early, with its own line", async () => {
 test("a wrong path, a refused token and a server that is not running each get advice", async () => {
   const { listener, play } = await serve(createServer(game), { auth: () => undefined });
   expect((await play("--count", "1")).stdout).toContain("a token option");
-  const astray = await wildwire(["bots", SCRIPT, "--count", "1", "--url", `${listener.url}/nowhere`]);
+  const astray = await play("--count", "1", "--url", `${listener.url}/nowhere`);
   expect(astray.stdout).toContain("Check that --url ends in the path");
   await listener.close();
   expect(await play("--count", "1")).toMatchObject({ code: 1, stdout: expect.stringContaining("Start the server") });
