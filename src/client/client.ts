@@ -130,6 +130,11 @@ export class Client implements Endpoint {
     return this.lifecycle.isAway;
   }
 
+  /** True if it plays a recording. Nobody hears what it sends, and it gets the answers to what the recorded client sent. */
+  get isPlayback(): boolean {
+    return false;
+  }
+
   /** What its packets go over at the moment. */
   get transport(): TransportKind {
     return this.session.link.transportKind;

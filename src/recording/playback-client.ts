@@ -26,6 +26,10 @@ export class PlaybackClient extends Client {
     return this.lifecycle.session.clock !== undefined;
   }
 
+  override get isPlayback(): boolean {
+    return true;
+  }
+
   override frame(): void {
     this.player.beforeFrame();
     super.frame();
@@ -48,6 +52,11 @@ export class PlaybackClient extends Client {
     const { streams } = this.lifecycle.session;
     if (streams !== undefined) streams.isRecorded = true;
     this.update();
+  }
+
+  /** What an update and a frame would do for streams, without the rest of their work. */
+  deliverStreams(): void {
+    this.lifecycle.session.streams?.router.deliver(true);
   }
 
   apply({ kind, bytes }: Entry): void {

@@ -159,7 +159,8 @@ export class Playback {
     }
     viewer.announce();
     if (isRejoining && viewer.isWelcomed) viewer.lifecycle.backHooks.call("rejoined");
-    if (!this.seeking) viewer.update();
+    if (this.seeking) viewer.deliverStreams();
+    else viewer.update();
   }
 
   private isUnreliableEvent({ kind, bytes }: Entry): boolean {
