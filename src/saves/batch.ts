@@ -23,8 +23,9 @@ export interface Columns {
   readonly ids: string;
   readonly numbers: Float64Array;
   readonly values: readonly unknown[];
-  /** By an entity's place among the ids. */
-  readonly details: ReadonlyMap<number, Details>;
+  /** The places among the ids of the entities that have details, and those from `packDetails`, joined in the same way. */
+  readonly detailed: Int32Array;
+  readonly details: string;
 }
 
 export interface Batch extends Header {
@@ -36,12 +37,20 @@ export interface Batch extends Header {
 export const ID_SEPARATOR = "\0";
 const AXIS_OPENINGS = ['{"x":', ',"y":', ',"z":', ',"w":'];
 
+/** Neither JSON nor an account has the separator in it. The account gets a mark, since it may be empty. */
+export function packDetails({ account, unknownFields, rest }: Details): string {
+  return `${account === null ? "" : `@${account}`}${ID_SEPARATOR}${unknownFields}${ID_SEPARATOR}${rest}`;
+}
+
 /** All that a batch writes. */
 export function rowsOf({ columns, rows, version }: Batch): Row[] {
   return [...rows, ...columns.flatMap((ofType) => encodeColumns(ofType, version))];
 }
 
-export function encodeColumns({ type, layout, ids, numbers, values, details }: Columns, version: number): Row[] {
+export function encodeColumns(columns: Columns, version: number): Row[] {
+  const { type, layout, ids, numbers, values, detailed } = columns;
+  const details = columns.details.split(ID_SEPARATOR);
+  let nextDetailed = 0;
   const openings = layout.map(({ name }, i) => `${i === 0 ? "" : ","}${JSON.stringify(name)}:`);
   let nextNumber = 0;
   let nextValue = 0;
@@ -54,7 +63,9 @@ export function encodeColumns({ type, layout, ids, numbers, values, details }: C
     return `${text}}`;
   };
   return ids.split(ID_SEPARATOR).map((id, index) => {
-    const { account = null, unknownFields = "", rest = "" } = details.get(index) ?? {};
+    const [marked = "", unknownFields = "", rest = ""] =
+      detailed[nextDetailed] === index ? details.slice(3 * nextDetailed, 3 * ++nextDetailed) : [];
+    const account = marked === "" ? null : marked.slice(1);
     let fields = "";
     for (let i = 0; i < layout.length; i++) fields += openings[i] + encodeField(layout[i]);
     if (unknownFields !== "") fields += `${fields && ","}${unknownFields}`;

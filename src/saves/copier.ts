@@ -6,7 +6,7 @@ import type { Field } from "../schema/field.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
-import { type Columns, type Details, type FieldLayout, ID_SEPARATOR } from "./batch.ts";
+import { type Columns, type Details, type FieldLayout, ID_SEPARATOR, packDetails } from "./batch.ts";
 import type { Identities } from "./identities.ts";
 import { writeValue } from "./values.ts";
 
@@ -15,7 +15,8 @@ export class Copier {
   private ids: string[] = [];
   private numbers = new Float64Array(0);
   private values: unknown[] = [];
-  private details = new Map<number, Details>();
+  private detailed: number[] = [];
+  private details: string[] = [];
   private readonly columns: readonly Column[];
   private readonly layout: readonly FieldLayout[];
   private readonly numberStride: number;
@@ -36,7 +37,8 @@ export class Copier {
   }
 
   addWithDetails(main: Page, row: number, details: Details): void {
-    this.details.set(this.ids.length, details);
+    this.detailed.push(this.ids.length);
+    this.details.push(packDetails(details));
     this.add(main, 1 << row);
   }
 
@@ -64,15 +66,18 @@ export class Copier {
 
   /** All that has been added since the last time, if anything has. */
   take(): Columns[] {
-    const { type, layout, ids, numbers, values, details } = this;
+    const { type, layout, ids, numbers, values } = this;
     if (ids.length === 0) return [];
     const used = numbers.subarray(0, ids.length * this.numberStride);
+    const detailed = Int32Array.from(this.detailed);
+    const details = this.details.join(ID_SEPARATOR);
     this.ids = [];
     this.values = [];
-    this.details = new Map();
+    this.detailed = [];
+    this.details = [];
     // The next save is likely to be as large, and a much larger buffer is let go.
     if (numbers.length > 4 * used.length) this.numbers = new Float64Array(used.length);
-    return [{ type: type.name, layout, ids: ids.join(ID_SEPARATOR), numbers: used.slice(), values, details }];
+    return [{ type: type.name, layout, ids: ids.join(ID_SEPARATOR), numbers: used.slice(), values, detailed, details }];
   }
 
   private copyAxes({ exact, part }: Page, rows: number, at: number, axes: number, first: number): void {

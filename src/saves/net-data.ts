@@ -33,7 +33,8 @@ export function writeNet(
         ? { to: parent, offset: overrides.offset, turns: overrides.turnsWithParent }
         : undefined,
   };
-  return Object.values(net).some((value) => value !== undefined) ? net : undefined;
+  for (const name in net) if (net[name as keyof NetData] !== undefined) return net;
+  return undefined;
 }
 
 /** The entities that it names must have been spawned. A parent that is absent leaves it where it was. */

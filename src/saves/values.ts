@@ -26,14 +26,15 @@ export const MISSING_ROW = Symbol("missing row");
 /** Normalising a quaternion again may move it by this much. */
 const ROTATION_ROUNDING = 1e-12;
 
-const membersOf = (field: StructField): [string, Field][] => Object.entries(field.fields as Record<string, Field>);
-
 export function isObject(value: unknown): value is Members {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 /** `stored` holds no live collections. */
 export function writeValue(field: Field, stored: unknown, naming: Naming): SavedValue {
+  // Most values are these, and asking what kind of field they are in takes longer than all else.
+  if (typeof stored === "string" || typeof stored === "boolean") return stored;
+  if (typeof stored === "number" && !field.holdsEntities) return stored;
   if (field instanceof OptionalField) return stored === undefined ? null : writeValue(field.inner, stored, naming);
   if (field instanceof RowField) return (stored as RowKey).name;
   if (field instanceof BytesField) return { base64: Buffer.from(stored as Uint8Array).toString("base64") };
@@ -44,7 +45,7 @@ export function writeValue(field: Field, stored: unknown, naming: Naming): Saved
   }
   if (!(field instanceof StructField)) return stored as SavedValue;
   const members: Members = {};
-  for (const [name, member] of membersOf(field)) members[name] = writeValue(member, (stored as Members)[name], naming);
+  for (const [name, member] of field.members) members[name] = writeValue(member, (stored as Members)[name], naming);
   return members;
 }
 
@@ -133,7 +134,7 @@ export class ValueReader {
     for (const name in saved)
       if (!Object.hasOwn(field.fields as object, name)) this.losses.push(`${path}.${name} is no longer a member`);
     const members: Record<string, unknown> = {};
-    for (const [name, member] of membersOf(field)) {
+    for (const [name, member] of field.members) {
       const at = `${path}.${name}`;
       members[name] = Object.hasOwn(saved, name) ? this.read(member, saved[name], at) : member.initial(at, NO_ENTITIES);
       if (members[name] === MISSING_ROW) return MISSING_ROW;

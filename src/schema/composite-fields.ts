@@ -76,8 +76,8 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
     return this.hasCollections;
   }
 
-  // Read on first use, so that a getter among the fields can name a definition that comes later.
-  private get members(): [name: string, field: Field][] {
+  /** @internal Read on first use, so that a getter among the fields can name a definition that comes later. */
+  get members(): [name: string, field: Field][] {
     this.sorted ??= sortedFields(this.fields as object, "struct");
     return this.sorted;
   }
