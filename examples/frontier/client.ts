@@ -12,6 +12,7 @@ import { game, SOCKET_PATH } from "./game.ts";
 import { showGoals } from "./goals/client.ts";
 import { showHotbar } from "./items/client.ts";
 import { showLandscape } from "./land/client.ts";
+import { showMeadow } from "./land/meadow.ts";
 import { showNetwork } from "./network/client.ts";
 import { notify, offerReload, showNotices } from "./network/notices.ts";
 import { showGhost } from "./players/ghost.ts";
@@ -39,6 +40,7 @@ async function play(client: Client): Promise<void> {
   showNotices(client);
   const stage = await createStage(client);
   showLandscape(stage);
+  showMeadow(stage);
   showHotbar(stage);
   showYard(stage);
   showCreatures(stage);

@@ -1,6 +1,9 @@
-import { type BufferGeometry, Mesh } from "three";
+import { type BufferGeometry, Mesh, MeshBasicMaterial } from "three";
 import { box, cone, join, lump, PAINT, TIMBER } from "../stage/shapes.ts";
 import { nearCamp } from "./space.ts";
+
+const FIRE = [-1.5, -7] as const;
+const GLOW = new MeshBasicMaterial({ vertexColors: true });
 
 function tent(color: number): BufferGeometry {
   return join(
@@ -15,11 +18,7 @@ function campfire(): BufferGeometry {
   const stones = Array.from({ length: 8 }, (_, i) =>
     lump(0x8b8780, [0.45, 0.4, 0.45], [0.7, 0.05, 0]).rotateY((i * Math.PI) / 4),
   );
-  return join(
-    ...stones,
-    cone(0xff7a1a, [0.8, 1, 0.8], [0, 0.45, 0]),
-    cone(0xffd23f, [0.5, 0.7, 0.5], [0.1, 0.3, 0.25]),
-  );
+  return join(...stones, box(TIMBER, [1, 0.14, 0.14], [0, 0.1, 0]), box(TIMBER, [0.14, 0.14, 1], [0, 0.16, 0]));
 }
 
 function pitched(shape: BufferGeometry, east: number, south: number): BufferGeometry {
@@ -28,11 +27,28 @@ function pitched(shape: BufferGeometry, east: number, south: number): BufferGeom
 }
 
 /** Tents and a fire, which are only for show. */
-export function makeCamp(): Mesh {
-  const shape = join(
-    pitched(tent(0xe9dcbc), 1, -31),
-    pitched(tent(0xc9a877).rotateY(0.5), -10, -28),
-    pitched(campfire(), -1.5, -7),
+export class Camp extends Mesh {
+  private readonly flames = [0xff7a1a, 0xffb02e, 0xffe063].map(
+    (color, i) => new Mesh(cone(color, [0.8 - 0.2 * i, 1.1 - 0.2 * i, 0.8 - 0.2 * i], [0.12 * i, 0.5, 0.12 * i]), GLOW),
   );
-  return new Mesh(shape, PAINT);
+
+  constructor() {
+    super(
+      join(
+        pitched(tent(0xe9dcbc), 1, -31),
+        pitched(tent(0xc9a877).rotateY(0.5), -10, -28),
+        pitched(campfire(), ...FIRE),
+      ),
+      PAINT,
+    );
+    for (const flame of this.flames) flame.position.copy(nearCamp(...FIRE));
+    this.add(...this.flames);
+  }
+
+  animate(seconds: number): void {
+    for (const [i, { scale, rotation }] of this.flames.entries()) {
+      scale.y = 1 + 0.18 * Math.sin((9 + 4 * i) * seconds) + 0.1 * Math.sin(23 * seconds + i);
+      rotation.y = (1 - i * 1.5) * seconds;
+    }
+  }
 }

@@ -3,7 +3,7 @@ import { createTiles } from "wildwire";
 import { PAINT } from "../stage/shapes.ts";
 import type { Stage } from "../stage/stage.ts";
 import { addAtmosphere } from "./atmosphere.ts";
-import { makeCamp } from "./camp.ts";
+import { Camp } from "./camp.ts";
 import { groundShape } from "./ground.ts";
 import { grid, VIEW_METRES } from "./space.ts";
 
@@ -13,8 +13,12 @@ const SHOWN_METRES = VIEW_METRES + 10;
 /** Draws as much land as can be seen, nearest first, without spending long on it in any one frame. */
 export function showLandscape({ client, scene, camera }: Stage): void {
   const moveAtmosphere = addAtmosphere(scene);
-  client.onFrame(() => moveAtmosphere(camera.position));
-  scene.add(makeCamp());
+  const camp = new Camp();
+  scene.add(camp);
+  client.onFrame(() => {
+    moveAtmosphere(camera.position, client.serverTime);
+    camp.animate(client.serverTime);
+  });
   const budget = { ms: 6, now: () => performance.now() };
   createTiles(client, grid, { radiusMetres: SHOWN_METRES, budget }).add({
     name: "the landscape",

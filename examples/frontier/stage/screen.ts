@@ -1,6 +1,24 @@
-import { PerspectiveCamera, Scene, WebGLRenderer } from "three";
+import { Mesh, MeshBasicMaterial, type Object3D, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { CSS2DRenderer } from "three/addons/renderers/CSS2DRenderer.js";
 import { VIEW_METRES } from "../land/space.ts";
+
+/** Without a graphics card, real shadows cost too much. `?shadows` in the address asks for them all the same. */
+export const HAS_SHADOWS = new URLSearchParams(location.search).has("shadows") || hasGraphicsCard();
+
+function hasGraphicsCard(): boolean {
+  const context = document.createElement("canvas").getContext("webgl2", { failIfMajorPerformanceCaveat: true });
+  const names = context?.getExtension("WEBGL_debug_renderer_info");
+  return (
+    context !== null && !/swiftshader|llvmpipe/i.test(names ? context.getParameter(names.UNMASKED_RENDERER_WEBGL) : "")
+  );
+}
+
+/** All that is lit takes shadows, so no feature has to ask. */
+function shade(object: Object3D): void {
+  if (!(object instanceof Mesh) || object.material instanceof MeshBasicMaterial) return;
+  object.receiveShadow = true;
+  object.castShadow = !object.userData.isFlat;
+}
 
 /** Draws the scene, and the text that is pinned to it, over the whole window. */
 export class Screen {
@@ -14,6 +32,7 @@ export class Screen {
       domElement.className = "layer";
       document.body.append(domElement);
     }
+    this.shapes.shadowMap.enabled = HAS_SHADOWS;
     this.fitWindow();
     addEventListener("resize", () => this.fitWindow());
   }
@@ -22,6 +41,7 @@ export class Screen {
   animate(prepare: () => void): void {
     this.shapes.setAnimationLoop(() => {
       prepare();
+      if (HAS_SHADOWS) this.scene.traverse(shade);
       this.shapes.render(this.scene, this.camera);
       this.labels.render(this.scene, this.camera);
     });

@@ -5,6 +5,7 @@ import { Boss, Creature } from "../creatures/shared.ts";
 import { heightAt } from "../land/terrain.ts";
 import { Player } from "../players/shared.ts";
 import type { Stage } from "../stage/stage.ts";
+import { HAS_SHADOWS } from "./screen.ts";
 
 const LIFT_METRES = 0.04;
 const DISC = new CircleGeometry(0.55, 12).rotateX(-Math.PI / 2);
@@ -19,8 +20,9 @@ function layOnGround(_entity: unknown, { position, quaternion }: Instance): void
   quaternion.setFromUnitVectors(UP, normal.normalize());
 }
 
-/** Puts a dark spot under all that walks. Real shadows would cost too much where there is no graphics card. */
+/** Puts a dark spot under all that walks. It stands in for real shadows. */
 export function showShadows({ client, scene }: Stage): void {
+  if (HAS_SHADOWS) return;
   mirrorInstanced(client, Player, scene, DISC, SHADE, { update: layOnGround });
   mirrorInstanced(client, Creature, scene, DISC, SHADE, { update: layOnGround, scale: (creature) => creature.size });
   mirrorInstanced(client, Wolf, scene, DISC, SHADE, { update: layOnGround });
