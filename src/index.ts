@@ -1,5 +1,6 @@
 export type { ClientOptions, Overlay } from "./client/client.ts";
 export { Client } from "./client/client.ts";
+export type { Crossing } from "./client/crossing.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
 export type { Motion } from "./client/interpolation.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";

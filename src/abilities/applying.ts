@@ -33,16 +33,33 @@ export function applyEffect(arena: Arena, effect: Effect, target: Actor, applica
       ? undefined
       : within(`${name}.seconds`, scaled(options.seconds, scaling), 0, Infinity);
   const size = sizeOf(effect, target, amounts, 1) ?? magnitude;
-  if (arena.isServer || arena.scopeOf(target.runner)?.isShared || effect.isHeld) {
-    target.runner?.change((sheet, tick) => {
-      sheet.end((applied) => !applied.effect.isHeld && describes(options.removes, applied.effect.tags), tick);
-      if (seconds === undefined) return sheet.execute(effect, amounts, 1, tick);
-      const ticks = { startTick: tick, endTick: tick + arena.ticksOf(seconds), firstTick: tick, paidTick: tick };
-      sheet.add({ effect, ...ticks, stacks: 1, amounts, holder, instigator: instigator?.entity });
-    });
-  }
-  if (options.periodSeconds === undefined) announce(arena, effect, { instigator, target, magnitude: size, point });
+  const occasion = { instigator, target, magnitude: size, point };
+  if (arena.isServer && target.runner === undefined) arena.forward(effect, { amounts, seconds, holder }, occasion);
+  else if (arena.isServer || arena.scopeOf(target.runner)?.isShared || effect.isHeld)
+    land(arena, effect, { amounts, seconds, holder }, occasion);
+  if (options.periodSeconds === undefined) announce(arena, effect, occasion);
   return true;
+}
+
+/** What an effect comes to, once its amounts have been asked for. */
+export interface Dose {
+  readonly amounts: readonly number[];
+  readonly seconds: number | undefined;
+  readonly holder: number;
+}
+
+export function land(
+  arena: Arena,
+  effect: Effect,
+  { amounts, seconds, holder }: Dose,
+  { target, instigator }: Occasion & { readonly target: Actor },
+): void {
+  target.runner?.change((sheet, tick) => {
+    sheet.end((applied) => !applied.effect.isHeld && describes(effect.options.removes, applied.effect.tags), tick);
+    if (seconds === undefined) return sheet.execute(effect, amounts, 1, tick);
+    const ticks = { startTick: tick, endTick: tick + arena.ticksOf(seconds), firstTick: tick, paidTick: tick };
+    sheet.add({ effect, ...ticks, stacks: 1, amounts, holder, instigator: instigator?.entity });
+  });
 }
 
 /** How much an effect changes its first attribute, before clamping. */
@@ -67,7 +84,7 @@ export function announce(arena: Arena, { options }: Effect, occasion: Occasion &
     arena.within(undefined, () => occasion.target.runner?.raise(raises, placed));
 }
 
-function takes(target: Actor, effect: Effect, instigator: Actor | undefined): boolean {
+export function takes(target: Actor, effect: Effect, instigator: Actor | undefined): boolean {
   const { requires, whileDead, seconds } = effect.options;
   const { runner } = target;
   if (!target.entity.alive || (!whileDead && target.isDead) || (requires !== undefined && !target.has(requires)))

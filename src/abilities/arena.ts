@@ -1,7 +1,9 @@
 import type { Client, EntityDefinition, Server, Vec3 } from "../index.ts";
 import type { Ability } from "./ability.ts";
 import type { Actor, AnyEntity } from "./actor.ts";
+import type { Dose } from "./applying.ts";
 import type { Cause } from "./cause.ts";
+import type { Effect } from "./effect.ts";
 import { Handlers } from "./handlers.ts";
 import type { SentOccasion } from "./messages.ts";
 import type { Cue, GameplayEvent, Occasion, TargetKind } from "./names.ts";
@@ -73,6 +75,9 @@ export abstract class Arena {
   abstract playCue(cue: Cue, occasion: Occasion): void;
   /** Told of what a handler returned while `cause` was running, which may be a function that takes it back. */
   abstract keepUndo(cause: Cause | undefined, result: unknown): void;
+
+  /** Has the zone that owns a target land an effect on it. */
+  forward(_effect: Effect, _dose: Dose, _occasion: Occasion & { readonly target: Actor }): void {}
 
   ticksOf(seconds: number): number {
     return Math.max(0, Math.ceil(seconds * this.tickRate - ROUNDING_TICKS));

@@ -134,7 +134,8 @@ export function messagesOf(catalogue: Catalogue): Messages {
       get cue() {
         return catalogue.nameField;
       },
-      occasion,
+      // References, since a cue can cross into a zone where ids differ.
+      occasion: struct({ ...occasion.fields, instigator: t.ref(), target: t.ref() }),
       predicted: maybe(struct({ peer: t.int(), key: t.int() })),
     }),
   };

@@ -21,6 +21,8 @@ export interface Claimant {
  * side. All points are in the world's axes.
  */
 export interface Targets {
+  /** `true` if the ids are those of entities, which differ from one zone's server to the next. */
+  readonly idsAreEntities?: boolean;
   /** The first thing that a ray with a unit `direction` meets. */
   ray(origin: Readonly<Vec3>, direction: Readonly<Vec3>, maxMetres: number): Touch | undefined;
   /** Each thing that a capsule or sphere overlaps, with its point that is nearest to the axis. */

@@ -79,6 +79,7 @@ export function unpackCargo(zone: Zone, cargo: readonly Cargo[], term: number, p
     }
     for (const [i, { net }] of cargo.entries()) replaceNet(entities[i], net, names);
     references.arrived(standIns);
+    for (const [i, { luggage }] of cargo.entries()) server.luggage.unpack(entities[i], luggage);
   };
   zone.adopt(
     cargo.map(({ name }) => name),
@@ -86,6 +87,5 @@ export function unpackCargo(zone: Zone, cargo: readonly Cargo[], term: number, p
     unpack,
   );
   for (const entity of spawned) if (entity.alive) server.lifetimes.spawned(entity);
-  for (const [i, { luggage }] of cargo.entries()) if (entities[i].alive) server.luggage.unpack(entities[i], luggage);
   return entities;
 }

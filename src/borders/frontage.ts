@@ -3,7 +3,9 @@ import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { MalformedError } from "../core/errors.ts";
 import { hashText } from "../core/hash.ts";
 import type { Unsubscribe } from "../core/hooks.ts";
+import type { Vec3 } from "../core/vectors.ts";
 import type { Transport } from "../link/transport.ts";
+import type { SavedValue } from "../saves/format.ts";
 import { type Names, namesOf } from "../saves/names.ts";
 import { RowMarks } from "../saves/row-marks.ts";
 import type { Borders, Errand } from "../server/borders.ts";
@@ -22,7 +24,7 @@ import { Intake } from "./intake.ts";
 import { HUB, Interest } from "./interest.ts";
 import { Line } from "./line.ts";
 import { type Host, Neighbour } from "./neighbour.ts";
-import type { ErrandNote, Note } from "./notes.ts";
+import type { Note } from "./notes.ts";
 import { Post } from "./post.ts";
 import { Sets } from "./sets.ts";
 import { isGiven } from "./ties.ts";
@@ -90,7 +92,7 @@ export class Frontage implements Borders, Host {
     this.copies = copies;
     this.custody = new Custody(server, { names, interest, copies, visitors, post, patienceSeconds }, settings.owners);
     this.courier = new Courier(server, { identities, copies, post, own, patienceSeconds }, (job) =>
-      job.kind === "command" ? this.commands.run(job) : this.runErrand(job),
+      job.kind === "command" ? this.commands.run(job) : this.run(job.errand, job.payload, job.to.name, false),
     );
     this.commands = new Commands(server, identities, visitors, this.courier, post);
     this.sets = new Sets(server, interest, post);
@@ -179,6 +181,25 @@ export class Frontage implements Borders, Host {
     this.courier.take({ kind: "errand", to: destination, errand: name, payload: this.post.pack(field, payload, name) });
   }
 
+  sendBulletin(
+    { name, payload: field }: Errand,
+    about: Handle | { near: Vec3; radius: number },
+    payload: unknown,
+  ): void {
+    const isEntity = about instanceof Handle;
+    const zones = isEntity
+      ? this.interest.zonesWanting(about)
+      : this.interest.zonesAround(about.radius, about.near.x, about.near.z);
+    if (zones.length === 0) return;
+    const subject = isEntity ? this.names.identities.nameAt(about._slot) : undefined;
+    this.post.send(zones, {
+      kind: "bulletin",
+      bulletin: name,
+      about: subject,
+      payload: this.post.pack(field, payload, name),
+    });
+  }
+
   openFeed(zone: number, transport: Transport): Feed {
     return new Feed(this.server, this.names, this.custody, zone, transport);
   }
@@ -210,6 +231,7 @@ export class Frontage implements Borders, Host {
   handle(note: Note, from: Neighbour): void {
     if (note.kind === "relay") this.post.send(note.zones, note.note);
     else if (note.kind === "errand" || note.kind === "command") this.courier.take(note);
+    else if (note.kind === "bulletin") this.run(note.bulletin, note.payload, note.about, true);
     else if (note.kind === "answer") this.commands.receive(note);
     else if (note.kind === "event") this.events.receive(note, this.visitors);
     else if (note.kind === "kick") this.visitors.resident(note.peer)?.kick(note.message);
@@ -219,12 +241,13 @@ export class Frontage implements Borders, Host {
     else if (note.kind === "all-entities") this.copies.hurry(from.zone, GRACE_SECONDS);
   }
 
-  private runErrand({ errand: name, to, payload }: ErrandNote): void {
+  /** Runs an errand on an original, or a bulletin on a copy. */
+  private run(name: string, payload: SavedValue, subject: string | undefined, isCopy: boolean): void {
     this.server.guard(`errand(${name})`, () => {
       const errand = this.server.errands.get(name);
       if (errand === undefined) throw new Error("Another zone has this errand, but this one's set-up has not added it");
-      const entity = to.name === undefined ? undefined : this.names.identities.find(to.name);
-      if (to.name !== undefined && entity === undefined) return undefined;
+      const entity = subject === undefined ? undefined : this.names.identities.find(subject);
+      if (subject !== undefined && entity?.isCopy !== isCopy) return undefined;
       return errand.handler(this.post.unpack(errand.payload, payload, name), entity);
     });
   }

@@ -39,6 +39,13 @@ export interface ErrandNote {
   readonly payload: SavedValue;
 }
 
+export interface BulletinNote {
+  readonly kind: "bulletin";
+  readonly bulletin: string;
+  readonly about?: string;
+  readonly payload: SavedValue;
+}
+
 export interface CommandNote {
   readonly kind: "command";
   readonly to: Destination;
@@ -89,6 +96,7 @@ export interface EntriesNote {
 export type Note =
   | Description
   | ErrandNote
+  | BulletinNote
   | CommandNote
   | AnswerNote
   | EventNote

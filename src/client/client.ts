@@ -27,6 +27,7 @@ import type { MirroredSetHandlers, MirroredSetView } from "../streams/set-replic
 import type { SendOptions, Transfer } from "../streams/transfer.ts";
 import type { StreamType } from "../streams/wire.ts";
 import { Callbacks } from "./callbacks.ts";
+import type { Crossing } from "./crossing.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 import { EventInbox } from "./event-inbox.ts";
 import type { ClientExtension, ClientExtensionClass } from "./extension.ts";
@@ -88,6 +89,8 @@ export class Client implements Endpoint {
   private readonly delayMs: number | undefined;
   private readonly errors = new ErrorReports();
   private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
+  /** @internal */
+  readonly crossHooks = new Hooks<[Crossing]>("onCross", this.errors.report);
   private readonly resetHooks = new Hooks<[]>("onReset", this.errors.report);
   private readonly updateHooks = new Hooks<[nowMs: number]>("onUpdate", this.errors.report);
   private readonly overlays = new Set<Overlay>();
@@ -355,6 +358,11 @@ export class Client implements Endpoint {
   /** Called as it starts to join afresh: before it is told that the old world has left, and before any of the new one. */
   onReset(handler: () => unknown): Unsubscribe {
     return this.resetHooks.add(handler);
+  }
+
+  /** Called as it moves to another zone's server, when its entities have their new ids and before their callbacks. */
+  onCross(handler: (crossing: Crossing) => unknown): Unsubscribe {
+    return this.crossHooks.add(handler);
   }
 
   /** Called once the client has closed for good; at once if it already has. */

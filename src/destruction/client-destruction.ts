@@ -1,22 +1,18 @@
 import { setting } from "../core/errors.ts";
 import { type Client, type ClientEntity, Random, type Unsubscribe } from "../index.ts";
 import type { Collider } from "../physics/index.ts";
-import { pieceAt, removePiece } from "./breaks.ts";
-import { FETCHED_BRICKS } from "./bricks.ts";
-import { readChanges } from "./changes.ts";
 import type { ColliderOptions } from "./colliders.ts";
-import { decompress } from "./compression.ts";
 import { Crumb, meshPose, type Obstacles } from "./crumbs.ts";
 import { Cut } from "./cut.ts";
 import { pivotOf, shapeOfPiece } from "./debris.ts";
 import { CellChanges, Debris, type Destructible, type DestructibleTypes } from "./definitions.ts";
 import { Destruction } from "./destruction.ts";
 import { Fetches } from "./fetches.ts";
-import { applyHit } from "./hits.ts";
 import { Listeners } from "./listeners.ts";
-import { CellBits } from "./rows.ts";
+import { replay, type Changes as SentChanges } from "./replay.ts";
+import type { CellBits } from "./rows.ts";
 import type { Sight, SightHandlers, Sights } from "./sights.ts";
-import { unpackPiece } from "./snapshots.ts";
+import { unpackPiece, withBrick } from "./snapshots.ts";
 import type { FullPose } from "./space.ts";
 import { Structure } from "./structure.ts";
 
@@ -31,11 +27,7 @@ export interface ClientDestructionOptions extends ColliderOptions {
   readonly crumbSeconds?: number;
 }
 
-interface Changes {
-  readonly changes: ArrayLike<number>;
-  readonly pieces: readonly (DebrisEntity | undefined)[] | undefined;
-  readonly check: number;
-}
+type Changes = SentChanges<DebrisEntity>;
 
 /** `damageChecksum` may differ for this long after a change, since the server lets the cells rest before it renews that. */
 const TRUST_SECONDS = 2.5;
@@ -237,21 +229,15 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
     else if ((structure.held?.push(changes) ?? 0) > MAX_HELD_CHANGES) this.fetch(structure);
   }
 
-  private apply(structure: ClientStructure, { changes, pieces, check }: Changes): void {
-    const broken: { readonly cells: CellBits; readonly entity: DebrisEntity | undefined }[] = [];
-    let pieceCount = 0;
-    for (const change of readChanges(changes, structure.grid.size)) {
-      if ("place" in change) this.announce(structure, applyHit(structure, change));
-      else if ("cell" in change) {
-        const cells = pieceAt(structure, change.cell);
-        const entity = change.kind === "piece" ? pieces?.[pieceCount++] : undefined;
-        if (cells === undefined) continue;
-        this.announce(structure, removePiece(structure, cells));
-        broken.push({ cells, entity });
-      } else this.replace(structure, structure.grid);
-    }
+  private apply(structure: ClientStructure, changes: Changes): void {
+    const broken = replay(
+      structure,
+      changes,
+      (cut) => this.announce(structure, cut),
+      () => this.replace(structure, structure.grid),
+    );
     structure.changedTime = this.client.serverTime;
-    if (structure.check !== check) {
+    if (structure.check !== changes.check) {
       this.repair(structure);
       return;
     }
@@ -293,11 +279,7 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
         structure.held = [];
       },
       part: (brick, bytes) => {
-        if (cells === grid) cells = new CellBits(grid.bounds, grid.words.slice());
-        const { words } = decompress(grid, bytes, FETCHED_BRICKS.rangeOf(grid, brick));
-        FETCHED_BRICKS.forEachWord(grid, brick, (at, row) => {
-          cells.words[at] = words[row];
-        });
+        cells = withBrick(grid, cells, brick, bytes);
       },
       done: () => {
         const { held = [] } = structure;

@@ -147,7 +147,7 @@ export const CellChanges = event({
   pieces: t.optional(t.list(t.ref(Debris), { maxLength: MAX_PIECES_PER_EVENT })),
   check: t.int({ min: 0, max: MAX_CHECK }),
 });
-export const FetchCells = command({ target: t.ref(), ticket });
+export const FetchCells = command({ target: t.ref(), ticket }, { forward: false });
 /** Marks the place among the changes at which a snapshot was taken. Without `parts`, it is refused. */
 export const CellsComing = event({ ticket, parts: t.optional(t.int({ min: 0, max: 0xffff })) });
 export const CellSnapshot = stream(
@@ -158,6 +158,7 @@ export const CellSnapshot = stream(
 export const SavedDamage = mirroredSet(t.int({ min: -1, max: 2 ** 20 }), t.bytes({ maxLength: MAX_SAVED_BYTES }), {
   subscribers: "chosen",
   persistent: true,
+  local: true,
 });
 
 export type DestructibleTypes = Readonly<Record<string, Destructible>>;

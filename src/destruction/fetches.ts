@@ -44,11 +44,10 @@ export class Fetches {
           this.endIfWhole(ticket, fetch);
         },
       }),
-      client.onBack((how) => {
-        if (how === "resumed") return;
-        // The new session knows nothing of what the last was asked.
-        for (const fetch of this.open.values()) if (this.isWanted(fetch)) this.start(fetch.entity, fetch.receiver);
-        this.open.clear();
+      client.onBack((how) => how === "rejoined" && this.restart()),
+      client.onCross(({ revise }) => {
+        revise(FetchCells, () => undefined);
+        this.restart();
       }),
     ];
   }
@@ -81,6 +80,12 @@ export class Fetches {
       this.open.set(this.lastTicket, fetch);
       this.client.send(FetchCells, { target: fetch.entity, ticket: this.lastTicket });
     }
+  }
+
+  /** A new server knows nothing of what the last was asked. */
+  private restart(): void {
+    for (const fetch of this.open.values()) if (this.isWanted(fetch)) this.start(fetch.entity, fetch.receiver);
+    this.open.clear();
   }
 
   private isWanted(fetch: Fetch): boolean {

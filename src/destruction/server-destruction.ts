@@ -1,8 +1,9 @@
 import { setting, within } from "../core/errors.ts";
-import { type Entity, geometry, type Peer, type Server, type Unsubscribe, type Vec3 } from "../index.ts";
+import { type Entity, geometry, type Peer, type Server, t, type Unsubscribe, type Vec3 } from "../index.ts";
 import { numberOfCell, pieceAt, removePiece } from "./breaks.ts";
-import { type Change, writeChange } from "./changes.ts";
+import { type Change, type Hit, readChanges, writeChange } from "./changes.ts";
 import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
+import { Copied, type CopyHost } from "./copied.ts";
 import type { Cut } from "./cut.ts";
 import { type DebrisOptions, Pieces } from "./debris.ts";
 import {
@@ -24,7 +25,7 @@ import { NumberWriter } from "./numbers.ts";
 import { PAST_SECONDS, RecentPast } from "./recent-past.ts";
 import type { CellBits } from "./rows.ts";
 import { SavedDamages } from "./saved-damage.ts";
-import { packPiece, Snapshots } from "./snapshots.ts";
+import { packBricks, packPiece, Snapshots, unpackBricks } from "./snapshots.ts";
 import { centreOf, distanceBetween, type FullPose, normalised, perAxis, toCells, toWorld, ZERO } from "./space.ts";
 import { Structure } from "./structure.ts";
 import { extentOf, type PlacedSolid, toVolume } from "./volumes.ts";
@@ -47,12 +48,15 @@ export interface DamageOptions {
   readonly strength?: number;
   /** Spares all others. */
   readonly only?: DestructibleEntity;
+  /** Who did it, for `onDamage`. */
+  readonly by?: Entity;
 }
 
 /** What a hit did to one entity. */
 export interface Damage {
   readonly entity: DestructibleEntity;
   readonly removedCells: number;
+  readonly by?: Entity;
 }
 
 /** Cells that have fallen off an entity. */
@@ -83,6 +87,8 @@ class Activity {
 class ServerStructure extends Structure<DestructibleEntity> {
   /** As of the end of the last tick in which it moved. */
   lastPose: FullPose | undefined;
+  /** Whether another zone decides its cells. It follows `entity.isCopy`. */
+  isCopy = false;
 }
 
 /** Decides the damage to a server's destructibles. */
@@ -92,6 +98,10 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
   private readonly islands = new Islands<ServerStructure>();
   private readonly snapshots = new Snapshots();
   private readonly saved: SavedDamages;
+  private readonly copied: Copied<ServerStructure>;
+  /** The cells of those that are arriving from another zone. */
+  private readonly carried = new WeakMap<object, CellBits>();
+  private readonly atOwner;
   private readonly pieces: Pieces | undefined;
   private readonly damageListeners = new Listeners<(damage: Damage) => unknown>();
   private readonly breakListeners = new Listeners<(broken: Break) => unknown>();
@@ -108,13 +118,31 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     this.breaksPerTick = setting("breaksPerTick", options.breaksPerTick, 8, 1, Infinity);
     this.searchWordsPerTick = setting("searchWordsPerTick", options.searchWordsPerTick, 8192, 1, 2 ** 30);
     this.pieces = physics && new Pieces(server, physics, options);
+    this.copied = this.followOtherZones();
+    this.atOwner = {
+      hit: server.errand("CellHit", { hit: CellChanges.fields.changes, by: t.ref() }, ({ hit, by }, entity) => {
+        const structure = this.structureOf(entity as Entity, "damage");
+        const [change] = readChanges(hit, structure.grid.size);
+        this.tellOf(this.land(structure, change as Hit, by));
+      }),
+      restore: server.errand("RestoreCells", {}, (_, entity) => this.restore(entity as DestructibleEntity)),
+    };
+    const [all, only] = [{ copies: true }, { copies: "only" }] as const;
     for (const type of this.types) {
       if (type.rules.anchors !== "all") anchorsOf(type);
       this.subscriptions.push(
-        server.onSpawn(type, (entity) => this.come(type, entity)),
-        server.onDespawn(type, (entity, reason) => this.go(entity, reason === "owner-left")),
-        server.onChange(type, "position", (entity) => this.follow(entity)),
-        server.onChange(type, "rotation", (entity) => this.follow(entity)),
+        server.onSpawn(type, (entity) => this.come(type, entity), all),
+        server.onDespawn(type, (entity, reason) => this.go(entity, reason === "owner-left"), all),
+        server.onSpawn(type, (entity) => this.turn(entity), only),
+        server.onDespawn(type, (entity) => this.turn(entity), only),
+        server.onChange(
+          type,
+          "damageChecksum",
+          (entity) => this.copied.doubt(this.structureOf(entity, "a copy")),
+          only,
+        ),
+        server.onChange(type, "position", (entity) => this.follow(entity), all),
+        server.onChange(type, "rotation", (entity) => this.follow(entity), all),
       );
     }
     const advance = (): void => this.advance();
@@ -123,6 +151,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       server.onTick(() => this.publish()),
       server.onDespawn(Debris, (entity) => this.pieces?.forget(entity)),
       server.onCommand(FetchCells, (peer, { target, ticket }) => this.fetch(peer, target, ticket)),
+      this.carryCells(),
       server.onClose(() => this.close()),
       ...this.monitor(),
     );
@@ -143,8 +172,8 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     return this.islands.isIdle && (this.colliders?.isIdle ?? true);
   }
 
-  /** Removes the cells whose centres are in a shape, and says which entities lost any. */
-  damage(shape: PlacedSolid, { strength = 1, only }: DamageOptions = {}): Damage[] {
+  /** Removes the cells whose centres are in a shape, and says which of this zone's entities lost any. */
+  damage(shape: PlacedSolid, { strength = 1, only, by }: DamageOptions = {}): Damage[] {
     within("strength", strength, 0, Infinity);
     const volume = toVolume(shape);
     const extent = extentOf(volume);
@@ -156,25 +185,20 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       const middle = toWorld(structure.grid, pose, centreOf(structure.grid.bounds));
       if (distanceBetween(middle, centre) > reach + structure.radiusMetres) continue;
       const hit = toHit(structure, pose, volume, strength);
-      const cut = applyHit(structure, hit);
-      if (cut.count === 0) continue;
-      this.record(structure, hit, cut);
-      this.islands.review(structure, cut);
-      done.push({ entity: structure.entity, removedCells: cut.count });
+      if (structure.isCopy) this.forward(structure, hit, by);
+      else done.push(...this.land(structure, hit, by));
     }
-    this.damageListeners.callForEach(done, (listener, damage) => listener(damage));
+    this.tellOf(done);
     return done;
   }
 
   /** Makes an entity whole again, and takes away its debris. */
   restore(entity: DestructibleEntity): void {
     const structure = this.structureOf(entity, "restore");
-    if (structure.removedCount === 0) return;
+    if (structure.isCopy) this.atOwner.restore(entity);
+    if (structure.isCopy || structure.removedCount === 0) return;
     for (const piece of this.server.ownedBy(entity, Debris)) this.server.despawn(piece);
-    structure.replace(structure.grid);
-    this.islands.forget(structure);
-    this.snapshots.clear(structure);
-    this.colliders?.reset(structure);
+    this.replace(structure, structure.grid);
     this.saved.erase(structure);
     entity.damageKey = entity.damageChecksum = 0;
     this.queue(structure, { kind: "restore" });
@@ -235,15 +259,103 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   private come(type: Destructible, entity: DestructibleEntity): void {
     const structure = new ServerStructure(type, entity);
+    structure.isCopy = entity.isCopy;
     if (type.rules.poseAt) this.catchUp(structure, 0);
     structure.lastPose = this.fieldPose(structure);
-    const damage = this.saved.load(structure);
-    if (entity.damageChecksum !== structure.checksum) entity.damageChecksum = structure.checksum;
+    if (structure.isCopy) this.copied.doubt(structure);
+    else this.takeCharge(structure);
     this.place(structure);
+  }
+
+  /** Gives an original the cells that it was saved with, or that it has brought from another zone. */
+  private takeCharge(structure: ServerStructure): void {
+    const { server } = this;
+    const { entity } = structure;
+    const carried = this.carried.get(entity);
+    // Each zone numbers its own sections.
+    if (this.carried.delete(entity)) entity.damageKey = 0;
+    const damage = carried === undefined ? this.saved.load(structure) : this.replace(structure, carried);
+    if (entity.damageChecksum !== structure.checksum) entity.damageChecksum = structure.checksum;
     if (!damage?.count) return;
     this.snapshots.noteChanged(structure, damage);
-    // The save may have been made in the middle of a collapse.
+    // It may have been in the middle of a collapse.
     this.islands.searchBeside(structure, damage);
+    if (carried === undefined) return;
+    this.saved.write(structure, damage);
+    for (const piece of server.ownedBy(entity, Debris)) server.after(0, () => piece.isCopy || server.despawn(piece));
+  }
+
+  private turn(entity: DestructibleEntity): void {
+    const structure = this.structures.get(entity);
+    if (structure === undefined || structure.isCopy === entity.isCopy) return;
+    structure.isCopy = entity.isCopy;
+    if (structure.isCopy) {
+      const activity = this.active.get(structure);
+      if (activity?.changes.bytes.length) this.send(structure, activity);
+      this.islands.forget(structure);
+      this.saved.erase(structure);
+    } else {
+      this.copied.forget(structure);
+      // A handoff that was given up brings no cells, and has lost none.
+      this.carried.set(entity, this.carried.get(entity) ?? structure.cells);
+      this.takeCharge(structure);
+    }
+  }
+
+  private carryCells(): Unsubscribe {
+    return this.server.carry("cells", {
+      pack: (entity) => {
+        const structure = this.structures.get(entity);
+        return structure && packBricks(structure);
+      },
+      unpack: (entity, bricks) => {
+        const { grid } = this.types.find((type) => entity.is(type)) as Destructible;
+        this.carried.set(entity, unpackBricks(grid, bricks));
+      },
+    });
+  }
+
+  private followOtherZones(): Copied<ServerStructure> {
+    const { server, physics, types } = this;
+    const host: CopyHost<ServerStructure> = {
+      server,
+      physics,
+      types,
+      structureOf: (entity) => entity && this.structures.get(entity),
+      cut: (structure, cut) => cut.count > 0 && this.noteCut(structure, cut),
+      replace: (structure, cells) => this.replace(structure, cells),
+      enqueue: (structure, fetch) => this.snapshots.enqueue(structure, fetch),
+      piecesOf: ({ entity }) => server.ownedBy(entity, Debris).flatMap((piece) => this.pieces?.all.get(piece) ?? []),
+    };
+    return new Copied(host, this.subscriptions);
+  }
+
+  private forward({ entity, grid }: ServerStructure, hit: Hit, by: Entity | undefined): void {
+    const writer = new NumberWriter();
+    writeChange(writer, grid.size, hit);
+    this.atOwner.hit(entity, { hit: Uint8Array.from(writer.bytes), by });
+  }
+
+  private land(structure: ServerStructure, hit: Hit, by: Entity | undefined): Damage[] {
+    const cut = applyHit(structure, hit);
+    if (cut.count === 0) return [];
+    this.record(structure, hit, cut);
+    this.islands.review(structure, cut);
+    return [{ entity: structure.entity, removedCells: cut.count, ...(by && { by }) }];
+  }
+
+  private tellOf(done: Damage[]): void {
+    this.damageListeners.callForEach(done, (listener, damage) => listener(damage));
+  }
+
+  /** Gives a structure other cells altogether, and returns their damage. */
+  private replace(structure: ServerStructure, cells: CellBits): Cut {
+    const damage = structure.replace(cells);
+    this.islands.forget(structure);
+    this.snapshots.clear(structure);
+    if (damage.count > 0) this.snapshots.noteChanged(structure, damage);
+    this.colliders?.reset(structure);
+    return damage;
   }
 
   private go(entity: DestructibleEntity, leavesWithOwner: boolean): void {
@@ -253,6 +365,8 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     this.active.delete(structure);
     this.islands.forget(structure);
     this.snapshots.clear(structure);
+    this.copied.forget(structure);
+    if (structure.isCopy) return;
     if (leavesWithOwner) this.saved.release(structure);
     else this.saved.erase(structure);
   }
@@ -269,6 +383,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   /** Relevancy goes by an entity's position, so that is kept near where `poseAt` says. */
   private catchUp(structure: ServerStructure, lagMetres: number): void {
+    if (structure.isCopy) return;
     const { position } = this.shownPose(structure);
     if (distanceBetween(position, structure.entity.position) > lagMetres) structure.entity.position = position;
   }
@@ -312,14 +427,20 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
   /** Tells all that depends on a structure's cells of a cut. */
   private record(structure: ServerStructure, change: Change, cut: Cut): DirtyChunk[] {
     const { entity } = structure;
-    this.queue(structure, change).past.noteCut(this.server.time, cut);
+    this.queue(structure, change);
     this.saved.write(structure, cut);
-    this.snapshots.noteChanged(structure, cut);
     if (entity.damageChecksum === 0) entity.damageChecksum = structure.checksum;
+    return this.noteCut(structure, cut);
+  }
+
+  /** What a copy needs too. */
+  private noteCut(structure: ServerStructure, cut: Cut): DirtyChunk[] {
+    this.activityOf(structure).past.noteCut(this.server.time, cut);
+    this.snapshots.noteChanged(structure, cut);
     return this.colliders?.dirty(structure, cut) ?? [];
   }
 
-  private queue(structure: ServerStructure, change: Change): Activity {
+  private queue(structure: ServerStructure, change: Change): void {
     const activity = this.activityOf(structure);
     if (
       activity.changes.bytes.length > MAX_CHANGE_BYTES - LONGEST_CHANGE_BYTES ||
@@ -329,7 +450,6 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     writeChange(activity.changes, structure.grid.size, change);
     activity.check = structure.check;
     activity.cutTime = this.server.time;
-    return activity;
   }
 
   private activityOf(structure: ServerStructure): Activity {
@@ -345,12 +465,9 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       activity.pieces.length > 0 ? activity.pieces.map((piece) => (piece.alive ? piece : undefined)) : undefined;
     activity.changes = new NumberWriter();
     activity.pieces = [];
-    this.server.sendToViewers(entity, CellChanges, {
-      target: entity,
-      changes: Uint8Array.from(changes.bytes),
-      pieces,
-      check,
-    });
+    const payload = { target: entity, changes: Uint8Array.from(changes.bytes), pieces, check };
+    this.server.sendToViewers(entity, CellChanges, payload);
+    this.copied.announce(entity, payload);
   }
 
   private publish(): void {
@@ -358,24 +475,25 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     for (const [structure, activity] of this.active) {
       const { entity, checksum } = structure;
       if (activity.changes.bytes.length > 0) this.send(structure, activity);
-      if (time >= activity.cutTime + REST_SECONDS && entity.damageChecksum !== checksum)
+      if (!structure.isCopy && time >= activity.cutTime + REST_SECONDS && entity.damageChecksum !== checksum)
         entity.damageChecksum = checksum;
       if (time >= activity.endTime) this.active.delete(structure);
     }
+    this.copied.update();
     if (!this.snapshots.isIdle) this.snapshots.answer();
   }
 
   /** A reference arrives only if its sender has the entity, but everyone has those of the level. */
   private fetch(peer: Peer, target: Entity | undefined, ticket: number): void {
     const structure = target && this.structures.get(target);
-    const piece = target && this.pieces?.all.get(target);
+    const piece = target && (this.pieces?.all.get(target) ?? this.copied.pieces.get(target));
     const isSeen =
       piece !== undefined || (structure !== undefined && this.server.explain(peer, structure.entity).relevant);
     const fetch = this.snapshots.admit(peer, ticket, isSeen);
-    if (fetch && structure) this.snapshots.enqueue(structure, fetch);
+    if (fetch && structure && !this.copied.holds(structure, fetch)) this.snapshots.enqueue(structure, fetch);
     if (!fetch || !piece) return;
     piece.packed ??= packPiece(this.types.indexOf(piece.type), piece.type, piece.cells);
-    this.snapshots.send(fetch, [[0, piece.packed]]);
+    fetch.deliver([{ brick: 0, bytes: piece.packed }]);
   }
 
   private monitor(): Unsubscribe[] {

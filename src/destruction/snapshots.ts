@@ -1,18 +1,24 @@
 import type { Peer } from "../index.ts";
 import { FETCHED_BRICKS } from "./bricks.ts";
 import { compress, decompress } from "./compression.ts";
-import type { Cut } from "./cut.ts";
+import { Cut } from "./cut.ts";
 import { CellSnapshot, CellsComing, type Destructible, MAX_OPEN_FETCHES } from "./definitions.ts";
+import type { CellGrid } from "./grid.ts";
 import { NumberReader, NumberWriter } from "./numbers.ts";
-import type { CellBits } from "./rows.ts";
+import { CellBits } from "./rows.ts";
 import type { Structure } from "./structure.ts";
 
 /** A tick compresses this many bricks, and as many more as its hits have changed, so that it always catches up. */
 const BRICKS_PER_TICK = 16;
 
-interface Fetch {
-  readonly peer: Peer;
-  readonly ticket: number;
+export interface Brick {
+  readonly brick: number;
+  readonly bytes: Uint8Array;
+}
+
+/** A wish for something's cells: a client's, or another zone's. */
+export interface Fetch {
+  deliver(bricks: Brick[]): void;
 }
 
 /** One structure's damaged bricks. Each is compressed when it is first asked for, and serves every client until it changes. */
@@ -38,6 +44,28 @@ export function unpackPiece(
   const bounds = { min: { x, y, z }, max: { x: endX, y: endY, z: endZ } };
   const type = types[typeIndex];
   return { type, cells: decompress(type.grid, reader.rest, bounds) };
+}
+
+/** Puts a compressed brick into `cells`, which are copied first if they are still the grid's own. */
+export function withBrick(grid: CellGrid, cells: CellBits, brick: number, bytes: ArrayLike<number>): CellBits {
+  const own = cells === grid ? new CellBits(grid.bounds, grid.words.slice()) : cells;
+  const { words } = decompress(grid, bytes, FETCHED_BRICKS.rangeOf(grid, brick));
+  FETCHED_BRICKS.forEachWord(grid, brick, (at, row) => {
+    own.words[at] = words[row];
+  });
+  return own;
+}
+
+/** A structure's damaged bricks, all at once and as plain arrays. */
+export function packBricks({ grid, cells }: Structure): { brick: number; bytes: number[] }[] {
+  return Array.from(FETCHED_BRICKS.touchedBy(grid, Cut.between(grid, cells)), (brick) => ({
+    brick,
+    bytes: [...compress(grid, cells, FETCHED_BRICKS.rangeOf(grid, brick))],
+  }));
+}
+
+export function unpackBricks(grid: CellGrid, bricks: readonly { brick: number; bytes: ArrayLike<number> }[]): CellBits {
+  return bricks.reduce<CellBits>((cells, { brick, bytes }) => withBrick(grid, cells, brick, bytes), grid);
 }
 
 /** Answers clients that ask for the present state of something. */
@@ -70,7 +98,7 @@ export class Snapshots {
     const open = this.open.get(peer) ?? new Set();
     this.open.set(peer, open);
     if (!isKnown || open.size >= MAX_OPEN_FETCHES) return void peer.send(CellsComing, { ticket });
-    const fetch = { peer, ticket };
+    const fetch: Fetch = { deliver: (bricks) => send(peer, ticket, bricks, () => open.delete(fetch)) };
     open.add(fetch);
     return fetch;
   }
@@ -94,20 +122,16 @@ export class Snapshots {
       }
       if (stale.size > 0) continue;
       this.waiting.delete(structure);
-      for (const fetch of fetches) this.send(fetch, bricks);
+      const all = Array.from(bricks, ([brick, bytes]) => ({ brick, bytes }));
+      for (const fetch of fetches) fetch.deliver(all);
     }
   }
+}
 
-  send(fetch: Fetch, bricks: Iterable<readonly [number, Uint8Array]>): void {
-    const { peer, ticket } = fetch;
-    if (!peer.connected) return;
-    const records = Array.from(bricks, ([brick, bytes]) => ({ ticket, brick, bytes }));
-    const open = this.open.get(peer);
-    peer.send(CellsComing, { ticket, parts: records.length });
-    if (records.length === 0) open?.delete(fetch);
-    else
-      peer.stream(CellSnapshot, records, {
-        onProgress: ({ handled }) => handled === records.length && open?.delete(fetch),
-      });
-  }
+function send(peer: Peer, ticket: number, bricks: readonly Brick[], onDone: () => void): void {
+  if (!peer.connected) return;
+  const records = bricks.map((brick) => ({ ticket, ...brick }));
+  peer.send(CellsComing, { ticket, parts: records.length });
+  if (records.length === 0) onDone();
+  else peer.stream(CellSnapshot, records, { onProgress: ({ handled }) => handled === records.length && onDone() });
 }

@@ -5,6 +5,7 @@ import type { ServerDestruction } from "./server-destruction.ts";
 /** Lets abilities' traces meet cells. Give it to `addTargets` on each side. A hit's `id` is its entity's. */
 export function cellTargets(destruction: ServerDestruction | ClientDestruction): Targets {
   return {
+    idsAreEntities: true,
     ray(origin, direction, maxMetres) {
       const hit = destruction.castRay(origin, direction, maxMetres);
       return hit && { id: hit.entity.id, point: hit.point };

@@ -31,11 +31,11 @@ function defineMessages() {
     refused: event({ ...address, reason: t.enum(REFUSALS) }),
     struck: event({ ...address, point: t.vector() }, { reliable: false }),
     /** The stamp of each felling, for the tiles that clients are near. */
-    gone: mirroredSet(indexField, wordField, { subscribers: "chosen" }),
+    gone: mirroredSet(indexField, wordField, { subscribers: "chosen", local: true }),
     respawns: mirroredSet(indexField, recordField, SAVED),
     damage: mirroredSet(indexField, t.float64(), SAVED),
-    /** By tile, in section 0: the checksum of each tile that has saved records. */
-    checksums: mirroredSet(tileField, wordField, SAVED),
+    /** Under `CHECKSUM_KEY`: the checksum of each tile that has saved records. */
+    checksums: mirroredSet(indexField, wordField, SAVED),
   };
 }
 

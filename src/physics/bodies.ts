@@ -1,9 +1,18 @@
 import { within } from "../core/errors.ts";
-import type { Entity, Quat, Server, Tile, Tiles, Unsubscribe, Vec3 } from "../index.ts";
+import {
+  type Entity,
+  type Quat,
+  type Server,
+  type Tile,
+  type Tiles,
+  t,
+  type Unsubscribe,
+  type Vec3,
+} from "../index.ts";
 import { type PlacedDefinition, watch } from "./bound-colliders.ts";
 import { OVERHANG_METRES } from "./character.ts";
 import { finite } from "./checks.ts";
-import type { ColliderDesc, RapierCollider, RigidBody } from "./rapier.ts";
+import type { ColliderDesc, RapierCollider } from "./rapier.ts";
 import { type AnyEntity, Groups, type Scene } from "./scene.ts";
 import { combine, radiusOf, type Shapes, type Solid } from "./shapes.ts";
 import { copy, plus, UNTURNED, ZERO } from "./vectors.ts";
@@ -51,6 +60,11 @@ const poseOf = ({ position: p, rotation: q = UNTURNED }: Body["entity"]): number
   q.w,
 ];
 
+function motionOf({ collider, parked }: Body): Body["parked"] {
+  const rigid = collider?.parent();
+  return rigid ? { velocity: copy(rigid.linvel()), spin: copy(rigid.angvel()), isAsleep: rigid.isSleeping() } : parked;
+}
+
 export function bodyKind(scene: Scene, options: BodyOptions): BodyKind {
   if ("mesh" in options.shape)
     throw new TypeError("A body cannot be a mesh, which has no inside. Use a list of solids");
@@ -77,6 +91,9 @@ export class Bodies {
   private readonly server: Server;
   private readonly tiles: Tiles;
   private readonly lowestY: number;
+  /** How those that are arriving from another zone were moving. */
+  private readonly carried = new WeakMap<AnyEntity, Body["parked"]>();
+  private readonly pushAtOwner;
   private reachMetres = 0;
 
   constructor(scene: Scene, server: Server, tiles: Tiles, lowestY: number) {
@@ -84,6 +101,10 @@ export class Bodies {
     this.server = server;
     this.tiles = tiles;
     this.lowestY = lowestY;
+    const fields = { impulse: t.vector(), point: t.optional(t.vector()) };
+    this.pushAtOwner = server.errand("push", fields, ({ impulse, point }, entity) =>
+      this.push(entity as Entity, impulse, point),
+    );
   }
 
   get awakeCount(): number {
@@ -140,7 +161,21 @@ export class Bodies {
     });
   }
 
-  push(entity: AnyEntity, impulse: Readonly<Vec3>, point: Readonly<Vec3> | undefined): void {
+  carryMotion(): Unsubscribe {
+    return this.server.carry("motion", {
+      pack: (entity) => {
+        const body = this.all.get(entity);
+        return body && motionOf(body);
+      },
+      unpack: (entity, motion) => this.carried.set(entity, motion),
+    });
+  }
+
+  push(entity: Entity, impulse: Readonly<Vec3>, point: Readonly<Vec3> | undefined): void {
+    if (entity.alive && entity.isCopy) {
+      this.pushAtOwner(entity, { impulse: copy(impulse), point: point && copy(point) });
+      return;
+    }
     const body = this.bodyOf(entity, "push");
     finite("impulse", impulse);
     this.obey(body);
@@ -179,16 +214,18 @@ export class Bodies {
   private bodyOf(entity: AnyEntity, call: string): Body {
     const body = this.all.get(entity);
     if (body === undefined)
-      throw new Error(`${call}: this entity has no body. It must be alive, and of a type given to addBodies`);
+      throw new Error(`${call}: this entity has no body. It must be alive, no copy, and of a type given to addBodies`);
     return body;
   }
 
   private add(entity: Body["entity"], kind: BodyKind): Body {
-    const parked = { velocity: ZERO, spin: ZERO, isAsleep: false };
+    const parked = this.carried.get(entity) ?? { velocity: ZERO, spin: ZERO, isAsleep: false };
+    this.carried.delete(entity);
     const body: Body = { entity, kind, collider: undefined, parked, agreed: [], tileId: -1 };
     this.all.set(entity, body);
     this.agree(body);
     this.review(body);
+    if (parked.velocity !== ZERO && !parked.isAsleep) this.moving.add(body);
     return body;
   }
 
@@ -216,7 +253,7 @@ export class Bodies {
   private publish(body: Body): void {
     const rigid = body.collider?.parent();
     const { entity } = body;
-    if (!rigid || !entity.alive || this.obey(body)) return;
+    if (!rigid || !entity.alive || this.obey(body) || entity.isCopy) return;
     const position = rigid.translation();
     if (position.y < this.lowestY) {
       this.server.despawn(entity);
@@ -258,8 +295,7 @@ export class Bodies {
   }
 
   private park(body: Body, collider: RapierCollider): void {
-    const rigid = collider.parent() as RigidBody;
-    body.parked = { velocity: copy(rigid.linvel()), spin: copy(rigid.angvel()), isAsleep: rigid.isSleeping() };
+    body.parked = motionOf(body);
     body.collider = undefined;
     this.scene.remove(collider);
   }

@@ -1,6 +1,6 @@
 // Colliders that are wherever an entity's fields say.
 
-import type { Client, EntityDefinition, Quat, Server, Unsubscribe, Vec3 } from "../index.ts";
+import type { Client, CopyOptions, EntityDefinition, Quat, Server, Unsubscribe, Vec3 } from "../index.ts";
 import type { RapierCollider, RapierShape } from "./rapier.ts";
 import type { AnyEntity, Scene } from "./scene.ts";
 import type { Pose } from "./vectors.ts";
@@ -18,16 +18,21 @@ export interface Watcher {
 }
 
 /** Tells of a type's entities in the same way on either side, starting with those already there. */
-export function watch(side: Server | Client, definition: PlacedDefinition, watcher: Watcher): Unsubscribe {
+export function watch(
+  side: Server | Client,
+  definition: PlacedDefinition,
+  watcher: Watcher,
+  options: CopyOptions = {},
+): Unsubscribe {
   const { come, move, go } = watcher as Record<keyof Watcher, (entity: unknown) => void>;
   const fields = (["position", "rotation"] as const).filter((field) => field in definition.fields);
   if (fields[0] !== "position") throw new TypeError("An entity with a collider needs a t.position() called position");
   const subscriptions =
     "peers" in side
       ? [
-          side.onSpawn(definition, come),
-          side.onDespawn(definition, go),
-          ...fields.map((field) => side.onChange(definition, field, move)),
+          side.onSpawn(definition, come, options),
+          side.onDespawn(definition, go, options),
+          ...fields.map((field) => side.onChange(definition, field, move, options)),
         ]
       : [
           side.onEnter(definition, come),
@@ -44,6 +49,7 @@ export function bindColliders(
   side: Server | Client,
   definition: PlacedDefinition,
   shape: RapierShape,
+  options: CopyOptions,
 ): Unsubscribe {
   const colliders = new Map<AnyEntity, RapierCollider>();
   function go(entity: AnyEntity): void {
@@ -58,7 +64,7 @@ export function bindColliders(
     else if (collider) scene.move(collider, entity);
     else colliders.set(entity, scene.addAt(shape, entity, entity));
   }
-  const stop = watch(side, definition, { come: move, move, go });
+  const stop = watch(side, definition, { come: move, move, go }, options);
   return () => {
     stop();
     for (const entity of colliders.keys()) go(entity);

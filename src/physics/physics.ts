@@ -55,6 +55,7 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     const bodies = new Bodies(this.scene, side, tiles, lowestY);
     this.bodies = bodies;
     this.keep(bodies.followTiles());
+    this.keep(bodies.carryMotion());
     this.keep(side.onClose(() => this.close()));
     this.keep(
       side.onTick((seconds) =>
@@ -99,14 +100,18 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     return this.keep(this.platforms.add(options, this.tiles.time, this.bodies !== undefined));
   }
 
-  /** Makes each entity of a type a rigid body on a server, and a collider that follows it on a client. */
+  /** Makes each entity of a type a rigid body on a server, and a collider that follows it on a client or in another zone. */
   addBodies(definition: PlacedDefinition, options: BodyOptions): Unsubscribe {
     const { scene, bodies, tiles } = this;
     const kind = bodyKind(scene, options);
-    return this.bind(
-      definition,
-      () => bodies?.bind(definition, kind) ?? bindColliders(scene, tiles.side, definition, kind.collider.shape),
-    );
+    return this.bind(definition, () => {
+      const stopBodies = bodies?.bind(definition, kind);
+      const stopColliders = bindColliders(scene, tiles.side, definition, kind.collider.shape, { copies: "only" });
+      return () => {
+        stopBodies?.();
+        stopColliders();
+      };
+    });
   }
 
   /** On a server, makes one entity a rigid body with a shape of its own. Remove it when the entity despawns. */
@@ -117,7 +122,9 @@ export class Physics<E extends AnyEntity = AnyEntity> {
   /** Gives each entity of a type a collider that only the game moves, such as a door's or a building's. */
   addObstacles(definition: PlacedDefinition, shape: Shapes): Unsubscribe {
     const { scene, tiles } = this;
-    return this.bind(definition, () => bindColliders(scene, tiles.side, definition, combine(scene.rapier, shape)));
+    return this.bind(definition, () =>
+      bindColliders(scene, tiles.side, definition, combine(scene.rapier, shape), { copies: true }),
+    );
   }
 
   /** Adds one collider, on this side only. Queries that meet it give back `entity`. */

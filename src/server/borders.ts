@@ -28,6 +28,14 @@ export interface SectionPlaces<Key = never> {
   onCopy?(section: number, key: Key): unknown;
 }
 
+/** Every zone runs the same set-up, so those that share a name can be told apart by their order. */
+export function unusedName(taken: ReadonlyMap<string, unknown>, name: string): string {
+  let unused = name;
+  for (let count = 2; taken.has(unused); count++) unused = `${name} ${count}`;
+  return unused;
+}
+
+/** An errand or a bulletin. */
 export interface Errand {
   readonly name: string;
   readonly payload: StructField;
@@ -44,6 +52,7 @@ export interface Borders {
   afterTick(): void;
   /** To a copy's owner, a place's, or the first zone. */
   sendErrand(errand: Errand, to: Handle | Vec3 | undefined, payload: unknown): void;
+  sendBulletin(bulletin: Errand, about: Handle | { near: Vec3; radius: number }, payload: unknown): void;
   readonly events: {
     broadcast(type: MessageType, payload: unknown): void;
     sendToViewers(entity: Handle, type: MessageType, payload: unknown): void;

@@ -1,13 +1,16 @@
 import { type ErrorHandler, guarded, type Unsubscribe } from "../core/hooks.ts";
 import type { Handle } from "../store/handle.ts";
+import { unusedName } from "./borders.ts";
 import type { Entity } from "./entity.ts";
 
 /** Something that is kept beside entities, and goes with each to another zone as JSON. */
 export interface Carried<Packed = unknown> {
   /** Called before the despawn hooks. `undefined` means that there is nothing to carry. */
   pack(entity: Entity): Packed | undefined;
-  /** Called in the next zone, after the spawn hooks. */
+  /** Called in the next zone once the entity is whole, before the spawn hooks. */
   unpack(entity: Entity, packed: Packed): unknown;
+  /** Whether this is a bad moment for it to move, as in the middle of a blow. A handoff waits a little for a better one. */
+  isBusy?(entity: Entity): boolean;
 }
 
 /** All that a game and its kits carry with entities, by key. */
@@ -19,10 +22,19 @@ export class EntityLuggage {
     this.report = report;
   }
 
-  add(key: string, carried: Carried): Unsubscribe {
-    if (this.carried.has(key)) throw new Error(`${key}: this server already carries something under that key`);
+  add(name: string, carried: Carried): Unsubscribe {
+    const key = unusedName(this.carried, name);
     this.carried.set(key, carried);
     return () => void (this.carried.get(key) === carried && this.carried.delete(key));
+  }
+
+  isBusy(entity: Handle): boolean {
+    let isBusy = false;
+    for (const [key, carried] of this.carried)
+      guarded(this.report, `carry(${key})`, () => {
+        isBusy ||= carried.isBusy?.(entity as never) === true;
+      });
+    return isBusy;
   }
 
   pack(entity: Handle): Record<string, unknown> {

@@ -1,10 +1,12 @@
+import { setting } from "../core/errors.ts";
 import { toWorldPoint, type Vec3 } from "../core/vectors.ts";
 import { StructField } from "../schema/composite-fields.ts";
 import { Handle } from "../store/handle.ts";
-import type { Errand } from "./borders.ts";
+import { type Errand, unusedName } from "./borders.ts";
 import type { Replication } from "./replication.ts";
+import type { Area } from "./server.ts";
 
-/** Work that is to be done by whichever zone owns an entity or a place. */
+/** Work that is to be done by whichever zone owns an entity or a place, or by those that see it. */
 export class Errands {
   private readonly byName = new Map<string, Errand>();
   private readonly replication: Replication;
@@ -17,11 +19,29 @@ export class Errands {
     return this.byName.get(name);
   }
 
-  add(name: string, fields: unknown, handler: Errand["handler"]): (to: unknown, payload: unknown) => void {
-    if (this.byName.has(name)) throw new Error(`${name}: this server already has an errand of that name`);
-    const errand = { name, payload: new StructField(fields), handler };
-    this.byName.set(name, errand);
+  addErrand(name: string, fields: unknown, handler: Errand["handler"]): (to: unknown, payload: unknown) => void {
+    const errand = this.add(name, fields, handler);
     return (to, payload) => this.run(errand, to, payload ?? {});
+  }
+
+  addBulletin(name: string, fields: unknown, handler: Errand["handler"]): (about: unknown, payload: unknown) => void {
+    const bulletin = this.add(name, fields, handler);
+    return (about, payload) => {
+      const { store, borders } = this.replication;
+      if (borders === undefined) return;
+      const { near, radius } = about as Area;
+      const subject =
+        about instanceof Handle
+          ? store.handleOf(about, name)
+          : { near: toWorldPoint(near, `${name}: near`), radius: setting("radius", radius, Number.NaN, 0, Infinity) };
+      if (!(subject instanceof Handle) || subject.alive) borders.sendBulletin(bulletin, subject, payload ?? {});
+    };
+  }
+
+  private add(name: string, fields: unknown, handler: Errand["handler"]): Errand {
+    const errand = { name: unusedName(this.byName, name), payload: new StructField(fields), handler };
+    this.byName.set(errand.name, errand);
+    return errand;
   }
 
   private run(errand: Errand, to: unknown, payload: unknown): void {

@@ -78,6 +78,10 @@ export class Peers {
     return this.all.length;
   }
 
+  get expected(): Peer[] {
+    return this.all.filter(({ connection }) => connection.standing === "expected");
+  }
+
   get isIdle(): boolean {
     return this.all.every((peer) => peer.connection.isIdle);
   }

@@ -138,6 +138,11 @@ export class Server<Data = unknown> {
     return this.clients.joined as readonly Peer<Data>[];
   }
 
+  /** Players of other zones who are near enough to cross into this one. They watch, but are not yet among `peers`. */
+  get approaching(): readonly Peer<Data>[] {
+    return this.replication.borders === undefined ? [] : (this.clients.expected as Peer<Data>[]);
+  }
+
   /** The clients that count towards `maxClients`: `peers`, and those still in the handshake. */
   get clientCount(): number {
     return this.clients.count;
@@ -273,7 +278,19 @@ export class Server<Data = unknown> {
     fields: Fields,
     handler: (payload: Values<Fields, ServerSide>, entity: Entity | undefined) => unknown,
   ): (to: Entity | Readonly<Vec2 | Vec3> | undefined, ...payload: PayloadArgument<Fields, ServerSide>) => void {
-    return this.errands.add(name, fields, handler as never) as never;
+    return this.errands.addErrand(name, fields, handler as never) as never;
+  }
+
+  /**
+   * Returns a function that has `handler` run by each other zone that has a copy of an entity, or can have peers in an
+   * area. On a single server it does nothing.
+   */
+  bulletin<Fields extends object>(
+    name: string,
+    fields: Fields,
+    handler: (payload: Values<Fields, ServerSide>, copy: Entity | undefined) => unknown,
+  ): (about: Entity | Area, ...payload: PayloadArgument<Fields, ServerSide>) => void {
+    return this.errands.addBulletin(name, fields, handler as never) as never;
   }
 
   /** Has something that is kept beside entities, and not in their fields, go with each to its next zone. */

@@ -5,7 +5,7 @@ import type { Place } from "./grid.ts";
 export function viewersOf(side: Server | Client): () => Iterable<Place> {
   const lastPlaces = new WeakMap<object, Place>();
   return function* () {
-    for (const viewer of "peers" in side ? side.peers : [side]) {
+    for (const viewer of "peers" in side ? [...side.peers, ...side.approaching] : [side]) {
       const target = viewer.viewTarget as { readonly position?: Place } | undefined;
       const place =
         target?.position ?? ("viewPoint" in viewer ? viewer.viewPoint : undefined) ?? lastPlaces.get(viewer);

@@ -1,6 +1,7 @@
 import {
   type Client,
   type ClientEntity,
+  type Crossing,
   type EntityDefinition,
   geometry,
   type Server,
@@ -9,12 +10,12 @@ import {
 } from "../../index.ts";
 import type { Ability } from "../ability.ts";
 import type { Actor, Aim, AnyEntity } from "../actor.ts";
-import { Arena } from "../arena.ts";
+import { Arena, sent } from "../arena.ts";
 import type { Cause } from "../cause.ts";
 import { Handlers } from "../handlers.ts";
 import { type Host, hosts } from "../hosts.ts";
-import type { Notice, SentCue } from "../messages.ts";
-import { Cue, type Occasion } from "../names.ts";
+import type { Notice, Order, SentCue } from "../messages.ts";
+import { Cue, type Occasion, TargetKind } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
 import type { Hit } from "../swing.ts";
 import type { AbilitySystem } from "../system.ts";
@@ -82,7 +83,11 @@ export class ClientArena extends Arena {
       this.seatEarly();
       this.batch(() => this.presences.get(notice.actor)?.predictor?.hear(notice));
     });
-    client.onEvent(AbilityCue, (cue) => this.batch(() => this.hearCue(cue as SentCue)));
+    client.onEvent(AbilityCue, (payload) => {
+      const cue = payload as Omit<SentCue, "occasion"> & { occasion: Parameters<typeof sent>[0] };
+      this.batch(() => this.hearCue({ ...cue, occasion: sent(cue.occasion) }));
+    });
+    client.onCross((crossing) => this.cross(crossing));
     client.onConnect(() => this.seatEarly());
     client.onBack(() => this.seatEarly());
     client.onReset(() => this.outbox.restart());
@@ -162,6 +167,28 @@ export class ClientArena extends Arena {
     this.presences.delete(entity.id);
     this.actors.delete(entity.id);
     this.batch(() => presence.leave());
+  }
+
+  /** Files the actors under their new ids, and has the orders that are sent again name those. */
+  private cross({ idNow, revise }: Crossing): void {
+    const { system, scenery, presences, actors } = this;
+    const renamed = (order: Order): Order => {
+      const hits = order.claim?.hits.map((hit) => {
+        const kind = system.catalogue.find(hit.kind, TargetKind);
+        return kind === undefined || scenery.kinds.get(kind)?.idsAreEntities ? { ...hit, id: idNow(hit.id) } : hit;
+      });
+      return { ...order, actor: idNow(order.actor), claim: order.claim && hits && { ...order.claim, hits } };
+    };
+    revise(system.messages.AbilityOrder, (payload) => ({ order: renamed((payload as { order: Order }).order) }));
+    this.outbox.forgetRecent();
+    const all = [...presences.values()];
+    presences.clear();
+    actors.clear();
+    for (const presence of all.filter(({ actor }) => actor.entity.alive)) {
+      presences.set(presence.actor.id, presence);
+      actors.set(presence.actor.id, presence.actor);
+    }
+    for (const presence of all) if (!presence.actor.entity.alive) this.batch(() => presence.leave());
   }
 
   private seatEarly(): void {

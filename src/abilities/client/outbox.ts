@@ -43,9 +43,14 @@ export class Outbox {
     this.recent = this.recent.filter((entry) => --entry.repeatsLeft > 0);
   }
 
+  /** Repeats nothing that was sent so far. */
+  forgetRecent(): void {
+    this.recent = [];
+  }
+
   /** For a new server, whose clock may be another. */
   restart(): void {
-    this.recent = [];
+    this.forgetRecent();
     this.newestTick = -Infinity;
   }
 }

@@ -19,7 +19,8 @@ export class ServerAbilities<V extends Vocabulary = Vocabulary> extends Abilitie
   override find(entity: { readonly id: number } | undefined): ServerActor<V> | undefined {
     const { actors, server } = this.arena;
     // A game's `onSpawn` handler can run before the kit's own.
-    const spawned = entity === undefined || actors.has(entity.id) ? undefined : server.get(entity.id);
+    const spawned =
+      entity === undefined || actors.get(entity.id)?.runner !== undefined ? undefined : server.get(entity.id);
     if (spawned && [...this.arena.system.catalogue.actorTypes].some((type) => spawned.is(type)))
       this.arena.add(spawned);
     return super.find(entity);

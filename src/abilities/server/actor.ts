@@ -11,29 +11,32 @@ import type { Cue, GameplayEvent, Occasion, Vocabulary } from "../names.ts";
 import type { StartRefusal } from "../refusals.ts";
 import type { Applied } from "../sheet.ts";
 import { describes, type TagQuery } from "../tags.ts";
-import type { ServerRunner } from "./runner.ts";
+import type { ServerArena } from "./arena.ts";
+import { playerOf, type ServerRunner } from "./runner.ts";
 
-/** An actor on the server, where it can be changed. */
+/** An actor on the server, where it can be changed. That of a copy takes `apply`, `raise` and `cue`, and is otherwise read-only. */
 export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Entity> {
   /** @internal */
-  declare runner: ServerRunner;
+  declare runner: ServerRunner | undefined;
+  /** @internal */
+  declare protected readonly arena: ServerArena;
 
   /** The peer that plays it, which is its entity's direct owner. Without one it is an AI. */
   get peer(): Peer | undefined {
-    return this.runner.peer;
+    return playerOf(this.entity);
   }
 
   /** Lets input and triggers start an ability, or changes its level. */
   grant(ability: Ability, level = 1): void {
-    const { levels } = this.runner.sheet;
+    const { levels } = this.own.sheet;
     checkedAmount(`${ability.name}: its level`, level);
     if (!levels.has(ability)) within("grant: the number of an actor's abilities", levels.size + 1, 0, MOST_ABILITIES);
-    this.runner.change((sheet) => sheet.levels.set(ability, level));
+    this.own.change((sheet) => sheet.levels.set(ability, level));
   }
 
   /** Takes an ability away, and cancels it. */
   revoke(ability: Ability): void {
-    this.runner.change((sheet) => sheet.levels.delete(ability));
+    this.own.change((sheet) => sheet.levels.delete(ability));
     this.cancel(ability);
   }
 
@@ -41,9 +44,7 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
   override activate(ability: Ability, options?: ActivateOptions<Actor<V>>): "started" | StartRefusal {
     if (options === undefined) return super.activate(ability);
     const { level = this.levelOf(ability) ?? 1, ...occasion } = options;
-    return this.outside(() =>
-      this.runner.launch(ability, checkedAmount(`${ability.name}: its level`, level), occasion),
-    );
+    return this.outside(() => this.own.launch(ability, checkedAmount(`${ability.name}: its level`, level), occasion));
   }
 
   /** Returns false if the actor does not take the effect: it is dead, immune or full, or lacks what that requires. */
@@ -55,12 +56,12 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
   remove(which: Effect | TagQuery<V["tag"]>): void {
     const isMeant = ({ effect }: Applied): boolean =>
       which instanceof Effect ? effect === which : !effect.isHeld && describes(which, effect.tags);
-    this.runner.change((sheet, tick) => sheet.end(isMeant, tick));
+    this.own.change((sheet, tick) => sheet.end(isMeant, tick));
   }
 
   setBase(name: V["attribute"], value: number): void {
     checkedAmount(this.arena.system.attribute(name).name, value);
-    this.runner.change((sheet, tick) => sheet.setBase(name, value, tick));
+    this.own.change((sheet, tick) => sheet.setBase(name, value, tick));
   }
 
   /** Adds one to a tag's count, until `removeTag`. */
@@ -74,11 +75,12 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
 
   /** Makes an ability ready again. */
   resetCooldown(ability: Ability): void {
-    this.runner.change((sheet) => sheet.readyTicks.delete(ability));
+    this.own.change((sheet) => sheet.readyTicks.delete(ability));
   }
 
   raise(event: GameplayEvent, occasion: Occasion<Actor<V>> = {}): void {
-    this.outside(() => this.runner.raise(event, { target: this, ...occasion }));
+    if (this.runner === undefined) this.arena.abroad.raise(this, event, { target: this, ...occasion });
+    else this.outside(() => this.own.raise(event, { target: this, ...occasion }));
   }
 
   /** Plays a cue about this actor once on each client that is near. */
@@ -86,9 +88,14 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
     this.outside(() => this.arena.playCue(cue, { target: this, ...occasion }));
   }
 
+  private get own(): ServerRunner {
+    if (this.runner !== undefined) return this.runner;
+    throw new Error("This actor is a read-only copy of another zone's; apply an effect to it, or use server.errand");
+  }
+
   private countTag(tag: string, times: number): void {
     this.arena.system.checkNames("An actor's tag", [], [tag]);
-    this.runner.change((sheet) => sheet.addTag(tag, times));
+    this.own.change((sheet) => sheet.addTag(tag, times));
   }
 
   /** No client predicts what is done through here, even from within an ability. */

@@ -2,7 +2,9 @@ import { setting } from "../../core/errors.ts";
 import type { Counter, Entity, EntityDefinition, Peer, Server, Vec3 } from "../../index.ts";
 import type { Ability } from "../ability.ts";
 import type { Actor, AnyEntity } from "../actor.ts";
+import type { Dose } from "../applying.ts";
 import { Arena, sent } from "../arena.ts";
+import type { Effect } from "../effect.ts";
 import { Handlers } from "../handlers.ts";
 import { type Host, hosts } from "../hosts.ts";
 import { LONGEST_REASON, type Order } from "../messages.ts";
@@ -11,9 +13,10 @@ import { HIT_REFUSALS, type HitRefusal, START_REFUSALS, type StartRefusal } from
 import type { Player, Run } from "../run.ts";
 import type { Hit } from "../swing.ts";
 import type { AbilitySystem } from "../system.ts";
+import { Abroad, referring } from "./abroad.ts";
 import { ServerActor } from "./actor.ts";
 import { type Due, Orders } from "./orders.ts";
-import { MEMORY_SECONDS, ServerRunner } from "./runner.ts";
+import { type Bookmark, MEMORY_SECONDS, ServerRunner } from "./runner.ts";
 
 /** A hit that has passed the kit's own checks. */
 export interface ProposedHit<A = Actor> {
@@ -40,12 +43,15 @@ export class ServerArena extends Arena implements Host {
   readonly refusalHandlers = new Handlers<"refusal", (refusal: ServerRefusal) => unknown>();
   /** The actors of players, whose paths are kept. */
   readonly played = new Set<ServerRunner>();
+  readonly abroad: Abroad;
   readonly confirmedHits: Counter;
   private readonly refusedHits: Readonly<Record<HitRefusal, Counter>>;
   private readonly refusedStarts: Readonly<Record<StartRefusal, Counter>>;
   private readonly orders = new Map<Peer, Orders>();
   /** Those that got orders in this tick. They catch up after the last, so that late ones still act in their order. */
   private readonly behind = new Set<ServerRunner>();
+  /** Of those that are arriving from another zone. */
+  private readonly bookmarks = new WeakMap<Entity, Bookmark>();
   private readonly latenessSeconds: number;
 
   constructor(server: Server, system: AbilitySystem) {
@@ -71,7 +77,17 @@ export class ServerArena extends Arena implements Host {
     });
     server.onTick(() => this.batch(() => this.tick()));
     server.onAway((peer) => this.abandon(peer));
-    server.onLeave((peer) => {
+    this.abroad = new Abroad(this);
+    server.carry("abilities", {
+      pack: ({ id }) => this.runnerOf(id)?.bookmark,
+      unpack: (entity, bookmark) => this.bookmarks.set(entity, bookmark),
+      isBusy: ({ id }) => {
+        const runner = this.runnerOf(id);
+        const hasOrders = runner?.peer !== undefined && this.orders.get(runner.peer)?.isIdle === false;
+        return hasOrders || (runner?.runs.length ?? 0) > 0;
+      },
+    });
+    server.onDepart((peer) => {
       this.orders.get(peer)?.stop();
       this.orders.delete(peer);
       this.abandon(peer);
@@ -79,8 +95,10 @@ export class ServerArena extends Arena implements Host {
     for (const type of system.catalogue.actorTypes) {
       // Here an error is thrown, and not just reported, so that a save which cannot be read stops the server from starting.
       for (const entity of server.query(type)) this.add(entity);
-      server.onSpawn(type, (entity) => this.add(entity));
-      server.onDespawn(type, (entity) => this.remove(entity));
+      for (const copies of [false, "only"] as const) {
+        server.onSpawn(type, (entity) => this.add(entity), { copies });
+        server.onDespawn(type, (entity) => this.remove(entity), { copies });
+      }
     }
     hosts.set(server, this);
   }
@@ -98,10 +116,14 @@ export class ServerArena extends Arena implements Host {
   }
 
   near(type: EntityDefinition, near: Vec3, radius: number): AnyEntity[] {
-    return this.server.query(type, { near, radius });
+    return this.server.query(type, { near, radius, copies: true });
   }
 
   keepUndo(): void {}
+
+  override forward(effect: Effect, dose: Dose, occasion: Occasion & { readonly target: Actor }): void {
+    this.abroad.apply(effect, dose, occasion);
+  }
 
   playCue(cue: Cue, occasion: Occasion): void {
     const { server, scope } = this;
@@ -109,8 +131,8 @@ export class ServerArena extends Arena implements Host {
     const player = scope?.run.player;
     const peer = scope && (scope.isShared || player) ? (scope.run.runner as ServerRunner).peer : undefined;
     const predicted = peer && { peer: peer.id, key: this.cueKey(cue, occasion) as number };
-    const payload = { cue: cue.name, occasion: sent(occasion), predicted };
-    player?.hear({ cue: payload });
+    const payload = { cue: cue.name, occasion: referring(occasion), predicted };
+    player?.hear({ cue: { ...payload, occasion: sent(occasion) } });
     if (scope?.run.ability.policy === "local-only") return;
     const source = [occasion.target, occasion.instigator].find((actor) => actor?.entity.alive)?.entity as
       | Entity
@@ -120,12 +142,15 @@ export class ServerArena extends Arena implements Host {
     else if (source !== undefined) server.sendToViewers(source, AbilityCue, payload);
   }
 
-  /** Starts running an entity's abilities, if it is an actor and they are not running yet. */
+  /** Starts running an entity's abilities, if it is an actor and they are not running yet. A copy is only read. */
   add(entity: Entity): void {
-    if (this.actors.has(entity.id) || !entity.alive) return;
-    const actor = new ServerActor(this, entity);
-    const runner = new ServerRunner(this, actor);
+    const known = this.actors.get(entity.id);
+    if (!entity.alive || known?.runner !== undefined) return;
+    const actor = known ?? new ServerActor(this, entity);
+    const runner = entity.isCopy ? undefined : new ServerRunner(this, actor, this.bookmarks.get(entity));
     this.actors.set(entity.id, actor);
+    if (runner === undefined) return;
+    this.bookmarks.delete(entity);
     this.batch(() => this.unsettle(runner));
   }
 
@@ -179,15 +204,21 @@ export class ServerArena extends Arena implements Host {
     return this.actors.get(actorId)?.runner as ServerRunner | undefined;
   }
 
-  private remove({ id }: Entity): void {
+  /** For one that has despawned, or has changed zones. */
+  private remove({ id, alive, isCopy }: Entity): void {
     const runner = this.runnerOf(id);
-    if (runner === undefined) return;
-    this.actors.delete(id);
+    if (!alive) this.actors.delete(id);
+    if (runner === undefined || (alive && !isCopy)) return;
     this.played.delete(runner);
-    this.batch(() => {
-      runner.abandon(true);
-      this.unsettle(runner);
-    });
+    this.behind.delete(runner);
+    try {
+      this.batch(() => {
+        runner.abandon(true);
+        this.unsettle(runner);
+      });
+    } finally {
+      if (alive) runner.actor.runner = undefined;
+    }
   }
 
   private ordersOf(peer: Peer): Orders {

@@ -30,6 +30,10 @@ export class Orders {
     this.peer = peer;
   }
 
+  get isIdle(): boolean {
+    return this.waiting.length === 0;
+  }
+
   /** A repeat can have overtaken others, so it counts only if it is the very next. */
   receive(order: Order, isRepeat: boolean): void {
     const { arena, peer } = this;

@@ -22,6 +22,18 @@ import { Path } from "./path.ts";
 
 /** What has ended is kept this long for a player's actor, whose late orders and replayed steps ask about the past. */
 export const MEMORY_SECONDS = 1.5;
+const LONGEST_JOURNEY_SECONDS = 15;
+
+export function playerOf(entity: Entity): Peer | undefined {
+  const owner = entity.alive ? entity.owner : undefined;
+  return owner !== undefined && "kick" in owner && !("is" in owner) ? owner : undefined;
+}
+
+/** How far an actor had got in the zone that it has left. */
+export interface Bookmark {
+  readonly tick: number;
+  readonly order: number;
+}
 
 /** One actor on the server, where its sheet is the truth. */
 export class ServerRunner extends Runner {
@@ -38,13 +50,16 @@ export class ServerRunner extends Runner {
   private dueTick = Infinity;
   private stopTimer: Unsubscribe | undefined = undefined;
 
-  constructor(arena: ServerArena, actor: Actor) {
+  constructor(arena: ServerArena, actor: Actor, bookmark: Bookmark | undefined) {
     const entity = actor.entity as Entity & ActorEntity;
     super(arena, actor, readSheet(arena.system, entity, arena.tickRate));
     this.entity = entity;
-    // What an activation held ended with its process, and periods that passed while the actor was away are not made up.
-    this.sheet.applied = this.lasting.filter(({ holder }) => holder === 0);
-    for (const applied of this.sheet.applied) applied.paidTick = this.clock;
+    // What an activation held ended with its process. Periods that passed while the actor was away are not made up, unless
+    // it was only between two zones.
+    const paidTick = Math.max(bookmark?.tick ?? this.clock, this.clock - arena.ticksOf(LONGEST_JOURNEY_SECONDS));
+    this.sheet.applied = this.sheet.lasting(paidTick).filter(({ holder }) => holder === 0);
+    for (const applied of this.sheet.applied) applied.paidTick = paidTick;
+    if (bookmark !== undefined) this.ack = { peer: this.peer?.id ?? 0, order: bookmark.order };
     this.wasSpent = this.isSpent && this.sheet.tags.has(DEAD);
     actor.runner = this;
     this.watch = new Watch(arena, actor);
@@ -54,10 +69,14 @@ export class ServerRunner extends Runner {
     return Math.max(this.arena.server.tick, this.host?.tick ?? 0);
   }
 
+  get bookmark(): Bookmark {
+    // What is due in this tick may not have had its turn yet.
+    return { tick: Math.min(this.clock, this.dueTick - 1), order: this.ack.order };
+  }
+
   /** The peer that plays it: its direct owner. */
   get peer(): Peer | undefined {
-    const owner = this.entity.alive ? this.entity.owner : undefined;
-    return owner !== undefined && "kick" in owner && !("is" in owner) ? owner : undefined;
+    return playerOf(this.entity);
   }
 
   launch(ability: Ability, level: number, occasion: Occasion): "started" | StartRefusal {
@@ -163,7 +182,7 @@ export class ServerRunner extends Runner {
 
   settle(): void {
     const { arena, sheet, entity } = this;
-    if (!entity.alive) {
+    if (!entity.alive || entity.isCopy) {
       this.schedule(Infinity);
       return;
     }

@@ -9,7 +9,7 @@ export function clearOf(server: Server, definition: EntityDefinition, radiusMetr
   const radius = within("clearOf: radiusMetres", radiusMetres, 0, Infinity);
   const isFlat = smoothFields.get(position) === "position2d";
   return ({ position: at }) =>
-    server.query(definition, { near: isFlat ? { x: at.x, y: at.z } : at, radius }).length === 0;
+    server.query(definition, { near: isFlat ? { x: at.x, y: at.z } : at, radius, copies: true }).length === 0;
 }
 
 /** Stretches each wait by the factor of the present difficulty, such as `{ normal: 1, hard: 3, barren: Infinity }`. */

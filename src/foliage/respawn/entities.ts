@@ -82,9 +82,12 @@ export class EntityRespawning implements RespawnSource {
       this.review(managed, entity as Entity, Reflect.get(entity, health) as number);
     server.onChange(definition, health, (entity) => review(entity as Entity<D>));
     // What is written in the tick of a spawn is no change.
-    server.onSpawn(definition, (entity) => server.after(0, () => entity.alive && review(entity)));
+    server.onSpawn(definition, (entity) => server.after(0, () => entity.alive && !entity.isCopy && review(entity)));
     server.onDespawn(definition, (entity, reason) => {
       if (reason === "despawned") review(entity);
+      // The zone that now has the body makes a record of its own.
+      const body = reason === "moved" ? this.bodies.get(entity as Entity) : undefined;
+      if (body !== undefined) this.records.delete(body.id);
       this.forgetBody(entity as Entity);
     });
   }

@@ -31,6 +31,7 @@ export const MAX_ENTITY_RECORD_ID = 2 ** 32 - 1;
 export const EntityRespawns = mirroredSet(t.int({ min: 0, max: MAX_ENTITY_RECORD_ID }), recordField, {
   subscribers: "chosen",
   persistent: true,
+  local: true,
 });
 
 /** Give this to `defineGame` to respawn entities in a game with no foliage. A foliage's definitions include it. */

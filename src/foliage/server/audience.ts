@@ -29,7 +29,15 @@ export class Audience {
     this.definition = definition;
     this.plots = plots;
     this.reviewTicks = Math.ceil(server.settings.tickRate / REVIEWS_PER_SECOND);
-    server.onLeave((peer) => {
+    const joined = new WeakSet<Peer>();
+    server.onJoin((peer) => joined.add(peer));
+    // One that comes from another zone may be in the middle of a swing.
+    server.onArrive((peer) => {
+      if (joined.has(peer)) return;
+      this.review(peer);
+      this.serve();
+    });
+    server.onDepart((peer) => {
       for (const tile of this.views.get(peer)?.tiles ?? []) plots.unwatch(peer, tile);
       this.views.delete(peer);
       this.waiting.delete(peer);

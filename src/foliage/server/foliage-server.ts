@@ -11,6 +11,7 @@ import type { Patch } from "../placement/patch.ts";
 import type { RespawnRecord } from "../respawn/record.ts";
 import { type Respawner, type RespawnSource, respawnerOf } from "../respawn/respawner.ts";
 import { Stand } from "../stand.ts";
+import { Abroad } from "./abroad.ts";
 import { Audience } from "./audience.ts";
 import { Ledger } from "./ledger.ts";
 import { Plots } from "./plots.ts";
@@ -66,6 +67,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
   readonly ledger: Ledger;
   /** @internal */
   readonly plots: Plots;
+  private readonly abroad: Abroad<Kind>;
   private readonly audience: Audience;
   private readonly swaps: Swaps;
   private readonly requests: Requests<Kind>;
@@ -86,6 +88,11 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     if (changedPlacement !== "refuse" && changedPlacement !== "regrow")
       throw new RangeError(`changedPlacement: ${show(changedPlacement)} is not "refuse" or "regrow"`);
     const holders = definition.checkedTiles(server, physics?.tiles, tiles);
+    this.abroad = new Abroad(server, this, {
+      changed: (id) => this.announce(id, this.ledger.isFelled(id)),
+      struck: (id, point, hitter) => this.tellOthers(id, point, hitter),
+      missed: (peer, id) => this.requests.refuse(peer, id, "gone"),
+    });
     const ledger = new Ledger(server, definition, (tile) => this.patchOf(grid.tileWithId(tile) as Tile).checksum);
     const records = ledger.restore(definition, changedPlacement === "regrow");
     const plots = new Plots(server, definition, ledger, (tile) => this.swaps.restTile(tile));
@@ -130,28 +137,37 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
   }
 
   entityOf({ id }: FoliageInstance): FoliageEntity | undefined {
-    return this.swaps.entityOf(id);
+    return this.swaps.entityOf(id) ?? this.abroad.entityOf(id);
   }
 
   instanceOf(entity: FoliageEntity): FoliageInstance<Kind> | undefined {
-    return this.swaps.instanceOf(entity) as FoliageInstance<Kind> | undefined;
+    return (this.swaps.instanceOf(entity) as FoliageInstance<Kind> | undefined) ?? this.abroad.instanceOf(entity);
   }
 
-  /** Turns an instance into its entity, unless it is one already. One that is felled, or has no health, gives none. */
+  /**
+   * Turns an instance into its entity, unless it is one already. One that is felled, or has no health, gives none. Nor does
+   * one in another zone, which is asked to swap it.
+   */
   swap(instance: FoliageInstance<Kind>): FoliageEntity | undefined {
     if (instance.kind.health === undefined || this.isFelled(instance)) return undefined;
+    if (this.abroad.has(instance.id)) return void this.abroad.swap(instance.id);
     const entity = this.swaps.take(instance);
     return entity.alive ? entity : undefined;
   }
 
-  /** Swaps an instance and damages it, for a hit that the game has confirmed. `Infinity` fells or gathers it. */
+  /**
+   * Swaps an instance and damages it, for a hit that the game has confirmed. `Infinity` fells or gathers it. A hit in
+   * another zone gives nothing back: that zone lands it, and runs the handlers.
+   */
   hit(instance: FoliageInstance<Kind>, damage: number, options: HitOptions = {}): FoliageHit<Kind> | undefined {
     within("hit: damage", damage, 0, Infinity);
+    if (this.abroad.has(instance.id)) return void this.abroad.hit(instance.id, damage, options);
     const entity = this.swap(instance);
     if (entity === undefined) return undefined;
     const hit = this.describe(instance, entity, Math.min(damage, entity.health), damage >= entity.health, options);
     entity.health -= hit.damage;
-    this.tellOthers(hit);
+    this.tellOthers(instance.id, hit.point, hit.peer);
+    this.abroad.struck(instance.id, hit.point, hit.peer, HEARD_METRES);
     if (hit.isFelled) {
       this.fell(hit, this.hitHooks);
     } else {
@@ -181,9 +197,12 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
   regrow({ id }: { readonly id: number }): boolean {
     const record = this.ledger.read(id);
     if (record === undefined) return false;
+    if (this.abroad.has(id)) {
+      this.abroad.regrow(id);
+      return true;
+    }
     this.ledger.regrow(id);
-    this.plots.announce(id, false);
-    this.colliders?.renew(id);
+    this.announce(id, false);
     this.respawnHooks.call(record);
     return true;
   }
@@ -227,8 +246,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
   private fell(hit: FoliageHit<Kind>, firstHooks?: Hooks<[FoliageHit<Kind>]>): void {
     const { id, kind } = hit.instance;
     this.ledger.fell(hit.instance);
-    this.plots.announce(id, true);
-    this.colliders?.renew(id);
+    this.announce(id, true);
     this.respawner.schedule(this.source, id, this.server.time, kind.respawnSeconds);
     if (hit.peer !== undefined) this.requests.tellFelled(hit.peer, id);
     this.swaps.remove(id);
@@ -236,11 +254,16 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     this.fellHooks.call(hit);
   }
 
-  private tellOthers({ instance, point, peer: hitter }: FoliageHit): void {
-    for (const peer of this.plots.watchersOf(tileOf(instance.id))) {
+  private announce(id: number, isFelled: boolean): void {
+    this.plots.announce(id, isFelled);
+    this.colliders?.renew(id);
+  }
+
+  private tellOthers(id: number, point: Vec3, hitter: Peer | undefined): void {
+    for (const peer of this.plots.watchersOf(tileOf(id))) {
       const at = peer === hitter ? undefined : pointOf(peer);
       if (at !== undefined && (at.x - point.x) ** 2 + (at.z - point.z) ** 2 <= HEARD_METRES ** 2)
-        peer.send(this.definition.messages.struck, { ...addressOf(instance.id), point });
+        peer.send(this.definition.messages.struck, { ...addressOf(id), point });
     }
   }
 

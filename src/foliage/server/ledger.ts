@@ -2,7 +2,7 @@ import type { Server } from "../../index.ts";
 import type { Foliage } from "../definition.ts";
 import { type FoliageInstance, idOf, indexOf, tileOf } from "../instance.ts";
 import type { FoliageKind } from "../kinds.ts";
-import type { Messages } from "../messages.ts";
+import { CHECKSUM_KEY, type Messages } from "../messages.ts";
 import type { RespawnRecord } from "../respawn/record.ts";
 
 const MOST_TILES_NAMED = 3;
@@ -26,9 +26,12 @@ export class Ledger {
   restore({ name, grid, layout }: Foliage, mayForget: boolean): RespawnRecord[] {
     const { server } = this;
     const { respawns, damage, checksums } = this.messages;
-    const changed = [...new Set([...server.sectionsOf(respawns), ...server.sectionsOf(damage)])].filter((id) => {
+    const tiles = [...new Set([...server.sectionsOf(respawns), ...server.sectionsOf(damage)])];
+    const changed = tiles.filter((id) => {
       const tile = grid.tileWithId(id);
-      return tile === undefined || layout.patchOf(tile).checksum !== server.mirroredSet(checksums).get(id);
+      return (
+        tile === undefined || layout.patchOf(tile).checksum !== server.mirroredSet(checksums, id).get(CHECKSUM_KEY)
+      );
     });
     if (changed.length > 0 && !mayForget) {
       const named = changed.slice(0, MOST_TILES_NAMED).map((id) => {
@@ -41,14 +44,19 @@ export class Ledger {
           `and grid that it had, or pass { changedPlacement: "regrow" } to let those tiles start afresh`,
       );
     }
-    for (const tile of changed) {
+    for (const tile of changed.filter((id) => this.owns(id))) {
       server.mirroredSet(respawns, tile).clear();
       server.mirroredSet(damage, tile).clear();
       this.vouchFor(tile);
     }
-    const records = server.sectionsOf(respawns).flatMap((tile) => this.recordsIn(tile));
+    const records = tiles.filter((tile) => this.owns(tile)).flatMap((tile) => this.recordsIn(tile));
     this.felledCount = records.length;
     return records;
+  }
+
+  /** Whether a tile is this zone's, and not a copy of another's. */
+  owns(tile: number): boolean {
+    return !this.server.mirroredSet(this.messages.respawns, tile).isCopy;
   }
 
   isFelled(id: number): boolean {
@@ -100,9 +108,9 @@ export class Ledger {
   /** Keeps a tile's checksum for just as long as it has records. */
   private vouchFor(tile: number): void {
     const { server, messages } = this;
-    const checksums = server.mirroredSet(messages.checksums);
+    const checksums = server.mirroredSet(messages.checksums, tile);
     const count = server.mirroredSet(messages.respawns, tile).size + server.mirroredSet(messages.damage, tile).size;
-    if (count === 0) checksums.delete(tile);
-    else if (!checksums.has(tile)) checksums.set(tile, this.checksumOf(tile));
+    if (count === 0) checksums.delete(CHECKSUM_KEY);
+    else if (!checksums.has(CHECKSUM_KEY)) checksums.set(CHECKSUM_KEY, this.checksumOf(tile));
   }
 }

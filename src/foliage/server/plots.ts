@@ -89,14 +89,24 @@ export class Plots {
     this.unloadIfFree(plot);
   }
 
-  /** A tile's swaps and fellings are numbered, since clients hear of them by ways that keep no order. */
+  /**
+   * A tile's swaps and fellings are numbered, since clients hear of them by ways that keep no order. The numbers keep up
+   * with the tick, so that they go on rising from one zone's server to another's.
+   */
   stampOf(tile: number): number {
-    return this.stamps.get(tile) ?? 0;
+    const tick = this.server.tick >>> 0;
+    const stamp = this.stamps.get(tile) ?? tick;
+    return ((stamp - tick) | 0) > 0 ? stamp : tick;
   }
 
   nextStamp(tile: number): number {
-    this.stamps.set(tile, this.stampOf(tile) + 1);
+    this.stamps.set(tile, (this.stampOf(tile) + 1) >>> 0);
     return this.stampOf(tile);
+  }
+
+  /** Another zone has given out this stamp. */
+  heardStamp(tile: number, stamp: number): void {
+    if (((stamp - this.stampOf(tile)) | 0) > 0) this.stamps.set(tile, stamp);
   }
 
   /** The stamp that clients know, or will know, a felled instance by. */

@@ -98,7 +98,7 @@ export class Requests<Kind extends FoliageKind> {
     return isUsable ? instance : "not-usable";
   }
 
-  private refuse(peer: Peer, id: number, reason: FoliageRefusal): void {
+  refuse(peer: Peer, id: number, reason: FoliageRefusal): void {
     this.refusals[reason].add();
     if (reason === "gone") this.tellFelled(peer, id);
     peer.send(this.forest.definition.messages.refused, { ...addressOf(id), reason });

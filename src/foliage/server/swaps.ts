@@ -42,7 +42,7 @@ export class Swaps {
       if (inUse.has(type))
         throw new Error(`${server.game.outline(type).name}: a foliage of this server uses it already`);
       server.onChange(type, "health", (entity) => this.review(entity));
-      server.onDespawn(type, (entity) => this.review(entity));
+      server.onDespawn(type, (entity, reason) => (reason === "moved" ? this.drop(entity) : this.review(entity)));
     }
     typesInUse.set(server, new Set([...inUse, ...definition.entityTypes]));
   }
@@ -100,6 +100,12 @@ export class Swaps {
       if (server.time - swap.time < quietSeconds) return;
       this.rest(swap);
     }
+  }
+
+  private drop(entity: FoliageEntity): void {
+    const id = this.swapOf(entity)?.instance.id ?? -1;
+    this.active.delete(id);
+    this.resting.delete(id);
   }
 
   private swapOf(entity: FoliageEntity): Swap | undefined {

@@ -124,7 +124,7 @@ export class Traveller implements ClientExtension {
       return;
     }
     // References are read with the old ids, and written again with the new.
-    const unhandled = this.log.takeAfter(session.handled as number).map((message) => {
+    let unhandled = this.log.takeAfter(session.handled as number).map((message) => {
       const { type, stored } = readPayload(
         reader,
         client.game.commands,
@@ -136,6 +136,7 @@ export class Traveller implements ClientExtension {
     this.hangUpAll();
     this.switchedAtMs = nowMs;
 
+    const byFormerId = new Map(mirror.entities.flatMap((entities) => [...entities].map((each) => [each.id, each])));
     graft(mirror, session.hidden, { tick: client.shownTime * clock.tickRate - epoch, clock });
     // Zones count the same ticks, so the clock carries on without a jump.
     session.clock = clock;
@@ -144,6 +145,16 @@ export class Traveller implements ClientExtension {
     client.lifecycle.moveTo(session);
     session.streams = streams?.open(session.link, true);
     session.takeOver(mirror, nowMs);
+    client.crossHooks.call({
+      idNow: (formerId) => (byFormerId.get(formerId)?.alive ? (byFormerId.get(formerId)?.id as number) : 0),
+      revise(command, revise) {
+        const revised = client.game.typeOf(command, "command");
+        unhandled = unhandled.flatMap(({ type, payload }) => {
+          const next = type === revised ? revise(payload as never) : payload;
+          return next === undefined ? [] : [{ type, payload: next }];
+        });
+      },
+    });
     for (const { type, payload } of unhandled) insides.post(type, payload);
     insides.announce();
   }
