@@ -51,3 +51,21 @@ test("a client hears of a fresh join before the old world leaves, and not of a r
   net.settle();
   expect(log).toEqual(["enter", "reset", "leave", "enter"]);
 });
+
+test("a view is reported when it is first placed and after each 4 m, and not once its peer has left", () => {
+  const net = simulate(game);
+  const client = net.join({ at: [1, 0, 0] });
+  const reported = [];
+  net.server.onViewMove((_peer, { x }) => reported.push(x));
+  net.settle();
+  const peer = net.peerOf(client);
+  for (let x = 2; x <= 10; x++) {
+    peer.viewFrom({ x, y: 0, z: 0 });
+    net.step(3);
+  }
+  peer.viewFrom({ x: 99, y: 0, z: 0 });
+  net.step();
+  peer.kick();
+  net.step(3);
+  expect(reported).toEqual([1, 5, 9]);
+});

@@ -10,15 +10,21 @@ const growth = (largeMs: number, smallMs: number) => ({
 });
 
 export const foliage: Benchmark = (flags) => {
-  const run = <Name extends keyof Workloads>(name: Name) =>
-    resultOf<Awaited<ReturnType<Workloads[Name]>>>(new URL("program.ts", import.meta.url), name, JSON.stringify(flags));
-  const untouched = run("untouched");
+  const run = <Name extends keyof Workloads>(name: Name, seed = flags.seed) =>
+    resultOf<Awaited<ReturnType<Workloads[Name]>>>(
+      new URL("program.ts", import.meta.url),
+      name,
+      JSON.stringify({ ...flags, seed }),
+    );
+  // Where a world's objects happen to lie in memory moves an idle tick by more than foliage does.
+  const runs = Array.from({ length: flags.runs }, (_, i) => run("untouched", flags.seed + i));
+  const untouched = runs.sort((a, b) => a.withMs / a.withoutMs - b.withMs / b.withoutMs)[runs.length >> 1];
   const { joinBytes, waiting, manyMs, fewMs } = run("felled");
   const { lateSeconds, held, perTick, fellingMs, respawningMs } = run("respawning");
   const calls = run("calls");
   const baselineBytes = BASELINE_RECORD_BYTES * waiting;
   return [
-    { key: "untouchedBytes", value: untouched.bytesPerSecond, atMost: 0 },
+    { key: "untouchedBytes", value: Math.max(...runs.map(({ bytesPerSecond }) => bytesPerSecond)), atMost: 0 },
     { key: "untouchedGrowth", ...growth(untouched.withMs, untouched.withoutMs), atMost: 1.1 },
     { key: "bytesPerInstance", value: run("memory").bytesPerInstance, atMost: 32 },
     {

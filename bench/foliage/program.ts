@@ -6,20 +6,19 @@ import { createPhysics } from "wildwire/physics";
 import { type Flags, median } from "../benchmark.ts";
 import { grid, Hut, heightAt, INSTANCES, REACH_METRES, TICK_RATE, World } from "./world.ts";
 
+const ROUNDS = 60;
 const FELLED = 100_000;
-const BLOCK_TICKS = 900;
+const WARM_UP_TICKS = 600;
 const RESPAWN_SECONDS = 120;
 const FELLING_SECONDS = 60;
 
 const flags: Flags = JSON.parse(process.argv[3]);
 const scene = { seed: flags.seed, clients: flags.clients ?? 200, hasFoliage: true };
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-const loadedBytes = ({ remotes }: World): number => sum(remotes.map((remote) => remote.loadedBytes));
 
-/** The median of each world's mean ticks, over blocks that alternate. */
+/** The median of each world's mean ticks, over seconds that alternate. Nothing that foliage does at rest has a longer period. */
 function alternate(worlds: readonly World[]): number[] {
-  for (const world of worlds) world.run(BLOCK_TICKS);
-  const rounds = Array.from({ length: 2 * flags.runs }, () => worlds.map((world) => world.run(BLOCK_TICKS / 2)));
+  for (const world of worlds) world.run(WARM_UP_TICKS);
+  const rounds = Array.from({ length: ROUNDS }, () => worlds.map((world) => world.run(TICK_RATE)));
   for (const world of worlds) world.check();
   return worlds.map((_, i) => median(rounds.map((round) => round[i])));
 }
@@ -41,13 +40,15 @@ function microseconds(count: number, act: (i: number) => unknown): number {
 
 const WORKLOADS = {
   untouched() {
-    const worlds = [true, false].map((hasFoliage) => new World({ ...scene, hasFoliage }).grow().join());
-    const joined = worlds.map(loadedBytes);
+    const order = flags.seed % 2 === 0 ? [true, false] : [false, true];
+    const made = order.map((hasFoliage) => new World({ ...scene, hasFoliage }).grow().join());
+    const worlds = order[0] ? made : made.reverse();
+    const joined = worlds.map(({ bytes }) => bytes);
     if (joined[0] <= joined[1]) throw new Error("The bytes of joining were not counted");
     const startSeconds = worlds[0].server.time;
     const [withMs, withoutMs] = alternate(worlds);
-    const [more, others] = worlds.map((world, i) => loadedBytes(world) - joined[i]);
-    return { withMs, withoutMs, bytesPerSecond: (more - others) / (worlds[0].server.time - startSeconds) };
+    const [more, others] = worlds.map((world, i) => world.bytes - joined[i]);
+    return { withMs, withoutMs, bytesPerSecond: Math.abs(more - others) / (worlds[0].server.time - startSeconds) };
   },
 
   memory() {
@@ -70,7 +71,7 @@ const WORKLOADS = {
   felled() {
     const bare = new World({ ...scene, hasFoliage: false }).join();
     const worlds = [FELLED, FELLED / 100].map((count) => new World(scene).grow().fell(count).join());
-    const joinBytes = (loadedBytes(worlds[0]) - loadedBytes(bare)) / scene.clients;
+    const joinBytes = (worlds[0].bytes - bare.bytes) / scene.clients;
     const [manyMs, fewMs] = alternate(worlds);
     return { joinBytes, manyMs, fewMs, waiting: worlds[0].forest.counts.felled };
   },

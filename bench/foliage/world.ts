@@ -1,4 +1,16 @@
-import { type Client, createServer, defineGame, type Entity, entity, Random, type Server, t, tileGrid } from "wildwire";
+import {
+  type Client,
+  command,
+  createServer,
+  defineGame,
+  type Entity,
+  entity,
+  event,
+  Random,
+  type Server,
+  t,
+  tileGrid,
+} from "wildwire";
 import {
   createFoliageClient,
   createFoliageServer,
@@ -10,7 +22,6 @@ import {
   foliage,
   scatter,
 } from "wildwire/foliage";
-import { HAS_BODY, HAS_MESSAGES, IS_BRIEF } from "../../src/link/header.ts";
 import { Outbox, Remote } from "../replication/remote.ts";
 
 export const REACH_METRES = 2000;
@@ -21,6 +32,7 @@ const CHECKED_CLIENTS = 3;
 export const grid = tileGrid({ reachMetres: REACH_METRES });
 export const heightAt = (x: number, z: number): number => 20 + 8 * Math.sin(x / 40) * Math.cos(z / 55);
 const Player = entity({ position: t.position() });
+const [Hello, Welcome] = [command({}), event({})];
 export const Hut = entity({ position: t.position() });
 
 export interface Scene {
@@ -42,21 +54,11 @@ function forestOf({ seed, respawnSeconds = 3600 }: Scene) {
   });
 }
 
-/** Also counts the bytes of packets that carry anything but acks and heartbeats. */
-class Counted extends Remote {
-  loadedBytes = 0;
-
-  override send(packet: Uint8Array): void {
-    if (packet[0] < 2 * IS_BRIEF && packet[0] & (HAS_BODY | HAS_MESSAGES)) this.loadedBytes += packet.length;
-    super.send(packet);
-  }
-}
-
-/** A server whose clients stand at random places. Every client decodes, and the first few follow the foliage too. */
+/** A server whose clients stand at random places. The first few decode and follow the foliage, and the rest acknowledge. */
 export class World {
   readonly server: Server;
   readonly players: Entity<typeof Player>[] = [];
-  readonly remotes: Counted[] = [];
+  readonly remotes: Remote[] = [];
   private readonly definition: Foliage | undefined;
   private grown: FoliageServer | undefined;
   private readonly views: FoliageClient[] = [];
@@ -69,7 +71,10 @@ export class World {
     this.scene = scene;
     this.definition = scene.hasFoliage ? forestOf(scene) : undefined;
     this.random = new Random(scene.seed);
-    const game = defineGame({ entities: { Player, Hut } }, this.definition?.definitions ?? {});
+    const game = defineGame(
+      { entities: { Player, Hut }, commands: { Hello }, events: { Welcome } },
+      this.definition?.definitions ?? {},
+    );
     this.server = createServer(game, { maxClients: Math.max(256, scene.clients) });
     this.server.onError((error) => {
       console.error(error);
@@ -86,6 +91,10 @@ export class World {
     return this.grown as FoliageServer;
   }
 
+  get bytes(): number {
+    return this.server.peers.reduce((sum, { bytesSent }) => sum + bytesSent, 0);
+  }
+
   grow(options?: FoliageServerOptions): this {
     this.grown = this.definition && createFoliageServer(this.server, this.definition, options);
     return this;
@@ -94,12 +103,17 @@ export class World {
   /** Joins every client, and waits until all have their tiles and the first checksums have been compared. */
   join(): this {
     for (let i = 0; i < this.scene.clients; i++) {
-      const remote = new Counted(this.server, `${i}`, true, this.outbox, undefined);
+      const remote = new Remote(this.server, `${i}`, i < CHECKED_CLIENTS, this.outbox, undefined);
       this.remotes.push(remote);
       if (this.grown && i < CHECKED_CLIENTS)
         this.views.push(createFoliageClient(remote.client as Client, this.grown.definition));
     }
     this.run(TICK_RATE * (15 + this.scene.clients / 40));
+    // Heartbeats count from the last traffic, and cost less when both sides' coincide. This starts every world's alike.
+    for (const { client } of this.remotes) client?.send(Hello);
+    this.run(2);
+    this.server.broadcast(Welcome);
+    this.run(TICK_RATE);
     return this;
   }
 

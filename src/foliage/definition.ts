@@ -63,8 +63,8 @@ export class Foliage<Kind extends FoliageKind = FoliageKind> {
     this.grid = grid;
     this.kinds = kinds as Kind[];
     this.viewMetres = setting(`${name}: viewMetres`, options.viewMetres, Math.min(200, mostView), 1, mostView);
-    this.reachMetres = setting(`${name}: reachMetres`, options.reachMetres, 3, 0, this.viewMetres + 3);
-    this.gatherMetres = setting(`${name}: gatherMetres`, options.gatherMetres, 2.5, 0, this.viewMetres + 3);
+    this.reachMetres = setting(`${name}: reachMetres`, options.reachMetres, 3, 0, 1000);
+    this.gatherMetres = setting(`${name}: gatherMetres`, options.gatherMetres, 2.5, 0, 1000);
     this.entityTypes = new Set(kinds.map(({ entity }) => entity));
     this.layout = placement.lay(grid, new KindList(kinds));
     this.messages = messages;
@@ -95,7 +95,7 @@ export class Foliage<Kind extends FoliageKind = FoliageKind> {
 }
 
 /** Defines a forest. List its `definitions`, and any entity types that its kinds name, in `defineGame`. */
-export function foliage<Kinds extends Readonly<Record<string, KindOptions>>>(
+export function foliage<Kinds extends Readonly<Record<string, KindOptions & { readonly [column: string]: unknown }>>>(
   options: FoliageOptions<Kinds>,
 ): Foliage<KindsOf<Kinds>> {
   return new Foliage({ ...options, kinds: options.kinds as Readonly<Record<string, KindOptions>> });

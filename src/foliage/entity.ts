@@ -1,9 +1,11 @@
 import {
   type ClientEntity,
+  type ClientState,
   type Entity,
   type EntityDefinition,
   type EntityOptions,
   entity,
+  type State,
   struct,
   t,
 } from "../index.ts";
@@ -28,9 +30,12 @@ const FIELDS = {
 };
 
 export type FoliageFields = typeof FIELDS;
+/** An entity type from `foliageEntity`. */
 export type FoliageEntityDefinition = EntityDefinition<FoliageFields>;
-export type FoliageEntity = Entity<FoliageEntityDefinition>;
-export type FoliageClientEntity = ClientEntity<FoliageEntityDefinition>;
+/** An entity of any type from `foliageEntity`. `is(Type)` gives the game's own fields. */
+export type FoliageEntity = Entity & State<FoliageEntityDefinition>;
+/** The same on a client. */
+export type FoliageClientEntity = ClientEntity & ClientState<FoliageEntityDefinition>;
 
 /** An entity type that instances can become: `position`, `rotation`, `scale`, `health` and `origin`, with these fields. */
 export function foliageEntity<Fields extends object>(

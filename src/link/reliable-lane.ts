@@ -25,6 +25,8 @@ export class LaneSender {
   deliveredBytes = 0;
   /** How much more of the stream may go out for the first time. Whoever paces the lane tops this up. */
   quotaBytes = Infinity;
+  /** Whether a stream may have a message for it. Kept here so that an idle tick need not fetch each client's streams. */
+  isWanted = false;
   private pushedBytes = 0;
   private readonly unsent = new ByteQueue();
   private readonly window: Segment[] = [];

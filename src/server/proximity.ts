@@ -5,6 +5,8 @@ import type { Store } from "../store/store.ts";
 import { NEAR, type Sightings } from "./sightings.ts";
 import type { Viewer } from "./viewer.ts";
 
+const VIEW_MOVE_METRES = 4;
+
 /** A viewer comes near within a slot's reach and stays so up to this multiple of it, so the edge does not flicker. */
 const LEAVE_FACTOR = 1.1;
 const MIDDLE_FACTOR = (1 + LEAVE_FACTOR) / 2;
@@ -24,6 +26,8 @@ export interface ProximityListener {
  * or a while after any move, so a tick's cost follows the motion and not the size of the world.
  */
 export class Proximity {
+  /** The viewers that `onViewMove` is to be told of, once it has had a handler. */
+  movers: Viewer[] | undefined = undefined;
   private readonly viewerGrid = new Grid(VIEWER_CELL_METRES);
   /** Masks by group of viewers: those that are placed, and for the slot under review those inside and outside. */
   private placed = new Int32Array(0);
@@ -71,6 +75,7 @@ export class Proximity {
         if (wasPlaced) viewerGrid.move(index, viewpoint.x, viewpoint.y, viewpoint.z);
         else viewerGrid.add(index, viewpoint.x, viewpoint.y, viewpoint.z, 0);
         this.placed[index >>> 5] |= 1 << index;
+        if (this.movers !== undefined && viewpoint.unreportedMetres >= VIEW_MOVE_METRES) this.movers.push(viewer);
       }
       if (!viewpoint.isPlaced) continue;
       box[0] = Math.min(box[0], viewpoint.x);

@@ -77,6 +77,7 @@ export class Server<Data = unknown> {
   /** Publishes counters, timings and map layers for the inspector and for metrics. */
   readonly monitor: Monitor = new Monitor(this.errors.report);
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
+  private readonly viewMoveHooks = new Hooks<[Peer, Vec3]>("onViewMove", this.errors.report);
   private readonly closing = new Closing(this.errors.report);
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
@@ -328,6 +329,12 @@ export class Server<Data = unknown> {
     return this.clients.readyHooks.add(handler as never);
   }
 
+  /** Runs in the tick after a peer's view is first placed, and after each 4 m or more that it moves. */
+  onViewMove(handler: (peer: Peer<Data>, point: Readonly<Vec3>) => unknown): Unsubscribe {
+    this.replication.visibility.proximity.movers ??= [];
+    return this.viewMoveHooks.add(handler as never);
+  }
+
   /** Runs when a client has lost its connection and may still resume. `onBack` or `onLeave` follows. */
   onAway(handler: (peer: Peer<Data>, reason: CloseReason) => unknown): Unsubscribe {
     return this.clients.awayHooks.add(handler as never);
@@ -468,6 +475,7 @@ export class Server<Data = unknown> {
       this.clients.handleArrivals(nowMs);
       this.streams.router.deliver(true);
       stopwatch?.lap("commands");
+      this.reportViewMoves();
       this.timers.run(tick);
       this.tickHooks.call(1 / this.settings.tickRate);
       this.changeCallbacks.fire();
@@ -497,6 +505,16 @@ export class Server<Data = unknown> {
     if (this.closed) return;
     this.closeReason = shutdownReason(message, options);
     if (!this.isTicking) this.finish(this.closeReason);
+  }
+
+  private reportViewMoves(): void {
+    const { movers } = this.replication.visibility.proximity;
+    if (movers === undefined || movers.length === 0) return;
+    for (const { peer, viewpoint } of movers.splice(0)) {
+      const { x, y, z } = viewpoint;
+      viewpoint.unreportedMetres = 0;
+      if (this.replication.visibility.viewerOf(peer)) this.viewMoveHooks.call(peer as Peer, { x, y, z });
+    }
   }
 
   private finish(reason: CloseReason): void {

@@ -129,7 +129,7 @@ export class Viewer implements DeliveryListener {
     packets.end(holdings.mayCatchUp);
     if (!runWriter.hasWritten) this.deliveries.skip(tick);
     budget.spend(link.bytesSent - bytesBefore);
-    if (this.bulk.unsentBytes > 0 || this.streams?.hasMessages) this.paceBulk();
+    if (this.bulk.unsentBytes > 0 || this.bulk.isWanted) this.paceBulk();
   }
 
   resolved(sent: SentState, delivered: boolean): void {
@@ -172,6 +172,7 @@ export class Viewer implements DeliveryListener {
     const { bulk, budget } = this;
     const room = budget.roomForBulk();
     if (room > 0) this.streams?.feed(room);
+    bulk.isWanted = this.streams?.hasMessages === true;
     // What the last tick could not send has been paid for already.
     bulk.quotaBytes += budget.grantBulk(Math.max(0, Math.min(room, bulk.unsentBytes) - bulk.quotaBytes));
   }

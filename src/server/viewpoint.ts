@@ -22,6 +22,8 @@ export class Viewpoint {
   z = 0.5;
   previousX = 0.5;
   previousZ = 0.5;
+  /** Since `onViewMove` was last told of it. */
+  unreportedMetres = 0.5;
   /** By layer, in metres. A layer that is not listed has never been looked at. */
   readonly travelled: number[] = [];
 
@@ -42,6 +44,7 @@ export class Viewpoint {
   private moveTo(x: number, y: number, z: number): boolean {
     const metres = Math.sqrt(this.distanceSquared(x, y, z));
     for (let layer = 0; layer < this.travelled.length; layer++) this.travelled[layer] += metres;
+    this.unreportedMetres += metres;
     this.x = x;
     this.y = y;
     this.z = z;

@@ -37,7 +37,7 @@ export class Visibility implements ProximityListener {
   /** By peer: entities to decide again, where `undefined` stands for all those that a rule has been asked about. */
   private readonly doubts = new Map<object, Set<Handle | undefined>>();
   private readonly sightings = new Sightings();
-  private readonly proximity: Proximity;
+  readonly proximity: Proximity;
   /** The slots of the entities that a new viewer may see from anywhere. */
   private readonly everywhere = new Set<number>();
   private readonly toRefresh: number[] = [];

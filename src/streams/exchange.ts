@@ -77,6 +77,7 @@ export class Exchange {
       this.due.delete(stream);
     } else if (!this.due.has(stream)) {
       this.due.add(stream);
+      this.link.lane(BULK_LANE).isWanted = true;
       this.router.onWork();
     }
     if (!stream.hasSentEnd || !stream.isClosedByReceiver || !this.outgoing.delete(stream.id as number)) return;

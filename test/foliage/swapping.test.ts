@@ -206,6 +206,21 @@ test("a handler that hits again cannot fell an instance twice", () => {
   expect([felled, forest.counts.felled]).toEqual([[pine.id], 1]);
 });
 
+test("the game's spawn handlers find the swap made, and an entity that the game spawns itself is no instance", () => {
+  const { join, play, forest, server, pine, berry } = grove();
+  const ann = join();
+  const found = [];
+  server.onSpawn(Tree, (entity) => found.push([forest.instanceOf(entity)?.id, forest.swap(pine) === entity]));
+  forest.hit(pine, 1);
+  server.spawn(Tree);
+  play(1);
+  expect(found).toEqual([
+    [pine.id, true],
+    [undefined, false],
+  ]);
+  expect([berry.id, ann.sees(berry), server.count(Tree)]).toEqual([0, "instance", 2]);
+});
+
 /** The set's records are applied only in frames, so one a frame behind many others is a set that lags its entities. */
 function withSlowSet() {
   const world = grove();

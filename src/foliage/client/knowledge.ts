@@ -36,7 +36,8 @@ export class Knowledge {
 
   entered(entity: FoliageClientEntity): void {
     const { stamp } = entity.origin;
-    if (stamp <= this.goneAt || stamp < this.entityAt) return;
+    // Only one that the game has spawned itself has no stamp.
+    if (stamp === 0 || stamp <= this.goneAt || stamp < this.entityAt) return;
     this.entity = entity;
     this.entityAt = stamp;
     this.markStanding(stamp);

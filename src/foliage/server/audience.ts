@@ -7,10 +7,10 @@ interface View {
   readonly tiles: Set<number>;
   /** Those that it is near and has not been given yet, with the nearest last. */
   wanted: Tile[];
-  reviewedAt: Vec3 | undefined;
 }
 
-const REVIEWS_PER_SECOND = 4;
+/** Tiles are given this much early, since a shorter move is not reported. */
+const EARLY_METRES = 4;
 /** Making a tile takes about 0.1 ms, so a crowd that joins at once must not make all of its tiles in one tick. */
 const TILES_PER_TICK = 32;
 
@@ -19,16 +19,17 @@ export class Audience {
   private readonly views = new Map<Peer, View>();
   /** Those with tiles to come, which take turns. */
   private readonly waiting = new Set<Peer>();
-  private readonly server: Server;
   private readonly definition: Foliage;
   private readonly plots: Plots;
-  private readonly reviewTicks: number;
 
   constructor(server: Server, definition: Foliage, plots: Plots) {
-    this.server = server;
     this.definition = definition;
     this.plots = plots;
-    this.reviewTicks = Math.ceil(server.settings.tickRate / REVIEWS_PER_SECOND);
+    for (const peer of server.peers) {
+      const point = pointOf(peer);
+      if (point !== undefined) this.review(peer, point);
+    }
+    server.onViewMove((peer, point) => this.review(peer, point));
     server.onLeave((peer) => {
       for (const tile of this.views.get(peer)?.tiles ?? []) plots.unwatch(peer, tile);
       this.views.delete(peer);
@@ -40,28 +41,16 @@ export class Audience {
     return this.views.get(peer)?.tiles.has(tile) === true;
   }
 
-  update(): void {
-    const { peers, tick } = this.server;
-    for (let i = tick % this.reviewTicks; i < peers.length; i += this.reviewTicks) this.review(peers[i]);
-    if (this.waiting.size > 0) this.serve();
-  }
-
-  private review(peer: Peer): void {
+  private review(peer: Peer, point: Readonly<Vec3>): void {
     const { grid, viewMetres } = this.definition;
-    const point = pointOf(peer);
-    if (point === undefined) return;
-    const view = this.views.get(peer) ?? { tiles: new Set(), wanted: [], reviewedAt: undefined };
-    const { reviewedAt, tiles } = view;
-    // Tiles are given this much early, so that a move which is too short for a review leaves none out.
-    const stepMetres = grid.sizeMetres / 16;
-    if (reviewedAt && (point.x - reviewedAt.x) ** 2 + (point.z - reviewedAt.z) ** 2 < stepMetres ** 2) return;
-    view.reviewedAt = point;
+    const view = this.views.get(peer) ?? { tiles: new Set(), wanted: [] };
+    const { tiles } = view;
     this.views.set(peer, view);
-
     const left = new Set(tiles);
     const wanted: { tile: Tile; metres: number }[] = [];
-    grid.forEachNear(point, viewMetres + grid.sizeMetres / 2, (id, column, row, metres) => {
-      if (!left.delete(id) && metres <= viewMetres + stepMetres) wanted.push({ tile: grid.tile(column, row), metres });
+    grid.forEachNear(point, viewMetres + EARLY_METRES + grid.sizeMetres / 2, (id, column, row, metres) => {
+      if (!left.delete(id) && metres <= viewMetres + EARLY_METRES)
+        wanted.push({ tile: grid.tile(column, row), metres });
     });
     for (const tile of left) {
       tiles.delete(tile);
@@ -71,7 +60,9 @@ export class Audience {
     if (wanted.length > 0) this.waiting.add(peer);
   }
 
-  private serve(): void {
+  /** Gives out this tick's share of the tiles that are wanted. */
+  serve(): void {
+    if (this.waiting.size === 0) return;
     let work = 0;
     for (const peer of this.waiting) {
       if (work >= TILES_PER_TICK) return;

@@ -1,10 +1,11 @@
 import { setting, show, within } from "../../core/errors.ts";
 import type { Entity, Hooks, MapArea, MapShape, Peer, Server, Tile, Tiles, Unsubscribe, Vec3 } from "../../index.ts";
+import { geometry } from "../../index.ts";
 import type { Physics } from "../../physics/index.ts";
 import { TrunkColliders } from "../colliders.ts";
 import type { Foliage } from "../definition.ts";
 import type { FoliageEntity } from "../entity.ts";
-import { addressOf, type FoliageInstance, metresTo, nearestOn, tileOf } from "../instance.ts";
+import { addressOf, type FoliageInstance, idOf, metresTo, nearestOn, tileOf } from "../instance.ts";
 import type { FoliageKind } from "../kinds.ts";
 import { pointOf } from "../place-of.ts";
 import type { Patch } from "../placement/patch.ts";
@@ -109,7 +110,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     server.onTick(() => {
       this.swaps.update();
       this.colliders?.flush();
-      this.audience.update();
+      this.audience.serve();
     });
     server.every(1, () => plots.dropSpare());
     this.publish();
@@ -133,8 +134,9 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     return this.swaps.entityOf(id);
   }
 
-  instanceOf(entity: FoliageEntity): FoliageInstance<Kind> | undefined {
-    return this.swaps.instanceOf(entity) as FoliageInstance<Kind> | undefined;
+  /** `undefined` for an entity that the game has spawned itself. */
+  instanceOf({ origin }: FoliageEntity): FoliageInstance<Kind> | undefined {
+    return origin.stamp === 0 ? undefined : this.instance(idOf(origin.tile, origin.index));
   }
 
   /** Turns an instance into its entity, unless it is one already. One that is felled, or has no health, gives none. */
@@ -219,7 +221,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     isFelled: boolean,
     { peer, by = peer?.viewTarget, point }: HitOptions,
   ): FoliageHit<Kind> {
-    const from = point ?? (by && pointOf(by)) ?? instance.position;
+    const from = (point && geometry.toWorldPoint(point, "hit: point")) ?? (by && pointOf(by)) ?? instance.position;
     return { instance, entity, damage, isFelled, point: nearestOn(instance, from), by, peer };
   }
 

@@ -33,6 +33,7 @@ export class Swaps {
   private readonly active = new Map<number, Swap>();
   private readonly resting = new Map<number, Swap>();
   private readonly host: SwapHost;
+  private arriving: FoliageInstance | undefined;
 
   constructor(host: SwapHost) {
     const { server, definition } = host;
@@ -41,6 +42,7 @@ export class Swaps {
     for (const type of definition.entityTypes) {
       if (inUse.has(type))
         throw new Error(`${server.game.outline(type).name}: a foliage of this server uses it already`);
+      server.onSpawn(type, (entity) => this.adopt(entity));
       server.onChange(type, "health", (entity) => this.review(entity));
       server.onDespawn(type, (entity) => this.review(entity));
     }
@@ -55,18 +57,11 @@ export class Swaps {
     return this.active.get(id)?.entity;
   }
 
-  instanceOf(entity: FoliageEntity): FoliageInstance | undefined {
-    return this.swapOf(entity)?.instance;
-  }
-
   /** The entity of a standing instance, which is made if there is none. Its quiet time starts again. */
   take(instance: FoliageInstance): FoliageEntity {
     const { id } = instance;
-    const swap = this.active.get(id) ?? this.resting.get(id) ?? this.spawn(instance);
-    if (!swap.entity.alive) {
-      this.host.destroyed(instance, swap.entity);
-      return swap.entity;
-    }
+    const swap = this.active.get(id) ?? this.resting.get(id);
+    if (swap === undefined) return this.spawn(instance);
     if (this.resting.delete(id)) swap.entity.net.hidden = false;
     swap.time = this.host.server.time;
     this.active.delete(id);
@@ -108,11 +103,12 @@ export class Swaps {
     return swap?.entity === entity ? swap : undefined;
   }
 
-  private spawn(instance: FoliageInstance): Swap {
+  private spawn(instance: FoliageInstance): FoliageEntity {
     const { server, ledger, plots } = this.host;
     const { id, kind, position, rotation, scale } = instance;
     const full = kind.health as number;
     const left = kind.heals ? full : full - ledger.damageOf(id);
+    this.arriving = instance;
     const entity = server.spawn(kind.entity, {
       position,
       rotation,
@@ -121,9 +117,20 @@ export class Swaps {
       health: left > 0 ? left : Math.min(1, full),
       origin: { ...addressOf(id), stamp: plots.nextStamp(tileOf(id)) },
     });
+    // A handler that the game added before the foliage was made has despawned it.
+    if (this.arriving !== undefined) this.adopt(entity);
+    if (!entity.alive) this.review(entity);
+    return entity;
+  }
+
+  /** Runs ahead of the game's own spawn handlers, so that they find the swap made. */
+  private adopt(entity: FoliageEntity): void {
+    const { arriving: instance, host } = this;
+    if (instance === undefined) return;
+    this.arriving = undefined;
+    this.active.set(instance.id, { instance, entity, time: host.server.time });
     // What is written in the tick of a spawn is no change.
-    server.after(0, () => this.review(entity));
-    return { instance, entity, time: server.time };
+    host.server.after(0, () => this.review(entity));
   }
 
   private rest(swap: Swap): void {
@@ -138,7 +145,7 @@ export class Swaps {
 
   /** Takes account of what the game has done to an entity. */
   private review(entity: FoliageEntity): void {
-    const instance = this.instanceOf(entity);
+    const instance = this.swapOf(entity)?.instance;
     if (instance === undefined) return;
     if (entity.alive && entity.health > 0) this.keepDamage(instance, entity);
     else this.host.destroyed(instance, entity);
