@@ -1,6 +1,7 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { pathOf } from "./upgrades.ts";
 
+/** What `/healthz` and `/readyz` report. */
 export type Health = "ready" | "draining" | "closed";
 
 /** Answers `/healthz` and `/readyz`, and returns false for any other path. */

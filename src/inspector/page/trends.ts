@@ -69,7 +69,7 @@ export class Trends {
     const phases = Object.keys(samples.find(({ ticks }) => ticks.meanMs)?.ticks.meanMs ?? {}) as (keyof TickTimes)[];
     const worstMs = Math.max(...samples.map(({ ticks }) => ticks.worstMs));
     this.tickPlot.show(
-      `Tick, ms (worst ${short(worstMs)} of ${short(1000 / tickRate)})`,
+      `Tick, ms (worst ${short(worstMs)}, limit ${short(1000 / tickRate)})`,
       times,
       phases.map((phase, index) => ({
         label: phase,
