@@ -62,7 +62,7 @@ test("a shot across a border is checked where the shooter is, and lands once whe
 });
 
 test("the shooter's zone refuses a hit on one who is dead in the next", () => {
-  const { play, westward, monster, shooter } = border();
+  const { play, westward, monster, shooter } = border({ clients: { roundTripMs: 400 } });
   const refusals: string[] = [];
   westward.onRefusal(({ reason }) => refusals.push(reason));
   monster.setBase("health", 0);

@@ -44,6 +44,7 @@ export class Abroad<Kind extends FoliageKind> {
     server.placeSections(messages.damage, { tileOf: tileOfSection, reachMetres: 0 });
     server.placeSections(messages.checksums, { tileOf: tileOfSection, reachMetres: 0 });
     const come = (entity: FoliageEntity): void => {
+      if (entity.origin.stamp === 0) return;
       this.copies.set(instanceIdOf(entity), entity);
       forest.plots.heardStamp(entity.origin.tile, entity.origin.stamp);
     };
@@ -58,6 +59,7 @@ export class Abroad<Kind extends FoliageKind> {
     this.errands = {
       hit: server.errand(`${name}Hit`, hit, ({ id, damage, by, hitter, point }) => {
         const peer = peerOf(hitter);
+        if (peer?.isVisitor) peer.viewTarget = hitter;
         if (forest.hit(find(id), damage, { by, peer, point }) === undefined && peer) home.missed(peer, id);
       }),
       swap: server.errand(`${name}Swap`, { id }, ({ id }) => forest.swap(find(id))),
@@ -77,10 +79,6 @@ export class Abroad<Kind extends FoliageKind> {
   entityOf(instance: number): FoliageEntity | undefined {
     const entity = this.copies.get(instance);
     return entity?.net.hidden ? undefined : entity;
-  }
-
-  instanceOf(entity: FoliageEntity): FoliageInstance<Kind> | undefined {
-    return this.copies.get(instanceIdOf(entity)) === entity ? this.forest.instance(instanceIdOf(entity)) : undefined;
   }
 
   hit(id: number, damage: number, { peer, by = peer?.viewTarget, point }: HitOptions): void {
