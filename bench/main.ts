@@ -1,5 +1,6 @@
 import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
+import { borders } from "./borders/index.ts";
 import { budget } from "./budget.ts";
 import { destruction } from "./destruction/index.ts";
 import { foliage } from "./foliage/index.ts";
@@ -24,6 +25,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   recording,
   saves,
   inspector,
+  borders,
 };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {

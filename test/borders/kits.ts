@@ -1,5 +1,5 @@
 import { type Client, type Game, tileGrid } from "wildwire";
-import { simulateZones, type ZoneSimulationOptions, zoneMap } from "wildwire/borders";
+import { simulateZones, type ZoneSimulationOptions, zoneMap } from "../../src/borders/index.ts";
 
 export const at = (x: number, y: number, z: number) => ({ x, y, z });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { createServer, defineGame, Random, type Server } from "wildwire";
-import { type Bus, joinZone, splitWorld, zoneMap } from "wildwire/borders";
 import { memorySave } from "wildwire/saves";
+import { type Bus, joinZone, splitWorld, zoneMap } from "../../src/borders/index.ts";
 import { at, Beacon, Den, game, grid, halves, ROUGH, row, Wolf } from "./plains.ts";
 
 function watched(options: Parameters<typeof halves>[0] = {}) {

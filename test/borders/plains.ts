@@ -1,6 +1,6 @@
 import { command, defineGame, entity, event, mirroredSet, place, request, singleton, t, tileGrid } from "wildwire";
-import type { ZoneSimulationOptions } from "wildwire/borders";
-import { simulateZones, splitWorld, zoneMap } from "wildwire/borders";
+import type { ZoneSimulationOptions } from "../../src/borders/index.ts";
+import { simulateZones, splitWorld, zoneMap } from "../../src/borders/index.ts";
 
 export const Den = entity({ position: t.position() }, { persistent: true });
 export const Wolf = entity(

@@ -146,6 +146,6 @@ describe("an entity that changes zones", () => {
         Array(4).fill([wolf.health]),
       );
     });
-    fc.assert(property, { seed: 1, numRuns: Number(process.env.RUNS ?? 12) });
+    fc.assert(property, { seed: 1, numRuns: 12 });
   });
 });
