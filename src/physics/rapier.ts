@@ -1,15 +1,15 @@
+// biome-ignore lint/suspicious/noTsIgnore: The error is only there for a game that has not installed the peer.
+/** @ts-ignore Kits name these types, and must type-check without Rapier. */
 import type * as Module from "@dimforge/rapier3d-deterministic-compat";
 import { missingPeer } from "../core/errors.ts";
 
 export type Rapier = typeof Module;
-export type {
-  Collider as RapierCollider,
-  ColliderDesc,
-  KinematicCharacterController,
-  RigidBody,
-  Shape as RapierShape,
-  World,
-} from "@dimforge/rapier3d-deterministic-compat";
+export type RapierCollider = Module.Collider;
+export type ColliderDesc = Module.ColliderDesc;
+export type KinematicCharacterController = Module.KinematicCharacterController;
+export type RigidBody = Module.RigidBody;
+export type RapierShape = Module.Shape;
+export type World = Module.World;
 
 let loading: Promise<Rapier> | undefined;
 

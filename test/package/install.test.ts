@@ -158,9 +158,7 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
         noEmit: true,
       };
       // No subpath may need the types of an optional peer, unless that peer is in its API.
-      const subpaths = Object.keys(exports).filter(
-        (path) => !["./package.json", "./physics", "./metrics"].includes(path),
-      );
+      const subpaths = Object.keys(exports).filter((path) => !["./package.json", "./metrics"].includes(path));
       await folder.write({
         "tsconfig.json": JSON.stringify({ compilerOptions }),
         "subpaths.ts": subpaths.map((path) => `import type {} from "wildwire${path.slice(1)}";\n`).join(""),
