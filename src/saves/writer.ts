@@ -74,7 +74,10 @@ export class Writer {
     if (this.closed !== undefined) return this.closed;
     this.wasFlushed = true;
     // In the middle of a tick, or of closing, an item may be on its way from one place to another.
-    return this.wait(this.nextNumber, !this.server.isTicking && !this.server.closed);
+    const written = this.wait(this.nextNumber, !this.server.isTicking && !this.server.closed);
+    // The failure is reported anyway, so a flush that nobody awaits must not end the process.
+    written.catch(() => {});
+    return written;
   }
 
   close(): Promise<void> {

@@ -193,6 +193,7 @@ test("a failed write is reported, keeps its changes, and is tried again less and
   world.disk.isFailing = true;
   for (let i = 0; i < 300; i++) world.server.step();
   expect(failedAt).toEqual([2, 3, 5, 9].map((time) => ["saving", time]));
+  void world.save.flush();
   await expect(world.save.flush()).rejects.toThrow("Writing to the save in memory failed");
   expect(world.save.error.code).toBe("unavailable");
 
