@@ -7,10 +7,12 @@ import { showChests } from "./chests/client.ts";
 import { addCombat } from "./combat/client.ts";
 import { showCreatures } from "./creatures/client.ts";
 import { showFarms } from "./farms/client.ts";
+import { showForest } from "./forest/client.ts";
 import { game, SOCKET_PATH } from "./game.ts";
 import { showGoals } from "./goals/client.ts";
 import { showHotbar } from "./items/client.ts";
 import { showLandscape } from "./land/client.ts";
+import { showMeadow } from "./land/meadow.ts";
 import { showNetwork } from "./network/client.ts";
 import { notify, offerReload, showNotices } from "./network/notices.ts";
 import { showGhost } from "./players/ghost.ts";
@@ -38,6 +40,7 @@ async function play(client: Client): Promise<void> {
   showNotices(client);
   const stage = await createStage(client);
   showLandscape(stage);
+  showMeadow(stage);
   showHotbar(stage);
   showYard(stage);
   showCreatures(stage);
@@ -48,6 +51,7 @@ async function play(client: Client): Promise<void> {
   showPower(stage);
   addCombat(stage);
   addWaypoints(stage);
+  showForest(stage);
   showRefusals(stage);
   showGoals(stage);
   showQuests(stage);
