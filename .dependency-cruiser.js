@@ -12,13 +12,14 @@ const ROWS = [
   ["node", "browser", "three", "csv", "testing"],
   ["saves", "metrics", "inspector"],
   ["borders"],
+  ["cluster"],
   ["cli"],
 ];
 const ENTRY_ROW = ROWS.findIndex((row) => row.includes("runtime"));
 /** These have no privileges: whatever they need from the core, a game can have too. */
 const PUBLIC_API_ONLY = ["bots", "tiles", "physics", "gltf", "foliage", "abilities", "destruction", "three"];
 
-const NODE_ONLY = ["node", "saves", "metrics", "inspector", "borders", "cli"];
+const NODE_ONLY = ["node", "saves", "metrics", "inspector", "borders", "cluster", "cli"];
 
 const ENTRY = "^src/index\\.ts$";
 const inside = (folders) => `^src/(${folders.join("|")})/`;

@@ -48,8 +48,13 @@ export function packCargo({ frontage: { names }, server }: Zone, entities: reado
   });
 }
 
-/** Adopts the entities. `peer` gets those that no entity owns. */
-export function unpackCargo(zone: Zone, cargo: readonly Cargo[], term: number, peer?: object): Handle[] {
+/** Adopts the entities. `peers` has the owner of each that a peer owns. */
+export function unpackCargo(
+  zone: Zone,
+  cargo: readonly Cargo[],
+  term: number,
+  peers: readonly (object | undefined)[] = [],
+): Handle[] {
   const { server } = zone;
   const { names } = zone.frontage;
   const { identities, references } = names;
@@ -74,7 +79,7 @@ export function unpackCargo(zone: Zone, cargo: readonly Cargo[], term: number, p
         if (!Object.hasOwn(fields, name)) continue;
         writeColumn(entity, column, new ValueReader(identities).read(column.field, fields[name], column.path));
       }
-      store.ownership.assign(entity, owner === undefined ? peer : identities.find(owner));
+      store.ownership.assign(entity, owner === undefined ? peers[i] : identities.find(owner));
       if (entity._type.saved !== undefined) entity.persistent = isPersistent;
     }
     for (const [i, { net }] of cargo.entries()) replaceNet(entities[i], net, names);

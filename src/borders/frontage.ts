@@ -57,7 +57,7 @@ export class Frontage implements Borders, Host {
   readonly sets: Sets;
   readonly post: Post;
   readonly interest: Interest;
-  private readonly visitors: Visitors;
+  readonly visitors: Visitors;
   private readonly courier: Courier;
   /** Rows in which a reference may have changed. */
   private readonly relinked = new RowMarks();
@@ -123,6 +123,18 @@ export class Frontage implements Borders, Host {
 
   owns(x: number, z: number): boolean {
     return this.interest.map.indexAt(x, z) === this.interest.own;
+  }
+
+  get name(): string {
+    return this.interest.map.names[this.interest.own];
+  }
+
+  reclaim(names: readonly string[], load: () => void): void {
+    for (const name of names) {
+      const entity = this.names.identities.find(name);
+      if (entity?.isCopy && !isGiven(entity)) this.copies.bury(name, this.copies.byEntity.get(entity)?.term ?? 0);
+    }
+    this.custody.adopt(names, this.server.tick, load);
   }
 
   get ownsWorld(): boolean {

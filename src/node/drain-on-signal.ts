@@ -1,9 +1,16 @@
 import { setting } from "../core/errors.ts";
 import type { Unsubscribe } from "../core/hooks.ts";
+import type { Logger } from "../core/logger.ts";
 import { type DrainOptions, graceSecondsOf } from "./drain.ts";
-import type { Listener } from "./listen.ts";
 
 const SIGNALS = ["SIGTERM", "SIGINT"] as const;
+
+/** A listener, or a process of a cluster. */
+export interface Drainable {
+  /** @internal */
+  readonly logger: Logger;
+  drain(options?: DrainOptions): Promise<boolean>;
+}
 
 export interface SignalOptions extends DrainOptions {
   /** From the signal until the process exits whatever is unfinished (default: `graceSeconds` and 25 more). */
@@ -14,7 +21,7 @@ export interface SignalOptions extends DrainOptions {
  * Drains on SIGTERM, or without grace on Ctrl-C, and ends the process: with status 0, or 1 if an `onClose` handler
  * failed or the deadline passed. Returns a function that gives the signals back.
  */
-export function drainOnSignal(listeners: Listener | readonly Listener[], options: SignalOptions = {}): Unsubscribe {
+export function drainOnSignal(listeners: Drainable | readonly Drainable[], options: SignalOptions = {}): Unsubscribe {
   const all = [listeners].flat();
   const graceSeconds = graceSecondsOf(options);
   const deadlineSeconds = setting("deadlineSeconds", options.deadlineSeconds, graceSeconds + 25, 0.1, 172_800);

@@ -1,6 +1,6 @@
 export type { AuthHook, AuthRequest } from "./auth.ts";
 export type { DrainOptions } from "./drain.ts";
-export type { SignalOptions } from "./drain-on-signal.ts";
+export type { Drainable, SignalOptions } from "./drain-on-signal.ts";
 export { drainOnSignal } from "./drain-on-signal.ts";
 export { readGltfFile } from "./gltf-file.ts";
 export type { Health } from "./health.ts";

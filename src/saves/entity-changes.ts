@@ -111,11 +111,24 @@ export class EntityChanges implements WriteReader {
 
   /** The rows of all that `owner` owns, which is about to despawn. Its records are then left as they are. */
   pack(owner: object): Row[] {
+    return this.rowsOf(this.store.ownership.allOwnedBy(owner), (entity) => this.references.leaving(entity));
+  }
+
+  /** The rows of entities that are going to another zone. The next save deletes their records. */
+  handOver(entities: readonly Handle[]): Row[] {
+    return this.rowsOf(entities, (entity) => this.pending.set(this.identities.nameAt(entity._slot), undefined));
+  }
+
+  leftoversOf(entity: Handle): Leftovers | undefined {
+    const kept = this.leftovers.get(entity);
+    return kept && { fields: JSON.parse(`{${kept.unknownFields}}`), aside: kept.aside };
+  }
+
+  private rowsOf(entities: readonly Handle[], letGo: (entity: Handle) => void): Row[] {
     this.store.settle();
-    const packed = this.store.ownership.allOwnedBy(owner).filter((entity) => this.copy(entity));
-    for (const entity of packed) {
+    for (const entity of entities.filter((entity) => this.copy(entity))) {
       this.recorded.delete(entity._slot);
-      this.references.leaving(entity);
+      letGo(entity);
     }
     return this.copiers.flatMap((copier) => copier.take()).flatMap((columns) => encodeColumns(columns, this.version));
   }

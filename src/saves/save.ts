@@ -1,7 +1,7 @@
 import type { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
 import { explained, SaveError } from "./errors.ts";
-import type { Header } from "./format.ts";
+import type { Header, Row } from "./format.ts";
 import type { Planner, Plans } from "./planner.ts";
 import { Players } from "./players.ts";
 import type { SaveSettings } from "./settings.ts";
@@ -15,6 +15,9 @@ export class Save {
   readonly isNew: boolean;
   /** What the save held at the start that the definitions have no place for, each as a sentence. It is all kept. */
   readonly unused: readonly string[];
+  /** @internal */
+  readonly world: SavedWorld;
+  private readonly players: Players;
   private readonly writer: Writer;
 
   /** @internal Loads `contents` into the server, and keeps it from then on. */
@@ -24,6 +27,8 @@ export class Save {
     const players = new Players(storage, planner, report);
     const source = { takeBatch: () => world.takeBatch(), written: (number: number) => players.written(number) };
     const writer = new Writer(server, storage, settings, source, contents.header?.time);
+    this.world = world;
+    this.players = players;
     this.writer = writer;
     this.isNew = contents.header === undefined;
     this.unused = [...planner.unused].map(
@@ -48,8 +53,15 @@ export class Save {
         players.afterTick();
         writer.afterTick();
       },
+      flush: () => writer.flush(),
       close: () => writer.close(),
     };
+  }
+
+  /** @internal Keeps all the records of a player who is not here, as if it had just left. */
+  keep(account: string, rows: readonly Row[]): void {
+    this.world.keep(rows);
+    this.players.left(account, rows, this.writer.nextNumber);
   }
 
   /** The game time of the last save that was written: what a crash would go back to. */

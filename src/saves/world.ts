@@ -16,17 +16,19 @@ const ROUNDING_TICKS = 1e-6;
 /** All of a server that is saved: it is filled from records, and gives what has changed as batches. */
 export class SavedWorld {
   private readonly pending: Pending = new Map();
-  private readonly changes: EntityChanges;
+  readonly changes: EntityChanges;
   private readonly unpacker: Unpacker;
   private readonly sets: Entries[] = [];
   private readonly server: Server;
   private readonly settings: SaveSettings;
+  private readonly planner: Planner;
 
   /** Throws if the records cannot be mapped. */
   constructor(server: Server, settings: SaveSettings, planner: Planner, { header, rows }: Contents) {
     const plans = planner.plan(rows);
     this.server = server;
     this.settings = settings;
+    this.planner = planner;
     const savedTick = header && Math.ceil(header.time * server.settings.tickRate - ROUNDING_TICKS) + 0;
     // A zone's clock is shared, and has gone on since its last save.
     if (savedTick !== undefined) server.startAt(Math.max(savedTick, server.replication.borders ? server.tick : 0));
@@ -43,14 +45,36 @@ export class SavedWorld {
     });
   }
 
-  bringBack(peer: Peer, plans: Plans, report: (error: SaveError) => void): void {
-    this.unpacker.unpack(plans, peer, report);
+  bringBack(peer: Peer | undefined, plans: Plans, report: (error: SaveError) => void): void {
+    const { borders } = this.server.replication;
+    const unpack = (): void => this.unpacker.unpack(plans, peer, report);
+    if (borders === undefined) unpack();
+    else
+      borders.reclaim(
+        plans.entities.map(({ row }) => row.id),
+        unpack,
+      );
+  }
+
+  /** Has the next batch write these rows as they are. */
+  keep(rows: readonly Row[]): void {
+    for (const row of rows) if (!this.pending.has(row.id) || row.account !== null) this.pending.set(row.id, row);
+  }
+
+  /** Makes entities of the world from rows that storage does not have. */
+  load(rows: readonly Row[]): void {
+    this.bringBack(undefined, this.planner.plan(rows), (error) => this.server.errors.report(error, "loading"));
+    for (const row of rows) {
+      const entity = this.changes.identities.find(row.id);
+      if (entity === undefined) this.keep([row]);
+      else this.changes.markChanged(entity);
+    }
   }
 
   /** Returns the rows of what the peer owns, which the next batch will hold too. */
   putAway(peer: Peer): Row[] {
     const rows = this.changes.pack(peer);
-    for (const row of rows) this.pending.set(row.id, row);
+    this.keep(rows);
     return rows;
   }
 

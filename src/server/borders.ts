@@ -36,8 +36,11 @@ export interface Errand {
 
 /** What a server asks of the zones around it. A single server has none. */
 export interface Borders {
+  readonly name: string;
   readonly ownsWorld: boolean;
   owns(x: number, z: number): boolean;
+  /** `load` makes these entities from their records, in place of any copies that linger. */
+  reclaim(names: readonly string[], load: () => void): void;
   beforeTick(): void;
   /** Before it is decided who sees what. */
   afterCapture(): void;

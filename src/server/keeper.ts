@@ -1,3 +1,4 @@
+import type { Handle } from "../store/handle.ts";
 import type { Peer } from "./peer.ts";
 
 /** What keeps a server's world and its players' entities beyond the life of the process: a save. */
@@ -9,6 +10,10 @@ export interface Keeper {
   /** After the game's leave hooks, and before what the peer owns despawns. */
   putAway(peer: Peer): void;
   afterTick(): void;
+  /** Resolves once all that has happened so far is saved. */
+  flush(): Promise<void>;
+  /** In a cluster: calls `run` once none of the entities is a copy, or else `fail`. */
+  gather?(entities: readonly Handle[], run: () => void, fail: (error: Error) => void): void;
   /** After the game's close hooks. */
   close(): Promise<void>;
 }

@@ -124,6 +124,7 @@ export class Net {
 
   set controller(peer: Peer | undefined) {
     this.edit("controller").controller = peer === undefined ? undefined : this.checkedPeer(peer, "controller");
+    if (peer !== undefined) peer.lastControlled = this.entity;
   }
 
   /** The group that its `"group"` or `"group-only"` relevancy and its `groupOnly` fields refer to. */

@@ -31,6 +31,8 @@ export class Peer<Data = unknown> {
   /** @internal */
   target: Handle | undefined = undefined;
   /** @internal */
+  lastControlled: Handle | undefined = undefined;
+  /** @internal */
   point: Vec3 | undefined = undefined;
   /** @internal */
   readonly memberships = new Set<Group>();

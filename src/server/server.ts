@@ -48,6 +48,7 @@ import { ServerStreams, type Upload } from "./server-streams.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
 import { TickSchedule } from "./tick-schedule.ts";
 import { Timers } from "./timers.ts";
+import { transfer } from "./transfer.ts";
 
 export interface SpawnOptions extends NetOptions {
   readonly owner?: Peer | Entity;
@@ -98,7 +99,8 @@ export class Server<Data = unknown> {
   /** @internal */
   readonly luggage = new EntityLuggage(this.errors.report);
   private readonly timers: Timers;
-  private readonly schedule: TickSchedule;
+  /** @internal A zone keeps to the cluster's clock instead. */
+  schedule: Pick<TickSchedule, "take" | "nextMs">;
 
   /** @internal */
   constructor(game: Game, options: ServerOptions) {
@@ -150,6 +152,11 @@ export class Server<Data = unknown> {
   /** Resolves after `close`, once what the `onClose` handlers returned has settled: with false if any failed. */
   get finished(): Promise<boolean> {
     return this.closing.finished;
+  }
+
+  /** The name of its zone, or `undefined` on a single server. */
+  get zone(): string | undefined {
+    return this.replication.borders?.name;
   }
 
   /** Whether the singletons, and all else that has no place, are this server's: it is the only one, or the first zone. */
@@ -274,6 +281,18 @@ export class Server<Data = unknown> {
     handler: (payload: Values<Fields, ServerSide>, entity: Entity | undefined) => unknown,
   ): (to: Entity | Readonly<Vec2 | Vec3> | undefined, ...payload: PayloadArgument<Fields, ServerSide>) => void {
     return this.errands.add(name, fields, handler as never) as never;
+  }
+
+  /**
+   * Runs `exchange` with all these entities writable, and resolves with its result once one transaction has saved them. That
+   * is at once unless some are copies, which are first borrowed from their zones. If that fails, it rejects without running.
+   */
+  transfer<Result>(entities: readonly Entity[], exchange: () => Result): Promise<Result> {
+    return transfer(
+      this.clients.keeper,
+      entities.map((entity) => this.store.handleOf(entity, "transfer")),
+      exchange,
+    );
   }
 
   /** Has something that is kept beside entities, and not in their fields, go with each to its next zone. */

@@ -2,10 +2,10 @@ import { dirname } from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Random } from "wildwire";
+import { queryPostgres, startPostgres } from "../../scripts/services/postgres.ts";
 import { open, startTrader, testDatabase } from "../saves/database-suite.ts";
 import { sqlite } from "../saves/sqlite.ts";
 import { Chest } from "../saves/village.ts";
-import { queryPostgres, startPostgres } from "./support/postgres.ts";
 
 const KILLS = 50;
 const ITEMS = Array.from({ length: 600 }, (_, i) => i + 1);

@@ -75,12 +75,12 @@ export function twoServers(game, types, setUp, { seed = 1, ...network } = {}) {
       const from = here.find(parcel.viewTarget);
       const to = there.find(parcel.viewTarget);
       world.step(commitTicks);
-      const peer = there.crossings.arrive(key, parcel, (peer) => {
+      there.crossings.arrive([{ ...parcel, key }], ([peer]) => {
         move(from, to);
         to.owner = peer;
       });
       [here, there] = [there, here];
-      return peer;
+      return here.server.peers[0];
     },
   };
   world.step(60);

@@ -111,12 +111,18 @@ export class Crossings {
     this.expected.delete(key);
   }
 
-  /**
-   * Makes an expected client a peer, within a tick. `unpack` gives it its entities, before any hook runs. Returns
-   * `undefined`, and does nothing, if the client is absent.
-   */
-  arrive(key: string, parcel: PeerParcel, unpack: (peer: Peer) => void): Peer | undefined {
-    if (this.stateOf(key) === "absent") return undefined;
+  /** Makes expected clients peers. None may be absent. `unpack` gives them their entities, before any of their hooks runs. */
+  arrive(
+    parcels: readonly (PeerParcel & { readonly key: string })[],
+    unpack: (peers: Peer[]) => void,
+    peers: Peer[] = [],
+  ): void {
+    if (peers.length === parcels.length) {
+      unpack(peers);
+      return;
+    }
+    const parcel = parcels[peers.length];
+    const { key } = parcel;
     const visitor = this.expected.get(key) as Visitor;
     const { peer } = visitor;
     const { connection } = peer;
@@ -130,11 +136,10 @@ export class Crossings {
     peer.budgetBytesPerSecond = parcel.budgetBytesPerSecond;
     peer.send(Arrived, { handled: parcel.commandCount });
     clients.arrive(peer, () => {
-      unpack(peer);
+      this.arrive(parcels, unpack, [...peers, peer]);
       this.look(peer, parcel);
       for (const [name, luggage] of clients.luggage) luggage.unpack(peer, parcel.luggage[name], this.names);
     });
-    return peer;
   }
 
   private tick(): void {

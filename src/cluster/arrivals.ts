@@ -1,0 +1,188 @@
+import { unpackCargo } from "../borders/cargo.ts";
+import type { PeerAddress } from "../borders/notes.ts";
+import { CloseReason } from "../link/goodbye.ts";
+import { whenDone } from "../saves/storage/storage.ts";
+import type { Pass } from "../server/doorkeeper.ts";
+import type { Peer } from "../server/peer.ts";
+import type { Handle } from "../store/handle.ts";
+import type { Invitation } from "../zones/crossing/crossings.ts";
+import type { ZoneContext } from "./context.ts";
+import type { Parcel } from "./parcel.ts";
+import { keyOf } from "./tickets.ts";
+
+/** The database is asked this often even without a nudge, which may have been lost. */
+const POLL_SECONDS = 0.5;
+/** How long a parcel waits for its players' clients, before they count as having left. */
+const CLIENT_WAIT_SECONDS = 8;
+/** How long an invitation lasts after its last repeat. It covers a commit that waits for the database. */
+const INVITATION_SECONDS = 15;
+
+interface Invited {
+  readonly invitation: Invitation;
+  untilSeconds: number;
+  isRedeemed: boolean;
+}
+
+/** Lets in the clients that other zones announce, and opens the parcels that they commit. */
+export class Arrivals {
+  private readonly invited = new Map<string, Invited>();
+  /** Those that have been read, and wait for their clients. */
+  private readonly held = new Map<string, { readonly parcel: Parcel; untilSeconds: number }>();
+  /** Those that have been opened, for as long as the database still lists them. */
+  private readonly opened = new Set<string>();
+  private reading: "no" | "yes" | "and again" = "no";
+  private readAtSeconds = -Infinity;
+  private readonly context: ZoneContext;
+  private readonly onArrived: (entities: readonly Handle[]) => void;
+
+  constructor(context: ZoneContext, onArrived: (entities: readonly Handle[]) => void) {
+    const { notes, crossings } = context;
+    this.context = context;
+    this.onArrived = onArrived;
+    notes.on("nudge", () => this.read());
+    notes.on("invite", ({ key, invitation }, from) => {
+      this.expect(key, invitation);
+      notes.send(from, "answer", { key, state: crossings.stateOf(key) });
+    });
+  }
+
+  afterTick(): void {
+    const { server, crossings } = this.context;
+    if (server.time - this.readAtSeconds >= POLL_SECONDS) this.read();
+    for (const [key, { untilSeconds }] of this.invited) {
+      if (server.time <= untilSeconds) continue;
+      this.invited.delete(key);
+      crossings.dismiss(key);
+    }
+    this.openHeld();
+  }
+
+  /** Throws a `CloseReason` unless the ticket is good. */
+  redeem(ticket: string): Pass {
+    const { server, registry, crossings } = this.context;
+    const key = keyOf(ticket, registry.secret, registry.zone, server.time);
+    const invited = this.invited.get(key);
+    if (invited === undefined || invited.isRedeemed)
+      throw new CloseReason("unauthorised", "The ticket has been used or withdrawn");
+    const { invitation } = invited;
+    invited.isRedeemed = true;
+    return { identity: invitation.identity, onAdmitted: (connection) => crossings.expect(key, invitation, connection) };
+  }
+
+  /** Whether these parcels have been opened. Any that waits for a client stops waiting, as its player is logging in afresh. */
+  hasOpened(ids: readonly string[]): boolean {
+    for (const id of ids) {
+      const held = this.held.get(id);
+      if (held !== undefined) held.untilSeconds = -Infinity;
+    }
+    return ids.every((id) => this.opened.has(id));
+  }
+
+  /** Takes in what the database has for the zone. */
+  take(listed: readonly { id: string; data: string | null }[]): void {
+    const { server } = this.context;
+    const ids = new Set(listed.map(({ id }) => id));
+    for (const id of this.opened) if (!ids.has(id)) this.opened.delete(id);
+    for (const { id, data } of listed) {
+      if (data === null) continue;
+      const parcel: Parcel = JSON.parse(data);
+      this.held.set(id, { parcel, untilSeconds: server.time + CLIENT_WAIT_SECONDS });
+      for (const peer of parcel.peers) this.expect(peer.key, peer);
+    }
+    this.openHeld();
+  }
+
+  private expect(key: string, invitation: Invitation): void {
+    const invited = this.invited.get(key) ?? { invitation, untilSeconds: 0, isRedeemed: false };
+    this.invited.set(key, Object.assign(invited, { untilSeconds: this.context.server.time + INVITATION_SECONDS }));
+  }
+
+  /** One read at a time: an answer that came out of order could list a parcel that has been forgotten. */
+  private read(): void {
+    const { server, registry } = this.context;
+    if (this.reading !== "no") {
+      this.reading = "and again";
+      return;
+    }
+    this.reading = "yes";
+    this.readAtSeconds = server.time;
+    const finish = (): void => {
+      const isWantedAgain = this.reading === "and again";
+      this.reading = "no";
+      if (isWantedAgain) this.read();
+    };
+    const succeed = (listed: Parameters<Arrivals["take"]>[0]): void => {
+      this.take(listed);
+      finish();
+    };
+    // The lease reports a database that is away.
+    whenDone(() => registry.readParcels([...this.held.keys(), ...this.opened]), succeed, finish);
+  }
+
+  private openHeld(): void {
+    const { server, crossings, post, definitions } = this.context;
+    if (server.closed || post.isLeaving || this.held.size === 0) return;
+    const before = this.opened.size;
+    for (const [id, { parcel, untilSeconds }] of this.held) {
+      const fits = parcel.definitions === definitions;
+      const isComplete = parcel.peers.every(({ key }) => crossings.stateOf(key) === "ready");
+      if (fits && !isComplete && server.time <= untilSeconds) continue;
+      try {
+        if (fits && isComplete && this.hasOwnersOf(parcel)) this.unpack(parcel);
+        else this.shelve(parcel);
+      } catch (error) {
+        // Nothing of a parcel may be lost, so the next process to have the zone tries again.
+        post.isShut = true;
+        server.errors.report(error, "opening a handoff");
+        server.close("The zone failed", { restart: true });
+        return;
+      }
+      this.held.delete(id);
+      this.opened.add(id);
+      post.markOpened(id);
+    }
+    if (this.opened.size > before) this.context.commit();
+  }
+
+  private resident(address: PeerAddress): Peer | undefined {
+    const { server, zone } = this.context;
+    const { account } = address;
+    return (
+      zone.frontage.visitors.resident(address) ??
+      server.peers.find((peer) => account !== undefined && peer.account === account)
+    );
+  }
+
+  /** Whether the owners that do not come with it are here. */
+  private hasOwnersOf({ cargo, owners }: Parcel): boolean {
+    const names = new Set(cargo.map(({ name }) => name));
+    return (
+      cargo.every(({ owner }) => owner === undefined || names.has(owner) || this.context.zone.find(owner)) &&
+      owners.every((owner) => owner === null || typeof owner === "number" || this.resident(owner))
+    );
+  }
+
+  private unpack({ cargo, owners, peers, term }: Parcel): void {
+    const { zone, crossings } = this.context;
+    let arrived: Handle[] = [];
+    crossings.arrive(peers, (present) => {
+      const found = owners.map((it) =>
+        it === null ? undefined : typeof it === "number" ? present[it] : this.resident(it),
+      );
+      arrived = unpackCargo(zone, cargo, term, found);
+    });
+    this.onArrived(arrived);
+  }
+
+  /** Keeps only what is saved: the players' as if they had left, and the rest as if it were being loaded. */
+  private shelve({ rows, peers }: Parcel): void {
+    const { crossings, save } = this.context;
+    const rowsOf = (account: string | null): Parcel["rows"] => rows.filter((row) => row.account === account);
+    save.world.keep(rows.filter(({ account }) => account !== null));
+    for (const { key, identity } of peers) {
+      crossings.dismiss(key);
+      if (identity.account !== undefined) save.keep(identity.account, rowsOf(identity.account));
+    }
+    save.world.load(rowsOf(null));
+  }
+}

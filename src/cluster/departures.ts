@@ -1,0 +1,162 @@
+import { packCargo } from "../borders/cargo.ts";
+import { Visitor } from "../borders/visitors.ts";
+import type { Counter } from "../server/monitor/measures.ts";
+import { Peer } from "../server/peer.ts";
+import { Handle } from "../store/handle.ts";
+import type { ZoneContext } from "./context.ts";
+import { Invitations, newKey } from "./invitations.ts";
+import { Movers } from "./movers.ts";
+import type { Parcel } from "./parcel.ts";
+import { type Party, partyOf, placeOfParty, placeOfPeer } from "./party.ts";
+import type { Transfers } from "./transfers.ts";
+
+/** Entities are looked at every this many ticks, so that those which cross at about the same time share a save. */
+const REVIEW_TICKS = 6;
+/** No more parties are sent while this many wait to be committed. */
+const MOST_UNCOMMITTED = 512;
+/** A player whose client has not connected to the next zone by then goes without it, and has to join afresh. */
+const OVERDUE_SECONDS = 10;
+
+/** Decides what leaves the zone and when, and sends it. */
+export class Departures {
+  /** Entities that may belong in another zone. */
+  private readonly strays = new Set<Handle>();
+  /** Since when a peer's client alone has been holding its handoff up. */
+  private readonly waits = new WeakMap<Peer, { readonly sinceSeconds: number; readonly lastTick: number }>();
+  private readonly movers: Movers;
+  private readonly invitations: Invitations;
+  private readonly handoffs: Counter;
+  private readonly context: ZoneContext;
+  private readonly transfers: Transfers;
+
+  constructor(context: ZoneContext, transfers: Transfers) {
+    const { server } = context;
+    this.context = context;
+    this.transfers = transfers;
+    this.movers = new Movers(server.replication.store);
+    this.invitations = new Invitations(context);
+    this.handoffs = server.monitor.counter(
+      "handoffs",
+      "Entities and players, with all they own, that went to another zone",
+    );
+    server.monitor.gauge(
+      "handoffs_waiting",
+      "Entities that lie in another zone and have yet to go",
+      () => this.strays.size,
+    );
+  }
+
+  /** Has an entity looked at though it has not moved. */
+  consider(entity: Handle): void {
+    this.strays.add(entity);
+  }
+
+  afterTick(): void {
+    const { server, post } = this.context;
+    const { backlog } = post;
+    for (const [entity, zone] of this.transfers.loansDue()) this.attempt(this.partyOf(entity), zone);
+    for (const peer of server.peers) if (peer.connection.standing === "member") this.reviewPeer(peer);
+    if (server.tick % REVIEW_TICKS === 0) {
+      this.reviewEntities();
+      this.invitations.review();
+    }
+    if (post.backlog > backlog) this.context.commit();
+  }
+
+  /** Sends every player to whichever process has this zone next. Returns each one's key. */
+  sendAllToSuccessor(): Map<Peer, string> {
+    const { server, registry } = this.context;
+    const keys = new Map(server.peers.map((peer) => [peer, newKey()]));
+    for (const peer of keys.keys())
+      if (peer.connection.standing === "member")
+        this.send(this.partyOf(peer), registry.zone, (it) => keys.get(it) as string);
+    return keys;
+  }
+
+  private partyOf(member: Handle | Peer): Party {
+    return partyOf(member, this.context.server.replication.store);
+  }
+
+  private reviewPeer(peer: Peer): void {
+    const { server, map, registry, aheadMetres } = this.context;
+    const place = placeOfPeer(peer);
+    if (place === undefined) return;
+    if ((server.tick + peer.id) % REVIEW_TICKS === 0) {
+      for (const zone of map.names)
+        if (zone !== registry.zone && map.metresTo(zone, place) <= aheadMetres)
+          this.invitations.want(peer, zone, false);
+    }
+    if (map.zoneAt(place) !== registry.zone) this.sendHome(this.partyOf(peer));
+  }
+
+  private reviewEntities(): void {
+    const { frontage } = this.context.zone;
+    this.movers.drain(
+      (x, z) => frontage.owns(x, z),
+      (entity) => this.strays.add(entity),
+    );
+    for (const entity of this.strays) {
+      const party = entity.alive && !entity.isCopy ? this.partyOf(entity) : undefined;
+      if (party === undefined || party.peers.length > 0 || !this.sendHome(party)) this.strays.delete(entity);
+    }
+  }
+
+  /** Returns whether it belongs in another zone, and has yet to go there. */
+  private sendHome(party: Party): boolean {
+    const zone = this.homeOf(party);
+    if (
+      zone === this.context.registry.zone ||
+      party.entities.some(({ _type }) => _type.definition.kind === "singleton")
+    )
+      return false;
+    return party.entities.some((entity) => this.transfers.isNeeded(entity)) || !this.attempt(party, zone);
+  }
+
+  private homeOf(party: Party): string {
+    const { map, zone, hysteresisMetres } = this.context;
+    const owner = party.peers.length === 0 ? party.entities[0].owner : undefined;
+    // As when a command from across the border has spawned something for its sender.
+    if (owner instanceof Visitor) return map.names[owner.address.zone];
+    if (owner instanceof Handle) return zone.ownerOf(owner as never);
+    const place = placeOfParty(party);
+    return place === undefined || map.metresTo(zone.name, place) <= hysteresisMetres ? zone.name : map.zoneAt(place);
+  }
+
+  /** Returns whether it went. */
+  private attempt(party: Party, zone: string): boolean {
+    const { server, registry, save, post, zone: borders } = this.context;
+    const isHeard = borders.isLinked(zone) || !borders.neighbours.includes(zone);
+    const isOpen = registry.isWell && save.error === undefined && registry.urls.has(zone) && isHeard;
+    for (const peer of party.peers) {
+      this.invitations.want(peer, zone, isOpen);
+      const wait = this.waits.get(peer);
+      const isNew = !isOpen || peer.away || wait === undefined || server.tick - wait.lastTick > REVIEW_TICKS;
+      this.waits.set(peer, { sinceSeconds: isNew ? server.time : wait.sinceSeconds, lastTick: server.tick });
+    }
+    const mayGo = (peer: Peer): boolean =>
+      this.invitations.isReady(peer, zone) ||
+      server.time - (this.waits.get(peer)?.sinceSeconds as number) > OVERDUE_SECONDS;
+    if (!isOpen || post.backlog >= MOST_UNCOMMITTED || !party.peers.every(mayGo)) return false;
+    this.send(party, zone, (peer) => this.invitations.keyFor(peer, zone));
+    return true;
+  }
+
+  /** All of this is between two ticks, so the next save has the parcel and not the party. */
+  private send({ entities, peers }: Party, to: string, keyOf: (peer: Peer) => string): void {
+    const { save, map, zone, crossings, post, definitions } = this.context;
+    const { changes } = save.world;
+    const keys = peers.map(keyOf);
+    const cargo = packCargo(zone, entities);
+    const owners = entities.map(({ owner }) =>
+      owner instanceof Visitor ? owner.address : owner instanceof Peer ? peers.indexOf(owner) : null,
+    );
+    const placed = cargo.filter((_, i) => changes.level.places.has(entities[i])).map(({ name }) => name);
+    const rows = changes.handOver(entities);
+    const term = zone.frontage.custody.release(entities, map.indexOf(to));
+    const departed = peers.map((peer, i) => ({ ...crossings.depart(peer), key: keys[i] }));
+    const parcel: Parcel = { definitions, term, cargo, owners, peers: departed, rows };
+    const accounts = peers.flatMap(({ account }) => account ?? []);
+    post.send({ id: newKey(), zone: to, accounts, placed, data: JSON.stringify(parcel) });
+    this.handoffs.add();
+  }
+}

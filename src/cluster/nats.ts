@@ -1,0 +1,81 @@
+import type { NatsConnection, NodeConnectionOptions } from "@nats-io/transport-node";
+import type { Bus } from "../borders/index.ts";
+import { missingPeer } from "../core/errors.ts";
+import type { Logger } from "../core/logger.ts";
+import { messageOf } from "../saves/errors.ts";
+import type { NatsOptions } from "./options.ts";
+
+/** A server that has stopped answering is given up within 4 s, which bounds what can pile up for it. */
+const PERSISTENCE = {
+  pingInterval: 1000,
+  maxPingOut: 3,
+  maxReconnectAttempts: -1,
+  reconnectTimeWait: 250,
+  ignoreAuthErrorAbort: true,
+  timeout: 5000,
+};
+
+/** The client ignores a URL's credentials and its `tls:` scheme, and would connect without them. */
+function optionsOf(given: string | NatsOptions): NatsOptions {
+  if (typeof given !== "string") return given;
+  if (!/^(nats|tls):\/\//.test(given) || !URL.canParse(given))
+    throw new TypeError('nats: give a URL such as "nats://user:password@host:4222", or options with servers');
+  const { host, protocol, username, password } = new URL(given);
+  const [name, pass] = [username, password].map(decodeURIComponent);
+  const credentials = pass !== "" ? { user: name, pass } : name !== "" ? { token: name } : {};
+  return { servers: host, ...credentials, ...(protocol === "tls:" && { tls: {} }) };
+}
+
+/** One process's connection to NATS, which comes back by itself. */
+export class Nats {
+  private isConnected = true;
+  private readonly connection: NatsConnection;
+
+  constructor(connection: NatsConnection, logger: Logger) {
+    this.connection = connection;
+    void this.followStatus(logger);
+  }
+
+  /** Each zone of a world has a subject. `world` keeps apart those that share a NATS server. */
+  busFor(world: string, zone: string): Bus {
+    const subjectOf = (name: string): string => `wildwire.${world}.${Buffer.from(name).toString("base64url")}`;
+    return {
+      send: (to, bytes) => {
+        // The client would keep it until it is back, and then drop it.
+        if (this.isConnected) this.connection.publish(subjectOf(to), bytes);
+      },
+      listen: (receive) => {
+        const subscription = this.connection.subscribe(subjectOf(zone), {
+          callback: (error, message) => void (error === null && receive(message.data)),
+        });
+        return () => subscription.unsubscribe();
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    this.isConnected = false;
+    return this.connection.close();
+  }
+
+  private async followStatus(logger: Logger): Promise<void> {
+    for await (const status of this.connection.status()) {
+      if (status.type === "disconnect") logger.warn({}, "NATS is away");
+      if (status.type === "reconnect") logger.info({}, "NATS is back");
+      if (status.type === "error") logger.error({ err: status.error }, "NATS refused something");
+      if (status.type === "disconnect" || status.type === "reconnect") this.isConnected = status.type === "reconnect";
+    }
+  }
+}
+
+export async function connectNats(given: string | NatsOptions, logger: Logger): Promise<Nats> {
+  const { connect } = await import("@nats-io/transport-node").catch((cause: unknown) => {
+    throw missingPeer("cluster", "@nats-io/transport-node", cause);
+  });
+  const options = { name: "wildwire", ...PERSISTENCE, ...optionsOf(given) } as NodeConnectionOptions;
+  try {
+    return new Nats(await connect(options), logger);
+  } catch (cause) {
+    throw new Error(`Cannot connect to NATS: ${messageOf(cause)}`, { cause });
+  }
+}

@@ -1,0 +1,66 @@
+import type { Bus } from "../borders/index.ts";
+import type { Unsubscribe } from "../core/hooks.ts";
+import type { Crossings, Invitation } from "../zones/crossing/crossings.ts";
+
+export type VisitorState = ReturnType<Crossings["stateOf"]>;
+
+/** What zones tell each other about handoffs. Each note is repeated while it matters, so any can be lost. */
+export interface NoteKinds {
+  /** Expect this player's client. */
+  invite: { readonly key: string; readonly invitation: Invitation };
+  answer: { readonly key: string; readonly state: VisitorState };
+  /** There is a parcel for you in the database. */
+  nudge: Record<never, never>;
+  /** Hand me this entity, for a transfer that began at this tick. */
+  borrow: { readonly name: string; readonly sinceTick: number };
+}
+
+const BORDERS = 0;
+const NOTES = 1;
+
+function prefixed(channel: number, bytes: Uint8Array): Uint8Array {
+  return Buffer.concat([Uint8Array.of(channel), bytes]);
+}
+
+/** Shares one bus between notes and the borders' own messages. */
+export class Notes {
+  readonly borders: Bus;
+  readonly stop: Unsubscribe;
+  private readonly handlers = new Map<string, (note: never, from: string) => void>();
+  private readonly bus: Bus;
+  private readonly zone: string;
+
+  constructor(bus: Bus, zone: string, report: (error: unknown) => void) {
+    const receivers = new Set<(bytes: Uint8Array) => void>();
+    this.bus = bus;
+    this.zone = zone;
+    this.borders = {
+      send: (to, bytes) => bus.send(to, prefixed(BORDERS, bytes)),
+      listen(receive) {
+        receivers.add(receive);
+        return () => void receivers.delete(receive);
+      },
+    };
+    this.stop = bus.listen((bytes) => {
+      try {
+        if (bytes[0] === BORDERS) for (const receive of receivers) receive(bytes.subarray(1));
+        else this.read(bytes.subarray(1));
+      } catch (error) {
+        report(error);
+      }
+    });
+  }
+
+  send<Kind extends keyof NoteKinds>(to: string, kind: Kind, note: NoteKinds[Kind]): void {
+    this.bus.send(to, prefixed(NOTES, Buffer.from(JSON.stringify([kind, this.zone, note]))));
+  }
+
+  on<Kind extends keyof NoteKinds>(kind: Kind, handler: (note: NoteKinds[Kind], from: string) => void): void {
+    this.handlers.set(kind, handler);
+  }
+
+  private read(bytes: Uint8Array): void {
+    const [kind, from, note] = JSON.parse(new TextDecoder().decode(bytes));
+    this.handlers.get(kind)?.(note as never, from);
+  }
+}

@@ -1,0 +1,19 @@
+import type { Cargo } from "../borders/cargo.ts";
+import type { PeerAddress } from "../borders/notes.ts";
+import type { Row } from "../saves/format.ts";
+import type { PeerParcel } from "../zones/crossing/crossings.ts";
+
+/** What one zone hands to another. */
+export interface Parcel {
+  /** As in a save's header. Under other definitions, only `rows` are of use. */
+  readonly definitions: string;
+  /** Orders this change of owner among the entities' others, for zones that hold copies. */
+  readonly term: number;
+  readonly cargo: readonly Cargo[];
+  /** For each of those that a peer owns: that peer's place in `peers`, or where it is if it does not come along. */
+  readonly owners: readonly (number | PeerAddress | null)[];
+  /** Each with the key under which its client is expected. */
+  readonly peers: readonly (PeerParcel & { readonly key: string })[];
+  /** The records of those entities that are saved. */
+  readonly rows: readonly Row[];
+}

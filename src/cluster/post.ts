@@ -1,0 +1,73 @@
+import type { Batch } from "../saves/batch.ts";
+import { SaveError } from "../saves/errors.ts";
+import { type Eventually, type Storage, whenDone } from "../saves/storage/storage.ts";
+import type { Notes } from "./notes.ts";
+import type { Mail, Registry, SealedParcel } from "./registry.ts";
+
+/** A zone's storage. Each save takes the parcels that were sent and opened up to its tick into the same transaction. */
+export class Post implements Storage {
+  readonly label: string;
+  /** Set once the zone is being handed over. Nothing comes or goes after that. */
+  isLeaving = false;
+  /** Once it is set, nothing more is written. */
+  isShut = false;
+  private mail: Mail = { sent: [], opened: [] };
+  private current: { readonly batch: Batch; readonly mail: Mail } | undefined = undefined;
+  private revision = 0;
+  private readonly registry: Registry;
+  private readonly notes: Notes;
+
+  constructor(registry: Registry, notes: Notes) {
+    this.label = registry.label;
+    this.registry = registry;
+    this.notes = notes;
+  }
+
+  /** How many parcels are not yet known to be committed. */
+  get backlog(): number {
+    return this.mail.sent.length + (this.current?.mail.sent.length ?? 0);
+  }
+
+  /** Whether the account is in one of those. */
+  isSending(account: string): boolean {
+    return [this.mail, this.current?.mail].some((mail) =>
+      mail?.sent.some(({ accounts }) => accounts.includes(account)),
+    );
+  }
+
+  send(parcel: SealedParcel): void {
+    this.mail.sent.push(parcel);
+  }
+
+  markOpened(id: string): void {
+    this.mail.opened.push(id);
+  }
+
+  readPlayer(account: string): ReturnType<Storage["readPlayer"]> {
+    return this.registry.readPlayer(account);
+  }
+
+  write(batch: Batch): Eventually<void> {
+    if (this.isShut) throw new SaveError("taken", "this process has given the zone up");
+    // A batch is first written in the call that takes it, and is then tried until it succeeds.
+    if (this.current?.batch !== batch) {
+      this.current = { batch, mail: this.mail };
+      this.mail = { sent: [], opened: [] };
+      this.revision++;
+    }
+    const { mail } = this.current;
+    const written = this.registry.write(this.revision, batch, mail);
+    const announce = (): void => {
+      this.current = undefined;
+      for (const zone of new Set(mail.sent.map((parcel) => parcel.zone))) this.notes.send(zone, "nudge", {});
+    };
+    whenDone(
+      () => written,
+      announce,
+      () => {},
+    );
+    return written;
+  }
+
+  release(): void {}
+}
