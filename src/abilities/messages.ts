@@ -10,7 +10,7 @@ import type { Catalogue } from "./catalogue.ts";
 
 /** The most targets of one swing. */
 export const MOST_TARGETS = 64;
-export const MOST_REPEATS = 4;
+export const MOST_REPEATS = 8;
 export const LONGEST_REASON = 48;
 /** Waits are numbered round this. */
 export const WAIT_NUMBERS = 256;

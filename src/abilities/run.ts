@@ -77,6 +77,8 @@ export class Run extends Cause {
   swing: Swing | undefined = undefined;
   isCommitted = false;
   isOver = false;
+  /** Whether its twin has ended, and it knows that or has been told. */
+  isBereft = false;
   private waits = 0;
 
   constructor(runner: Runner, settings: RunSettings) {
@@ -103,6 +105,7 @@ export class Run extends Cause {
   *ask(lastTick: number, poll: () => Answer | undefined, pollsEachTick = false): Waiting<Answer> {
     const number = this.nextWait();
     if (this.role === "awaiting") {
+      if (this.isBereft) return { isYes: false };
       const answer = yield { untilTick: lastTick + this.runner.patienceTicks(this), number, answerTick: lastTick };
       return answer ?? (yield* this.abandon());
     }

@@ -70,7 +70,7 @@ export abstract class Runner {
 
   noteHit(_cause: Cause, _hit: Hit): void {}
   noteResumed(_run: Run, _wait: number, _answer: Answer | undefined): void {}
-  protected noteEnded(_run: Run): void {}
+  protected noteEnded(_run: Run, _isCancelled: boolean): void {}
   protected noteWithdrawn(_run: Run): void {}
 
   change(change: Change): void {
@@ -83,7 +83,11 @@ export abstract class Runner {
 
   /** The effects that count for a movement step: those in force when its tick began. */
   beforeStep(time: number): Applied[] {
-    return this.sheet.during(Math.round(time * this.arena.tickRate) - 1);
+    const tick = Math.round(time * this.arena.tickRate) - 1;
+    // One frame can take several steps, and what falls due between them must count for the later ones.
+    if ((this.firstDue()?.pause?.untilTick ?? Infinity) <= tick)
+      this.arena.batch(() => this.advance(Math.min(tick, this.clock)));
+    return this.sheet.during(tick);
   }
 
   stateOf(ability: Ability): unknown {
@@ -303,7 +307,7 @@ export abstract class Runner {
     this.endTicks.set(run.ability, this.now);
     const isHeld = ({ holder, effect }: Applied): boolean => holder === run.id && (isCancelled || !effect.timeline);
     if (this.lasting.some(isHeld)) this.change((sheet, tick) => sheet.end(isHeld, tick));
-    this.noteEnded(run);
+    this.noteEnded(run, isCancelled);
   }
 
   private costsOf(ability: Ability, level: number): [string, number][] {

@@ -42,8 +42,12 @@ export function duel({ combat, Fighter, Damage }, definitions, { grants = [], mo
   const spawn = (position, options) => world.of(server.spawn(Fighter, { position }, options));
   const join = (position = at(0, 0), options = {}) => {
     const client = net.join();
-    const player = { client, aim: undefined, refusals: [] };
-    player.abilities = predictAbilities(client, combat, { aim: () => player.aim, ...options });
+    let aim: unknown;
+    const aimAt = (next) => {
+      aim = next;
+    };
+    const player = { client, aimAt, refusals: [] };
+    player.abilities = predictAbilities(client, combat, { aim: () => aim, ...options });
     player.abilities.onRefusal(({ reason }) => player.refusals.push(reason));
     players.push(player);
     const stop = server.onJoin((peer) => {
@@ -53,6 +57,7 @@ export function duel({ combat, Fighter, Damage }, definitions, { grants = [], mo
       stop();
     });
     frames(2);
+    for (let tries = 0; player.abilities.own === undefined && tries < 10; tries++) frames(1);
     return Object.assign(player, { me: player.abilities.own });
   };
   return Object.assign(join(at(0, 0), host ? { host: server } : {}), { game, net, server, world, frames, spawn, join });

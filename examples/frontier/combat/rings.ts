@@ -44,7 +44,10 @@ export function showWarnings({ client, scene, abilities }: Stage): void {
     const aiming = abilities.own?.aiming;
     spell.visible = aiming !== undefined;
     if (aiming !== undefined) spell.lay(aiming.point, BLIGHT_METRES);
-    fill(prompt, aiming ? [keyHint("Q", `or click: cast on ${aiming.hits.length} `), keyHint("R", "cancel")] : []);
+    fill(
+      prompt,
+      aiming ? [keyHint("Q", `or click: cast (${aiming.hits.length} in the ring) `), keyHint("R", "cancel")] : [],
+    );
 
     const [boss] = client.query(Boss);
     const playing = abilities.find(boss)?.playing;

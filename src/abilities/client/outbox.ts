@@ -1,8 +1,8 @@
 import type { Client } from "../../index.ts";
 import { type Messages, MOST_REPEATS, type Order } from "../messages.ts";
 
-/** An order is repeated in this many later ticks. If all of those are lost too, the reliable copy still comes. */
-const REPEATED_TICKS = 3;
+/** An order is repeated in this many later ticks, unless it is acknowledged. If all of those are lost too, the reliable copy still comes. */
+const REPEATED_TICKS = 6;
 
 /** Numbers and sends a client's orders. */
 export class Outbox {
@@ -41,6 +41,10 @@ export class Outbox {
     if (!away && transport !== "websocket" && transport !== "local")
       this.client.send(this.messages.AbilityRepeats, { orders });
     this.recent = this.recent.filter((entry) => --entry.repeatsLeft > 0);
+  }
+
+  acknowledge(number: number): void {
+    this.recent = this.recent.filter(({ order }) => order.number > number);
   }
 
   /** For a new server, whose clock may be another. */

@@ -61,6 +61,7 @@ export class ClientRunner extends Runner {
     const { arena, entity } = this;
     const { peer, order, tick } = entity.abilityAck ?? { peer: 0, order: 0, tick: 0 };
     const acked = peer === arena.client.peerId ? order : 0;
+    arena.outbox.acknowledge(acked);
     const isOpen = (each: Predicted): boolean =>
       each.localRun ? this.stillMatters(each.localRun) : each.order > acked || each.tick > tick;
     this.predicted = this.predicted.filter(isOpen);
@@ -97,7 +98,10 @@ export class ClientRunner extends Runner {
       run.isServerLed = true;
       this.step(run, resumed.tick, resumed.occasion && { isYes: true, occasion: arena.received(resumed.occasion) });
     }
-    if (ended && run) this.at(ended.tick, () => this.cancel(run));
+    if (ended && run) {
+      run.isBereft = true;
+      this.at(ended.tick, () => this.cancel(run));
+    }
     if (refused) this.rollBack(refused);
     this.advance(this.clock);
   }
@@ -170,7 +174,19 @@ export class ClientRunner extends Runner {
   }
 
   protected override noteWithdrawn(run: Run): void {
-    if (run.role === "predicting" && this.entity.alive) run.order = this.send({ verb: "cancel", run: run.id });
+    run.order = this.sendCancel(run) ?? run.order;
+  }
+
+  /** What cancelled it here may never happen on the server, whose twin would then wait for ever. */
+  protected override noteEnded(run: Run, isCancelled: boolean): void {
+    if (isCancelled) this.sendCancel(run);
+  }
+
+  private sendCancel(run: Run): number | undefined {
+    if (run.role !== "predicting" || run.isBereft || this.entity.abilityState === undefined || !this.entity.alive)
+      return undefined;
+    run.isBereft = true;
+    return this.send({ verb: "cancel", run: run.id });
   }
 
   private send(order: Omit<Order, "number" | "actor" | "tick">): number {

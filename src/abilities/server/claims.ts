@@ -35,11 +35,13 @@ export interface Verdict {
 export function sight({ server }: ServerArena, peer: Peer, claim: Claim, tick: number): Sighting {
   const rewound = server.rewind(peer, claim.shownTime);
   const usualLag = server.time - server.rewind(peer).time;
+  const delay = usualLag - peer.roundTripMs / 1000;
   const actedAt = Math.min(tick / server.settings.tickRate, server.time);
   const isTooOld = claim.shownTime < Math.max(actedAt - usualLag, rewound.time) - STALE_SECONDS;
   const shapes = claim.hits.map(({ kind, id }) => {
     const entity = kind === undefined ? server.get(id) : undefined;
-    return entity && rewound.shapesOf(entity);
+    // What has only just come into view is drawn where it first was, before the shown time has reached it.
+    return entity && (rewound.shapesOf(entity) ?? server.rewind(peer, claim.shownTime + delay).shapesOf(entity));
   });
   return { peer, claim, actionTime: tick / server.settings.tickRate, isTooOld, shapes };
 }

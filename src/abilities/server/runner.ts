@@ -71,7 +71,7 @@ export class ServerRunner extends Runner {
     const heritage = scope
       ? this.heritage(scope, ability, occasion)
       : { id: this.newId(), parent: undefined, order: 0, isServerLed: true };
-    const isNews = role === "awaiting" && !(policy === "local-predicted" && scope?.isShared);
+    const isNews = role === "awaiting" && !(policy === "local-predicted" && scope?.isShared && !scope.run.isBereft);
     if (isNews)
       this.notify({
         started: { run: heritage.id, tick: this.now, ability: ability.name, level, occasion: sent(occasion) },
@@ -97,7 +97,7 @@ export class ServerRunner extends Runner {
       const run = this.runs.find(({ id, role }) => id === order.run && role === "awaiting");
       if (verb === "activate") this.activate(peer, order);
       else if (verb === "yes" || verb === "no") this.answer(peer, order, run);
-      else if (verb === "cancel" && run?.isCancellable) this.cancel(run);
+      else if (verb === "cancel" && run !== undefined) this.bereave(run);
     });
   }
 
@@ -242,6 +242,13 @@ export class ServerRunner extends Runner {
     for (const [hit, reason] of verdict?.refusals ?? []) arena.refuse(peer, order, reason, hit);
     arena.confirmedHits.add(verdict?.shot.hits.length ?? 0);
     this.step(run, order.tick, { isYes, shot: verdict?.shot });
+  }
+
+  /** The client's twin has ended. One that it may not cancel goes on, and takes each question to it as answered with no. */
+  private bereave(run: Run): void {
+    run.isBereft = true;
+    if (run.isCancellable) this.cancel(run);
+    else if (run.pause?.answerTick !== undefined) this.step(run, this.now, { isYes: false });
   }
 
   private faultInTime(run: Run, { verb, tick, fault }: Due, answerTick: number): HitRefusal | undefined {
