@@ -1,3 +1,6 @@
+import { execFileSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+
 /** The flags of `npm run bench`. Those left out take each workload's own value. */
 export interface Flags {
   readonly seed: number;
@@ -27,4 +30,10 @@ export function median(values: readonly number[]): number {
 
 export function rounded(value: number): number {
   return Number(value.toPrecision(3));
+}
+
+/** Runs one of a program's workloads in a process of its own, and returns the JSON that it prints. */
+export function runProgram<Result>(program: URL, workload: string, flags: Flags): Result {
+  const args = [...process.execArgv, "--expose-gc", fileURLToPath(program), workload, JSON.stringify(flags)];
+  return JSON.parse(execFileSync(process.execPath, args, { timeout: 120_000 }).toString());
 }

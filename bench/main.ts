@@ -1,4 +1,5 @@
 import { cac } from "cac";
+import { abilities } from "./abilities/index.ts";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
 import { budget } from "./budget.ts";
 import { destruction } from "./destruction/index.ts";
@@ -19,6 +20,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   streams,
   sockets,
   movement,
+  abilities,
   destruction,
   foliage,
   recording,

@@ -1,14 +1,10 @@
-import { execFileSync } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { type Figure, type Flags, median, rounded } from "../benchmark.ts";
+import { type Figure, type Flags, median, rounded, runProgram } from "../benchmark.ts";
 import type { Crossing, Held } from "./crossing.ts";
 import type { Play } from "./play.ts";
 import type { Workloads } from "./program.ts";
 
 function run<Name extends keyof Workloads>(name: Name, flags: Flags): Awaited<ReturnType<Workloads[Name]>> {
-  const program = fileURLToPath(new URL("./program.ts", import.meta.url));
-  const args = [...process.execArgv, "--expose-gc", program, name, JSON.stringify(flags)];
-  return JSON.parse(execFileSync(process.execPath, args, { timeout: 120_000 }).toString());
+  return runProgram(new URL("./program.ts", import.meta.url), name, flags);
 }
 
 /** The mean counts, since a median would hide what happens in only a few runs. */
