@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { createTiles, defineGame, entity, t, tileGrid } from "wildwire";
 import { abilitySystem, predictAbilities, serveAbilities } from "wildwire/abilities";
@@ -225,6 +226,26 @@ describe("a claim must fall in its swing's window", () => {
     expect(hero.isRunning(Attack)).toBe(true);
     frames(2);
     expect(hero.isRunning(Attack)).toBe(false);
+  });
+
+  test("orders made of any values that the wire can carry raise no error, and hit nothing out of reach", () => {
+    const { client, hero, me, spawn, frames, Attack } = attacker(CONE);
+    const far = spawn(at(0, -30));
+    const number = fc.oneof(fc.double({ noNaN: true, noDefaultInfinity: true }), fc.constantFrom(far.id, hero.id, 0));
+    const part = fc.float({ noNaN: true, noDefaultInfinity: true });
+    const point = fc.oneof(fc.record({ x: part, y: part, z: part }), fc.constantFrom(at(0, 0), at(0, -1), at(0, -30)));
+    const name = fc.constantFrom(undefined, "", "Attack", "Damage", "Posts");
+    const hits = fc.array(fc.record({ kind: name, id: number, shape: fc.nat(2), point }), { maxLength: 4 });
+    const claim = fc.record({ origin: point, direction: point, point, shownTime: number, hits }, { requiredKeys: ["hits"] });
+    const verb = fc.constantFrom("activate", "yes", "no", "cancel", "sync");
+    const faults = fc.sample(fc.record({ verb, tick: number, ability: name, wait: fc.nat(1), claim }, { requiredKeys: [] }), { seed: 3, numRuns: 200 });
+    tamper(client, (order) => {
+      const { claim: changes, ...rest } = order.claim ? (faults.pop() ?? {}) : {};
+      return { ...order, ...rest, claim: order.claim && { ...order.claim, ...changes } };
+    });
+    frames(110, () => me.activate(Attack));
+    expect(faults.length).toBeLessThan(150);
+    expect([healthOf(far), client.connected]).toEqual([[100], true]);
   });
 
   test("an order for another player's actor is refused", () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { connectLocal, createServer, defineGame } from "wildwire";
 import { predictAbilities, serveAbilities } from "wildwire/abilities";
-import { at, duel, rules } from "./support/duel.ts";
+import { at, duel, rules, tamper } from "./support/duel.ts";
 
 /** A combo of three steps, each of which activates a hit check whose hits trigger a further ability. */
 function flow(options) {
@@ -133,6 +133,14 @@ describe("the combo, its hit check and what that triggers", () => {
     frames(1);
     expect([me.stacksOf(Fury), hero.stacksOf(Fury), wolf.attribute("health")]).toEqual([0, 0, 100]);
     expect([log, refusals]).toEqual([["hit", "glow", "no glow", "no hit"], ["truce"]]);
+  });
+
+  test("a client cannot start the hit check itself, and so cannot choose its level", () => {
+    const { client, me, wolf, frames, refusals, Combo, Strike } = flow({});
+    tamper(client, (order) => (order.verb === "activate" ? { ...order, ability: Strike.name } : order));
+    me.activate(Combo);
+    frames(2);
+    expect([wolf.attribute("health"), refusals[0]]).toEqual([100, "not-granted"]);
   });
 
   test("a combo stops after the step that no press follows, and others see its timeline", () => {

@@ -51,7 +51,7 @@ describe("attributes", () => {
   });
 
   test("reach only the clients that their conditions allow, with the amounts of their effects", () => {
-    const { net, client, hero, me, join, frames, Charm } = scene((combat) => ({
+    const { hero, me, join, frames, Charm } = scene((combat) => ({
       Charm: combat.effect({ seconds: 9, add: { luck: 1234.5, mana: -30 } }),
     }));
     const seen = join(at(3, 0)).abilities.of(hero);
@@ -63,7 +63,7 @@ describe("attributes", () => {
       [100, 70, false],
       [100, false, false],
     ]);
-    const sent = JSON.stringify(net.peerOf(client) && me.entity);
+    const sent = JSON.stringify(me.entity);
     expect([sent.includes("-30"), sent.includes("1234.5")]).toEqual([true, false]);
   });
 
@@ -234,6 +234,23 @@ describe("effects", () => {
     ]);
     net.run(7);
     expect([loaded.attribute("health"), loaded.attribute("luck"), loaded.has("Effect")]).toEqual([90, 27, false]);
+  });
+});
+
+describe("cues", () => {
+  test("come with their actor nearby, with only its place beyond the view, and not from afar or from the hidden", () => {
+    const { hero, me, join, frames, Shout, Boom } = scene((combat) => {
+      const Boom = combat.cue();
+      return { Boom, Shout: combat.ability({ run: (shout) => shout.cue(Boom) }) };
+    });
+    const heard = [];
+    for (const x of [50, 230, 400]) join(at(x, 0)).abilities.onCue(Boom, ({ instigator, point }) => heard.push([x, instigator?.id, point.x]));
+    for (const isHidden of [false, true]) {
+      hero.entity.net.hidden = isHidden;
+      me.activate(Shout);
+      frames(1);
+    }
+    expect(heard).toEqual([[50, hero.id, 0], [230, undefined, 0]]);
   });
 });
 
@@ -446,8 +463,8 @@ describe("mistakes", () => {
     expect(() => combat.define(define(combat))).toThrow(message);
   });
 
-  test("an effect that is not listed, an amount that is no number and an endless chain each say so", () => {
-    const { combat, hero, Odd, Echo } = scene((combat) => {
+  test("an effect that is not listed and an amount that is no number say so, and an endless chain stops", () => {
+    const { combat, world, hero, Odd, Echo } = scene((combat) => {
       const Echo = combat.event();
       const Loop = combat.ability({
         policy: "server-only",
@@ -459,7 +476,9 @@ describe("mistakes", () => {
     });
     expect(() => hero.apply(combat.effect({}))).toThrow("list it in the ability system's define");
     expect(() => hero.apply(Odd)).toThrow("Odd: its amount of power: NaN");
+    let echoes = 0;
+    world.onEvent(Echo, () => echoes++);
     hero.raise(Echo);
-    expect(hero.attribute("power")).toBe(10);
+    expect(echoes).toBe(33);
   });
 });

@@ -37,9 +37,10 @@ export function costs(seed: number, count: number, hasEffects: boolean): Costs {
   const place = (): Vec3 => ({ x: random.between(-1000, 1000), y: 0, z: random.between(-1000, 1000) });
   const emptyBytes = heldBytes();
   const spawnUs = microsecondsEach(count, () => server.spawn(Fighter, { position: place() }));
-  const actors = server.query(Fighter).map((entity) => world.of(entity));
+  const entities = server.query(Fighter);
+  const actors = entities.map((entity) => world.of(entity));
   if (hasEffects) for (const actor of actors) actor.apply(Blessing);
-  const movers = actors.slice(0, MOVERS).map(({ entity }) => entity);
+  const movers = entities.slice(0, MOVERS);
   const stopWalking = server.onTick((seconds) => {
     for (const { position } of movers) position.x += 5 * seconds;
   });
@@ -50,8 +51,8 @@ export function costs(seed: number, count: number, hasEffects: boolean): Costs {
   stopWalking();
 
   const applyUs = microsecondsEach(SWINGS, (i) => actors[i % count].apply(Damage));
-  const pairs = actors.slice(0, 200).map((actor) => {
-    const { x, z } = actor.entity.position;
+  const pairs = actors.slice(0, 200).map((actor, i) => {
+    const { x, z } = entities[i].position;
     return { actor, target: world.of(server.spawn(Fighter, { position: { x, y: 0, z: z - 2 } })) };
   });
   const rounds = SWINGS / pairs.length;

@@ -8,7 +8,7 @@ export interface Tally {
   readonly upBytesPerSecond: number;
 }
 
-const SECONDS = 120;
+const SECONDS = 60;
 const TARGETS = 8;
 
 /** A player strafes, and attacks with both weapons as fast as they allow, among targets that run in circles. */

@@ -2,15 +2,14 @@ import type { ClientEntity, ClientState, Entity, EntityDefinition, Vec2, Vec3 } 
 import type { Ability, Timeline } from "./ability.ts";
 import type { Arena } from "./arena.ts";
 import type { Effect } from "./effect.ts";
-import type { ActorEntity, Shown } from "./fields.ts";
-import { shownOf } from "./fields.ts";
+import type { ActorEntity } from "./fields.ts";
 import type { Vocabulary } from "./names.ts";
 import type { StartRefusal } from "./refusals.ts";
 import type { Run } from "./run.ts";
 import type { Runner } from "./runner.ts";
-import { stacksIn } from "./sheet.ts";
+import type { Shown } from "./shown.ts";
 import type { Shot, TraceOptions } from "./swing.ts";
-import { DEAD, describes, isUnder, matches, type TagQuery } from "./tags.ts";
+import { countUnder, DEAD, describes, matches, type TagQuery } from "./tags.ts";
 
 export type AnyEntity = Entity | ClientEntity;
 
@@ -43,7 +42,7 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
   }
 
   get isDead(): boolean {
-    return this.has(DEAD);
+    return this.tagCount(DEAD) > 0;
   }
 
   /** The middle of its first hit shape, or else its position, where this side shows it. */
@@ -69,9 +68,7 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
 
   /** @internal What everyone may know. */
   get shown(): Shown {
-    const { runner } = this;
-    if (runner === undefined) return (this.entity as unknown as ActorEntity).abilityShown;
-    return shownOf(runner.sheet, runner.lasting, this.arena.tickRate);
+    return this.runner?.shown ?? (this.entity as unknown as ActorEntity).abilityShown;
   }
 
   /** Its entity's fields if that is of this type, for code that both sides run. */
@@ -94,7 +91,7 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
 
   /** The value without the effects that last. Other clients than the owner have only the current one. */
   base(name: V["attribute"]): number {
-    return this.runnerKnowing(name)?.sheet.bases.get(name) ?? this.attribute(name);
+    return this.runnerKnowing(name)?.sheet.bases[name] ?? this.attribute(name);
   }
 
   /** An attribute for the movement step at `moment.time`, which is the same on both sides and in a replay. */
@@ -116,15 +113,13 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
   /** How many times it has a tag or one below that. */
   tagCount(tag: V["tag"]): number {
     const { runner } = this;
-    if (runner !== undefined) return runner.sheet.tagCount(tag, runner.lasting);
-    let count = 0;
-    for (const [other, times] of this.shown.tags) if (isUnder(other, tag)) count += times;
-    return count;
+    return runner?.sheet.tagCount(tag, runner.lasting) ?? countUnder(tag, this.shown.tags);
   }
 
   /** Other clients than the owner know only of effects that have a lasting cue. */
   stacksOf(effect: Effect): number {
-    return this.runner ? stacksIn(this.runner.lasting, effect) : (this.shown.stacks.get(effect.name) ?? 0);
+    const known = this.runner?.lasting.reduce((sum, each) => sum + (each.effect === effect ? each.stacks : 0), 0);
+    return known ?? this.shown.stacks?.get(effect.name) ?? 0;
   }
 
   /** The seconds until an effect ends, or 0 if it is not there. Only the server and the owner know. */

@@ -123,14 +123,17 @@ export abstract class Arena {
 
   /** Calls a game's handlers, outside any ability's scope. One that throws does not stop the others. */
   tell<Args extends unknown[]>(handlers: readonly ((...args: Args) => unknown)[], ...args: Args): unknown[] {
-    return handlers.map((handler) => {
-      try {
-        return this.within(undefined, () => handler(...args));
-      } catch (error) {
-        this.fail(error);
-        return undefined;
-      }
-    });
+    return handlers.map((handler) => this.attempt(() => handler(...args)));
+  }
+
+  /** Runs `work` outside any ability's scope, and keeps what it throws for the end of the batch. */
+  attempt<Result>(work: () => Result): Result | undefined {
+    try {
+      return this.within(undefined, work);
+    } catch (error) {
+      this.fail(error);
+      return undefined;
+    }
   }
 
   /** As `tell`, for something that a prediction may have to take back. */
@@ -147,7 +150,7 @@ export abstract class Arena {
       const changed = [...this.unsettled];
       this.unsettled.clear();
       if (round === MOST_ROUNDS) this.fail(new RangeError("Handlers are changing actors without end"));
-      else this.tell(changed.map((each) => () => each.settle()));
+      else for (const each of changed) this.attempt(() => each.settle());
     }
   }
 }

@@ -15,6 +15,10 @@ export class Handlers<Key, Handler> {
       );
   }
 
+  keys(): Iterable<Key> {
+    return this.byKey.keys();
+  }
+
   of(key: Key): Handler[] {
     return this.byKey.get(key)?.map(({ handler }) => handler) ?? [];
   }

@@ -65,6 +65,8 @@ export interface Notice {
 export interface SentCue {
   readonly cue: string;
   readonly occasion: SentOccasion;
+  /** For a cue with no point: where its actor is, for a client that does not see that. */
+  readonly near?: Vec3;
   readonly predicted?: { readonly peer: number; readonly key: number };
 }
 
@@ -135,6 +137,7 @@ export function messagesOf(catalogue: Catalogue): Messages {
         return catalogue.nameField;
       },
       occasion,
+      near: maybe(point),
       predicted: maybe(struct({ peer: t.int(), key: t.int() })),
     }),
   };

@@ -10,6 +10,7 @@ import type { GameplayEvent, Occasion } from "./names.ts";
 import type { StartRefusal } from "./refusals.ts";
 import { type Answer, Run, type RunSettings, type Signal } from "./run.ts";
 import type { Applied, Sheet } from "./sheet.ts";
+import { Showing, type Shown } from "./shown.ts";
 import type { Hit, Shot, Swing } from "./swing.ts";
 import { describes } from "./tags.ts";
 
@@ -27,6 +28,7 @@ export abstract class Runner {
   runs: readonly Run[] = [];
   /** The tick that is being acted out, while that is not simply the present. */
   protected cursor: number | undefined = undefined;
+  private readonly showing = new Showing();
   private states: Map<Ability, unknown> | undefined = undefined;
   private endTicks: Map<Ability, number> | undefined = undefined;
 
@@ -40,8 +42,12 @@ export abstract class Runner {
     return this.cursor ?? this.clock;
   }
 
-  get lasting(): Applied[] {
+  get lasting(): readonly Applied[] {
     return this.sheet.lasting(this.now);
+  }
+
+  get shown(): Shown {
+    return this.showing.of(this.sheet, this.lasting, this.arena.tickRate);
   }
 
   /** The present tick. */
@@ -82,7 +88,7 @@ export abstract class Runner {
   }
 
   /** The effects that count for a movement step: those in force when its tick began. */
-  beforeStep(time: number): Applied[] {
+  beforeStep(time: number): readonly Applied[] {
     const tick = Math.round(time * this.arena.tickRate) - 1;
     // One frame can take several steps, and what falls due between them must count for the later ones.
     if ((this.firstDue()?.pause?.untilTick ?? Infinity) <= tick)
@@ -163,8 +169,8 @@ export abstract class Runner {
     run.isCommitted = true;
     if (costs.length === 0 && ticks === 0) return;
     this.change((sheet, tick) => {
-      for (const [name, amount] of costs) sheet.setBase(name, (sheet.bases.get(name) as number) - amount, tick);
-      if (ticks > 0) sheet.readyTicks.set(ability, tick + ticks);
+      for (const [name, amount] of costs) sheet.setBase(name, sheet.bases[name] - amount, tick);
+      if (ticks > 0) sheet.setReadyTick(ability, tick + ticks);
     });
   }
 

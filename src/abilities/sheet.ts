@@ -1,16 +1,17 @@
 import type { Ability } from "./ability.ts";
 import type { Attribute } from "./attributes.ts";
 import type { Effect, Modifier } from "./effect.ts";
-import { DEAD, describes, isUnder, matches, type TagQuery } from "./tags.ts";
+import { countUnder, describes, isUnder, matches, type TagQuery } from "./tags.ts";
 
 /** The most effects that last on one actor, counting its abilities' tags and its timeline. */
 export const MOST_EFFECTS = 64;
+export const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
 
 /** One stretch of an effect on an actor. A new stack ends it and begins another, so the past can still be read. */
 export interface Applied {
   readonly effect: Effect;
   readonly startTick: number;
-  endTick: number;
+  readonly endTick: number;
   /** Periods count from here. */
   readonly firstTick: number;
   /** Its periods have been taken up to here. */
@@ -23,44 +24,58 @@ export interface Applied {
   readonly instigator: { readonly id: number } | undefined;
 }
 
+/** The parts of a sheet. Each is replaced and never edited, so what has changed shows at a glance. */
+export interface Sections {
+  readonly bases: Readonly<Record<string, number>>;
+  /** Those that the game adds and removes itself. */
+  readonly tags: ReadonlyMap<string, number>;
+  readonly levels: ReadonlyMap<Ability, number>;
+  readonly readyTicks: ReadonlyMap<Ability, number>;
+  readonly applied: readonly Applied[];
+}
+
 /**
  * All that is true of one actor, and the rules for reading and changing it. The server's is the truth. An owner's is the
  * server's last word with its own predictions done again on top.
  */
-export class Sheet {
-  readonly bases = new Map<string, number>();
-  /** Those that the game adds and removes itself. */
-  readonly tags = new Map<string, number>();
-  readonly levels = new Map<Ability, number>();
-  readonly readyTicks = new Map<Ability, number>();
-  applied: Applied[] = [];
+export class Sheet implements Sections {
+  bases: Sections["bases"];
+  tags: Sections["tags"];
+  levels: Sections["levels"];
+  readyTicks: Sections["readyTicks"];
+  applied: Sections["applied"];
   private readonly attributes: ReadonlyMap<string, Attribute>;
 
-  constructor(attributes: ReadonlyMap<string, Attribute>) {
+  constructor(attributes: ReadonlyMap<string, Attribute>, sections: Sections) {
     this.attributes = attributes;
+    this.bases = sections.bases;
+    this.tags = sections.tags;
+    this.levels = sections.levels;
+    this.readyTicks = sections.readyTicks;
+    this.applied = sections.applied;
+  }
+
+  get sections(): Sections {
+    const { bases, tags, levels, readyTicks, applied } = this;
+    return { bases, tags, levels, readyTicks, applied };
   }
 
   /** What has not ended by `tick`. That includes what began later, so a client gains nothing by dating an action back. */
-  lasting(tick: number): Applied[] {
-    return this.applied.filter(({ endTick }) => endTick > tick);
+  lasting(tick: number): readonly Applied[] {
+    const { applied } = this;
+    for (const { endTick } of applied) if (endTick <= tick) return applied.filter((each) => each.endTick > tick);
+    return applied;
   }
 
   /** What was in force at exactly `tick`. */
-  during(tick: number): Applied[] {
+  during(tick: number): readonly Applied[] {
     return this.applied.filter(({ startTick, endTick }) => startTick <= tick && endTick > tick);
   }
 
   tagCount(parent: string, applied: readonly Applied[]): number {
-    let count = 0;
-    for (const [tag, times] of this.tags) if (isUnder(tag, parent)) count += times;
+    let count = countUnder(parent, this.tags);
     for (const { effect } of applied) for (const tag of effect.tags) if (isUnder(tag, parent)) count++;
     return count;
-  }
-
-  tagCounts(applied: readonly Applied[]): Map<string, number> {
-    const counts = new Map(this.tags);
-    for (const { effect } of applied) for (const tag of effect.tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-    return counts;
   }
 
   has(query: TagQuery, applied: readonly Applied[]): boolean {
@@ -69,11 +84,13 @@ export class Sheet {
 
   /** The base plus what is added, times what multiplies; or else the newest override. */
   value(name: string, applied: readonly Applied[]): number {
-    let [sum, factor] = [this.bases.get(name) as number, 1];
+    let sum = this.bases[name];
+    let factor = 1;
     let override: number | undefined;
     for (const { effect, amounts, stacks } of applied) {
       if (effect.options.periodSeconds !== undefined) continue;
-      for (const [i, { attribute, operation }] of effect.modifiers.entries()) {
+      for (let i = 0; i < amounts.length; i++) {
+        const { attribute, operation } = effect.modifiers[i];
         if (attribute !== name || !this.isWorking(effect, applied)) continue;
         if (operation === "add") sum += amounts[i] * stacks;
         else if (operation === "multiply") factor *= amounts[i] ** stacks;
@@ -88,7 +105,8 @@ export class Sheet {
   }
 
   setBase(name: string, value: number, tick: number): void {
-    this.bases.set(name, this.clamped(name, value, this.lasting(tick)));
+    const base = this.clamped(name, value, this.lasting(tick));
+    if (base !== this.bases[name]) this.bases = { ...this.bases, [name]: base };
   }
 
   isWorking({ options }: Effect, applied: readonly Applied[]): boolean {
@@ -102,23 +120,20 @@ export class Sheet {
   /** Changes base values, as an instant effect or a period does. */
   execute({ modifiers }: Effect, amounts: readonly number[], stacks: number, tick: number): void {
     for (const [i, modifier] of modifiers.entries())
-      this.setBase(
-        modifier.attribute,
-        modified(this.bases.get(modifier.attribute) as number, modifier, amounts[i], stacks),
-        tick,
-      );
+      this.setBase(modifier.attribute, modified(this.bases[modifier.attribute], modifier, amounts[i], stacks), tick);
   }
 
   add(added: Applied): void {
     const { effect, startTick } = added;
     const stacked = this.stackFor(effect, added.instigator, startTick);
     if (stacked === undefined) {
-      this.applied.push({ ...added });
+      this.applied = [...this.applied, added];
     } else {
       const stacks = Math.min(stacked.stacks + 1, Math.floor(effect.options.maxStacks as number));
-      stacked.endTick = startTick;
-      this.applied.push({ ...added, stacks, firstTick: stacked.firstTick, paidTick: stacked.paidTick });
-      stacked.paidTick = Infinity;
+      const ended = this.applied.map((each) =>
+        each === stacked ? { ...each, endTick: startTick, paidTick: Infinity } : each,
+      );
+      this.applied = [...ended, { ...added, stacks, firstTick: stacked.firstTick, paidTick: stacked.paidTick }];
     }
     if (this.applied.length > MOST_EFFECTS) this.applied = this.lasting(startTick);
   }
@@ -127,18 +142,29 @@ export class Sheet {
     return this.lasting(tick).length < MOST_EFFECTS || this.stackFor(effect, instigator, tick) !== undefined;
   }
 
-  end(isEnding: (applied: Applied) => boolean, tick: number): void {
-    for (const applied of this.lasting(tick)) if (isEnding(applied)) applied.endTick = tick;
+  end(isMeant: (applied: Applied) => boolean, tick: number): void {
+    const isEnding = (applied: Applied): boolean => applied.endTick > tick && isMeant(applied);
+    if (this.applied.some(isEnding))
+      this.applied = this.applied.map((each) => (isEnding(each) ? { ...each, endTick: tick } : each));
   }
 
   addTag(tag: string, times: number): void {
     const count = (this.tags.get(tag) ?? 0) + times;
-    if (count > 0) this.tags.set(tag, count);
-    else this.tags.delete(tag);
+    this.tags = withEntry(this.tags, tag, count > 0 ? count : undefined);
   }
 
-  isDead(applied: readonly Applied[]): boolean {
-    return this.tagCount(DEAD, applied) > 0;
+  setLevel(ability: Ability, level: number | undefined): void {
+    this.levels = withEntry(this.levels, ability, level);
+  }
+
+  setReadyTick(ability: Ability, tick: number | undefined): void {
+    this.readyTicks = withEntry(this.readyTicks, ability, tick);
+  }
+
+  /** Drops what had ended by `tick`. */
+  forget(tick: number): void {
+    this.applied = this.lasting(tick);
+    for (const [ability, readyTick] of this.readyTicks) if (readyTick <= tick) this.setReadyTick(ability, undefined);
   }
 
   private stackFor(effect: Effect, instigator: Applied["instigator"], tick: number): Applied | undefined {
@@ -161,6 +187,10 @@ export function modified(value: number, { operation }: Modifier, amount: number,
   return operation === "add" ? value + amount * stacks : value * amount ** stacks || 0;
 }
 
-export function stacksIn(applied: readonly { effect: Effect; stacks: number }[], effect: Effect): number {
-  return applied.reduce((sum, other) => sum + (other.effect === effect ? other.stacks : 0), 0);
+function withEntry<Key>(map: ReadonlyMap<Key, number>, key: Key, value: number | undefined): ReadonlyMap<Key, number> {
+  if (map.get(key) === value) return map;
+  const changed = new Map(map);
+  if (value === undefined) changed.delete(key);
+  else changed.set(key, value);
+  return changed;
 }

@@ -81,7 +81,7 @@ export class AbilitySystem<V extends Vocabulary = Vocabulary> {
     const entities: Record<string, EntityDefinition> = {};
     for (const [name, definition] of Object.entries(named)) {
       if ("fields" in definition) {
-        if (!Object.hasOwn(definition.fields as object, "abilityState"))
+        if (!Object.hasOwn(definition.fields as object, "abilityAck"))
           throw new TypeError(`${name}: to be an actor, it needs the ability system's fields() among its own`);
         entities[name] = definition;
         this.catalogue.actorTypes.add(definition);
@@ -97,8 +97,9 @@ export class AbilitySystem<V extends Vocabulary = Vocabulary> {
 
   /** @internal */
   attribute(name: string): Attribute {
-    this.checkNames("attribute", [name], []);
-    return this.attributes.get(name) as Attribute;
+    const attribute = this.attributes.get(name);
+    if (attribute === undefined) throw new RangeError(`There is no attribute ${show(name)}`);
+    return attribute;
   }
 
   /** @internal */

@@ -23,6 +23,13 @@ export function isUnder(tag: string, parent: string): boolean {
   return tag.startsWith(parent) && (tag.length === parent.length || tag[parent.length] === ".");
 }
 
+/** The sum of the counts of a tag and those below it. */
+export function countUnder(parent: string, counts: ReadonlyMap<string, number> | undefined): number {
+  let count = 0;
+  if (counts !== undefined) for (const [tag, times] of counts) if (isUnder(tag, parent)) count += times;
+  return count;
+}
+
 export function matches(query: TagQuery, has: (tag: string) => boolean): boolean {
   if (typeof query === "string") return has(query);
   const holds = (part: TagQuery): boolean => matches(part, has);

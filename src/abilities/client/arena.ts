@@ -11,6 +11,7 @@ import type { Ability } from "../ability.ts";
 import type { Actor, Aim, AnyEntity } from "../actor.ts";
 import { Arena } from "../arena.ts";
 import type { Cause } from "../cause.ts";
+import { OWNER_FIELDS } from "../fields.ts";
 import { Handlers } from "../handlers.ts";
 import { type Host, hosts } from "../hosts.ts";
 import type { Notice, SentCue } from "../messages.ts";
@@ -62,12 +63,7 @@ export class ClientArena extends Arena {
   constructor(client: Client, system: AbilitySystem, options: PredictAbilitiesOptions) {
     super(system, client);
     const { AbilityNotice, AbilityCue } = system.messages;
-    const watched = [
-      "abilityState",
-      "abilityAck",
-      "abilityShown",
-      ...[...system.attributes.values()].map(({ field }) => field),
-    ];
+    const watched = [...OWNER_FIELDS, "abilityShown", ...[...system.attributes.values()].map(({ field }) => field)];
     this.client = client;
     this.options = options;
     this.outbox = new Outbox(client, system.messages);
@@ -130,10 +126,10 @@ export class ClientArena extends Arena {
     this.play(cue, occasion);
   }
 
-  hearCue({ cue: name, occasion, predicted }: SentCue): void {
+  hearCue({ cue: name, occasion, near, predicted }: SentCue): void {
     const cue = this.system.catalogue.find(name, Cue);
     if (cue && (predicted?.peer !== this.client.peerId || this.isFirstPlay(predicted.key)))
-      this.play(cue, this.received(occasion));
+      this.play(cue, this.received(occasion), near);
   }
 
   keepUndo(cause: Cause | undefined, result: unknown): void {
@@ -178,9 +174,9 @@ export class ClientArena extends Arena {
     });
   }
 
-  private play(cue: Cue, occasion: Occasion): void {
+  private play(cue: Cue, occasion: Occasion, near?: Vec3): void {
     const about = occasion.target ?? occasion.instigator;
-    const point = occasion.point ?? (about && this.scenery.centreOf(about.entity));
+    const point = occasion.point ?? (about && this.scenery.centreOf(about.entity)) ?? near;
     this.tellUndoably(this.cueHandlers.of(cue), { ...occasion, point });
   }
 

@@ -1,4 +1,5 @@
 import type { Actor } from "../actor.ts";
+import { NOTHING } from "../sheet.ts";
 import type { ClientArena, CueHandler } from "./arena.ts";
 
 /** The lasting cues that are playing on one actor. They follow its state, so they are right whenever it comes into view. */
@@ -15,7 +16,7 @@ export class LastingCues {
 
   update(): void {
     const { arena, actor, playing } = this;
-    const stacks = actor.entity.alive ? actor.shown.stacks : new Map<string, number>();
+    const stacks = (actor.entity.alive ? actor.shown.stacks : undefined) ?? (NOTHING as ReadonlyMap<string, number>);
     for (const [name, results] of playing) {
       if (stacks.has(name)) continue;
       playing.delete(name);

@@ -99,9 +99,10 @@ export class Presence implements Player {
 
   private seat(): void {
     const { arena, actor } = this;
-    const hasState = actor.entity.alive && (actor.entity as unknown as ActorEntity).abilityState !== undefined;
+    const hasState = actor.entity.alive && (actor.entity as unknown as ActorEntity).abilityAck !== undefined;
     if (!hasState) this.unseat();
-    if (!hasState || actor.runner !== undefined) return;
+    // A recording is only watched.
+    if (!hasState || actor.runner !== undefined || arena.client.isPlayback) return;
     if (arena.tickRate === 0) {
       arena.early.add(this);
       return;

@@ -183,7 +183,7 @@ export class ClientRunner extends Runner {
   }
 
   private sendCancel(run: Run): number | undefined {
-    if (run.role !== "predicting" || run.isBereft || this.entity.abilityState === undefined || !this.entity.alive)
+    if (run.role !== "predicting" || run.isBereft || this.entity.abilityAck === undefined || !this.entity.alive)
       return undefined;
     run.isBereft = true;
     return this.send({ verb: "cancel", run: run.id });

@@ -28,12 +28,12 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
     const { levels } = this.runner.sheet;
     checkedAmount(`${ability.name}: its level`, level);
     if (!levels.has(ability)) within("grant: the number of an actor's abilities", levels.size + 1, 0, MOST_ABILITIES);
-    this.runner.change((sheet) => sheet.levels.set(ability, level));
+    this.runner.change((sheet) => sheet.setLevel(ability, level));
   }
 
   /** Takes an ability away, and cancels it. */
   revoke(ability: Ability): void {
-    this.runner.change((sheet) => sheet.levels.delete(ability));
+    this.runner.change((sheet) => sheet.setLevel(ability, undefined));
     this.cancel(ability);
   }
 
@@ -74,7 +74,7 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
 
   /** Makes an ability ready again. */
   resetCooldown(ability: Ability): void {
-    this.runner.change((sheet) => sheet.readyTicks.delete(ability));
+    this.runner.change((sheet) => sheet.setReadyTick(ability, undefined));
   }
 
   raise(event: GameplayEvent, occasion: Occasion<Actor<V>> = {}): void {

@@ -69,12 +69,11 @@ export class ServerArena extends Arena implements Host {
     server.onCommand(AbilityRepeats, (peer, payload) => {
       for (const order of (payload as { orders: Order[] }).orders) this.ordersOf(peer).receive(order, true);
     });
-    server.onTick(() => this.batch(() => this.tick()));
+    server.onTick(() => this.played.size > 0 && this.batch(() => this.tick()));
     server.onAway((peer) => this.abandon(peer));
     server.onLeave((peer) => {
       this.orders.get(peer)?.stop();
       this.orders.delete(peer);
-      this.abandon(peer);
     });
     for (const type of system.catalogue.actorTypes) {
       // Here an error is thrown, and not just reported, so that a save which cannot be read stops the server from starting.
@@ -116,7 +115,7 @@ export class ServerArena extends Arena implements Host {
       | Entity
       | undefined;
     const at = occasion.point ?? (source && this.scenery.poseOf(source)?.position);
-    if (at !== undefined) server.emit(AbilityCue, payload, { at, source });
+    if (at !== undefined) server.emit(AbilityCue, { ...payload, near: occasion.point ? undefined : at }, { at, source });
     else if (source !== undefined) server.sendToViewers(source, AbilityCue, payload);
   }
 
@@ -133,6 +132,7 @@ export class ServerArena extends Arena implements Host {
     const runner = this.runnerOf(actorId);
     if (runner === undefined || (player !== undefined && runner.peer?.id !== peerId)) return undefined;
     if (player === undefined) runner.abandon(false);
+    runner.checkPlayer();
     runner.host = player;
     return runner;
   }
@@ -150,6 +150,7 @@ export class ServerArena extends Arena implements Host {
       return;
     }
     this.behind.add(runner);
+    runner.checkPlayer();
     runner.obey(peer, order);
   }
 
@@ -168,8 +169,8 @@ export class ServerArena extends Arena implements Host {
   objectionTo(attacker: Actor, { ability, level }: Run, hit: Hit): string | undefined {
     for (const rule of this.rules.of("rule")) {
       // A rule that throws refuses the hit.
-      const [verdict] = this.tell([() => ({ reason: rule({ attacker, ability, level, target: hit.actor, hit }) })]);
-      const reason = verdict === undefined ? "rule" : (verdict as { reason?: string }).reason;
+      const verdict = this.attempt(() => ({ reason: rule({ attacker, ability, level, target: hit.actor, hit }) }));
+      const reason = verdict === undefined ? "rule" : verdict.reason;
       if (reason !== undefined) return reason;
     }
     return undefined;
@@ -204,12 +205,9 @@ export class ServerArena extends Arena implements Host {
     for (const runner of this.behind) runner.catchUp();
     this.behind.clear();
     for (const runner of this.played) {
-      if (runner.peer !== undefined) {
-        runner.notePlace();
-      } else {
-        this.played.delete(runner);
-        runner.abandon(false);
-      }
+      runner.checkPlayer();
+      if (runner.peer === undefined) this.played.delete(runner);
+      else runner.notePlace();
     }
   }
 }

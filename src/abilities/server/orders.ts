@@ -61,7 +61,7 @@ export class Orders {
       arena.batch(() => {
         while (waiting.length > 0 && this.isDue(waiting[0])) {
           const order = waiting.shift() as Due;
-          arena.tell([() => arena.obey(peer, order)]);
+          arena.attempt(() => arena.obey(peer, order));
         }
       });
     } finally {

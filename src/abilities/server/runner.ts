@@ -4,13 +4,14 @@ import type { Actor, Aim } from "../actor.ts";
 import { announce, sizeOf } from "../applying.ts";
 import { type Arena, sent } from "../arena.ts";
 import { DEFAULT_CHECKS } from "../checks.ts";
-import { type Ack, type ActorEntity, readSheet, shownOf, writeSheet } from "../fields.ts";
+import { type Ack, type ActorEntity, readSheet, writeSheet } from "../fields.ts";
 import type { Notice } from "../messages.ts";
 import type { Occasion } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
 import type { Answer, Player, Run } from "../run.ts";
 import { type Change, Runner } from "../runner.ts";
-import type { Applied } from "../sheet.ts";
+import type { Applied, Sections } from "../sheet.ts";
+import { UNMARKED } from "../shown.ts";
 import { claimOf, type Hit, type Shot, type Swing } from "../swing.ts";
 import { DEAD } from "../tags.ts";
 import { stanceOf, trace } from "../trace.ts";
@@ -30,9 +31,12 @@ export class ServerRunner extends Runner {
   host: Player | undefined = undefined;
   private readonly entity: Entity & ActorEntity;
   private readonly watch: Watch;
+  private lastPeer: Peer | undefined = undefined;
   private path: Path | undefined = undefined;
   private ack: Omit<Ack, "tick"> = { peer: 0, order: 0 };
-  private isChanged = true;
+  /** What its entity's fields hold. */
+  private written: Sections;
+  private writtenShown = UNMARKED;
   private wasSpent: boolean;
   private launches = 0;
   private dueTick = Infinity;
@@ -42,8 +46,9 @@ export class ServerRunner extends Runner {
     const entity = actor.entity as Entity & ActorEntity;
     super(arena, actor, readSheet(arena.system, entity, arena.tickRate));
     this.entity = entity;
+    this.written = this.sheet.sections;
     // What an activation held ended with its process, and periods that passed while the actor was away are not made up.
-    this.sheet.applied = this.lasting.filter(({ holder }) => holder === 0);
+    if (this.sheet.applied.length > 0) this.sheet.applied = this.lasting.filter(({ holder }) => holder === 0);
     for (const applied of this.sheet.applied) applied.paidTick = this.clock;
     this.wasSpent = this.isSpent && this.sheet.tags.has(DEAD);
     actor.runner = this;
@@ -148,6 +153,17 @@ export class ServerRunner extends Runner {
     });
   }
 
+  /** Lets go of the last player, if there is another now or that one has left. */
+  checkPlayer(): void {
+    const peer = this.peer?.connected ? this.peer : undefined;
+    if (peer === this.lastPeer) return;
+    const hadPlayer = this.lastPeer !== undefined;
+    this.lastPeer = peer;
+    if (!hadPlayer) return;
+    this.abandon(false);
+    this.host = undefined;
+  }
+
   /** Remembers where it stands in this tick. */
   notePlace(): void {
     const { scenery, server } = this.arena;
@@ -169,26 +185,21 @@ export class ServerRunner extends Runner {
     }
     this.takePeriods();
     if (!entity.alive) return;
-    const { now, lasting, peer } = this;
-    for (const [name, base] of sheet.bases) {
-      sheet.setBase(name, base, now);
-      this.isChanged ||= sheet.bases.get(name) !== base;
-    }
+    const { now, peer } = this;
+    // A bound can have moved.
+    for (const name in sheet.bases) sheet.setBase(name, sheet.bases[name], now);
     this.checkLife();
     this.interrupt();
     if (!entity.alive) return;
-    this.forget(now - (peer === undefined ? 0 : arena.ticksOf(MEMORY_SECONDS)));
-    if (this.isChanged) writeSheet(arena.system, entity, sheet, arena.tickRate);
-    this.isChanged = false;
-    entity.abilityShown = shownOf(sheet, this.lasting, arena.tickRate);
-    for (const { name, field } of arena.system.attributes.values())
-      Reflect.set(entity, field, sheet.value(name, this.lasting));
+    sheet.forget(now - (peer === undefined ? 0 : arena.ticksOf(MEMORY_SECONDS)));
+    this.publish();
     if (peer !== undefined) {
       entity.abilityAck = { ...this.ack, tick: now };
       arena.played.add(this);
     }
-    const effectTicks = lasting.map((applied) => Math.min(applied.endTick, this.nextPeriodTick(applied)));
-    this.schedule(Math.min(this.firstDue()?.pause?.untilTick ?? Infinity, ...effectTicks));
+    let dueTick = this.firstDue()?.pause?.untilTick ?? Infinity;
+    for (const applied of this.lasting) dueTick = Math.min(dueTick, applied.endTick, this.nextPeriodTick(applied));
+    this.schedule(dueTick);
     this.watch.report();
   }
 
@@ -198,7 +209,6 @@ export class ServerRunner extends Runner {
 
   protected record(change: Change): void {
     change(this.sheet, this.now);
-    this.isChanged = true;
     this.checkLife();
   }
 
@@ -281,7 +291,6 @@ export class ServerRunner extends Runner {
     const { isSpent } = this;
     if (isSpent === this.wasSpent) return;
     this.wasSpent = isSpent;
-    this.isChanged = true;
     this.sheet.addTag(DEAD, isSpent ? 1 : -1);
   }
 
@@ -297,31 +306,29 @@ export class ServerRunner extends Runner {
   }
 
   private takePeriods(): void {
-    const { arena, actor, sheet } = this;
-    for (const applied of [...sheet.applied]) {
-      const { effect, amounts, stacks } = applied;
-      for (let tick = this.nextPeriodTick(applied); tick <= this.now; tick = this.nextPeriodTick(applied)) {
-        applied.paidTick = tick;
-        const isHalted =
-          !this.entity.alive || (actor.isDead && !effect.options.whileDead) || sheet.isImmuneTo(effect, tick);
-        if (isHalted || !sheet.isWorking(effect, this.lasting)) continue;
-        const magnitude = sizeOf(effect, actor, amounts, stacks) ?? stacks;
-        this.change(() => sheet.execute(effect, amounts, stacks, this.now));
-        announce(arena, effect, {
-          instigator: arena.actors.get(applied.instigator?.id ?? 0),
-          target: actor,
-          magnitude,
-        });
-      }
+    const { arena, actor, sheet, now } = this;
+    // Looked for afresh each time, since a handler can end or stack an effect.
+    const firstDue = (): Applied | undefined => sheet.applied.find((applied) => this.nextPeriodTick(applied) <= now);
+    for (let applied = firstDue(); applied !== undefined; applied = firstDue()) {
+      const { effect, amounts, stacks, instigator } = applied;
+      applied.paidTick = this.nextPeriodTick(applied);
+      const isHalted =
+        !this.entity.alive || (actor.isDead && !effect.options.whileDead) || sheet.isImmuneTo(effect, now);
+      if (isHalted || !sheet.isWorking(effect, this.lasting)) continue;
+      const magnitude = sizeOf(effect, actor, amounts, stacks) ?? stacks;
+      this.change(() => sheet.execute(effect, amounts, stacks, now));
+      announce(arena, effect, { instigator: arena.actors.get(instigator?.id ?? 0), target: actor, magnitude });
     }
   }
 
-  private forget(tick: number): void {
-    const { sheet } = this;
-    const count = sheet.applied.length + sheet.readyTicks.size;
-    sheet.applied = sheet.lasting(tick);
-    for (const [ability, readyTick] of sheet.readyTicks) if (readyTick <= tick) sheet.readyTicks.delete(ability);
-    this.isChanged ||= count !== sheet.applied.length + sheet.readyTicks.size;
+  private publish(): void {
+    const { arena, entity, sheet, shown, lasting } = this;
+    writeSheet(arena.system, entity, sheet, this.written, arena.tickRate);
+    this.written = sheet.sections;
+    if (shown !== this.writtenShown) entity.abilityShown = shown;
+    this.writtenShown = shown;
+    for (const { name, field } of arena.system.attributes.values())
+      Reflect.set(entity, field, sheet.value(name, lasting));
   }
 
   /** One timer for each actor, so that all which waits costs nothing in a tick. */
