@@ -236,9 +236,15 @@ describe("a claim must fall in its swing's window", () => {
     const point = fc.oneof(fc.record({ x: part, y: part, z: part }), fc.constantFrom(at(0, 0), at(0, -1), at(0, -30)));
     const name = fc.constantFrom(undefined, "", "Attack", "Damage", "Posts");
     const hits = fc.array(fc.record({ kind: name, id: number, shape: fc.nat(2), point }), { maxLength: 4 });
-    const claim = fc.record({ origin: point, direction: point, point, shownTime: number, hits }, { requiredKeys: ["hits"] });
+    const claim = fc.record(
+      { origin: point, direction: point, point, shownTime: number, hits },
+      { requiredKeys: ["hits"] },
+    );
     const verb = fc.constantFrom("activate", "yes", "no", "cancel", "sync");
-    const faults = fc.sample(fc.record({ verb, tick: number, ability: name, wait: fc.nat(1), claim }, { requiredKeys: [] }), { seed: 3, numRuns: 200 });
+    const faults = fc.sample(
+      fc.record({ verb, tick: number, ability: name, wait: fc.nat(1), claim }, { requiredKeys: [] }),
+      { seed: 3, numRuns: 200 },
+    );
     tamper(client, (order) => {
       const { claim: changes, ...rest } = order.claim ? (faults.pop() ?? {}) : {};
       return { ...order, ...rest, claim: order.claim && { ...order.claim, ...changes } };

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { connectLocal, createServer, defineGame } from "wildwire";
 import { predictAbilities, serveAbilities } from "wildwire/abilities";
+import { createRecorder, openPlayback } from "wildwire/recording";
 import { at, duel, rules, tamper } from "./support/duel.ts";
 
 /** A combo of three steps, each of which activates a hit check whose hits trigger a further ability. */
@@ -51,7 +52,7 @@ function flow(options) {
     }
     scene.frames(2);
   };
-  return { ...scene, ...definitions, wolf, hurts, sparks, parts, pressThrice };
+  return { ...base, ...scene, ...definitions, wolf, hurts, sparks, parts, pressThrice };
 }
 
 const count = (list, item) => list.filter((each) => each === item).length;
@@ -141,6 +142,24 @@ describe("the combo, its hit check and what that triggers", () => {
     me.activate(Combo);
     frames(2);
     expect([wolf.attribute("health"), refusals[0]]).toEqual([100, "not-granted"]);
+  });
+
+  test("a recording of the attacker shows its timeline and its cues", () => {
+    const recorder = createRecorder();
+    const { game, combat, hero, me, pressThrice, Spark } = flow({ recorder });
+    pressThrice(me);
+    const playback = openPlayback(game, recorder.save(), { paused: true });
+    const abilities = predictAbilities(playback.client, combat);
+    const sparks = [];
+    let playedFrames = 0;
+    abilities.onCue(Spark, ({ magnitude }) => sparks.push(magnitude));
+    for (let frame = 0; frame < 400; frame++) {
+      playback.step(1 / 60);
+      playback.client.frame();
+      if (abilities.find(hero)?.playing) playedFrames++;
+    }
+    expect(sparks).toEqual([10, 20, 30]);
+    expect(playedFrames).toBeGreaterThan(80);
   });
 
   test("a combo stops after the step that no press follows, and others see its timeline", () => {

@@ -244,13 +244,17 @@ describe("cues", () => {
       return { Boom, Shout: combat.ability({ run: (shout) => shout.cue(Boom) }) };
     });
     const heard = [];
-    for (const x of [50, 230, 400]) join(at(x, 0)).abilities.onCue(Boom, ({ instigator, point }) => heard.push([x, instigator?.id, point.x]));
+    for (const x of [50, 230, 400])
+      join(at(x, 0)).abilities.onCue(Boom, ({ instigator, point }) => heard.push([x, instigator?.id, point.x]));
     for (const isHidden of [false, true]) {
       hero.entity.net.hidden = isHidden;
       me.activate(Shout);
       frames(1);
     }
-    expect(heard).toEqual([[50, hero.id, 0], [230, undefined, 0]]);
+    expect(heard).toEqual([
+      [50, hero.id, 0],
+      [230, undefined, 0],
+    ]);
   });
 });
 

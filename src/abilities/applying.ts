@@ -45,7 +45,7 @@ export function applyEffect(arena: Arena, effect: Effect, target: Actor, applica
   return true;
 }
 
-/** How much an effect changes its first attribute, before clamping. */
+/** @internal How much an effect changes its first attribute, before clamping. */
 export function sizeOf(
   { modifiers: [first] }: Effect,
   target: Actor,
@@ -57,7 +57,7 @@ export function sizeOf(
   return Math.min(Number.MAX_SAFE_INTEGER, Math.abs(modified(base, first, amounts[0], stacks) - base));
 }
 
-/** Plays an effect's cue and raises its event. */
+/** @internal Plays an effect's cue and raises its event. */
 export function announce(arena: Arena, { options }: Effect, occasion: Occasion & { readonly target: Actor }): void {
   const { cue, raises } = options;
   if (cue === undefined && raises === undefined) return;

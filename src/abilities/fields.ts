@@ -75,6 +75,7 @@ export interface ActorEntity {
   abilityShown: Shown;
 }
 
+/** @internal */
 export function actorFields({ attributes, tags, catalogue }: AbilitySystem, defaults: ActorDefaults): object {
   const initialOf = ({ name, initial }: Attribute): number =>
     checkedAmount(name, defaults.attributes?.[name] ?? initial);
@@ -127,7 +128,7 @@ function currentField({ condition, within }: Attribute, initial: number): object
   return within === undefined ? limited : limited.within(within);
 }
 
-/** Throws for a name that the system does not have, or an effect that has changed its shape, as after a load. */
+/** @internal Throws for a name that the system does not have, or an effect that has changed its shape, as after a load. */
 export function readSheet({ attributes, catalogue }: AbilitySystem, entity: ActorEntity, tickRate: number): Sheet {
   const { abilityBases, abilitySecrets: secrets } = entity;
   const tickOf = (seconds: number): number => Math.round(seconds * tickRate);
@@ -152,7 +153,7 @@ export function readSheet({ attributes, catalogue }: AbilitySystem, entity: Acto
   });
 }
 
-/** Writes the sections of `sheet` that are not the ones that were last `written`. */
+/** @internal Writes the sections of `sheet` that are not the ones that were last `written`. */
 export function writeSheet(
   { attributes }: AbilitySystem,
   entity: ActorEntity,

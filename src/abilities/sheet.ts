@@ -109,7 +109,8 @@ export class Sheet implements Sections {
     if (base !== this.bases[name]) this.bases = { ...this.bases, [name]: base };
   }
 
-  isWorking({ options }: Effect, applied: readonly Applied[]): boolean {
+  isWorking(effect: Effect, applied: readonly Applied[]): boolean {
+    const { options } = effect;
     return options.while === undefined || this.has(options.while, applied);
   }
 
@@ -118,8 +119,8 @@ export class Sheet implements Sections {
   }
 
   /** Changes base values, as an instant effect or a period does. */
-  execute({ modifiers }: Effect, amounts: readonly number[], stacks: number, tick: number): void {
-    for (const [i, modifier] of modifiers.entries())
+  execute(effect: Effect, amounts: readonly number[], stacks: number, tick: number): void {
+    for (const [i, modifier] of effect.modifiers.entries())
       this.setBase(modifier.attribute, modified(this.bases[modifier.attribute], modifier, amounts[i], stacks), tick);
   }
 

@@ -26,7 +26,11 @@ export function rules(options = {}) {
 }
 
 /** A server with these definitions and one player at the origin, who is granted those named in `grants`. */
-export function duel({ combat, Fighter, Damage }, definitions, { grants = [], more = [], host, ...network } = {}) {
+export function duel(
+  { combat, Fighter, Damage },
+  definitions,
+  { grants = [], more = [], host, recorder, ...network } = {},
+) {
   const game = defineGame(combat.define({ Fighter, Damage, ...definitions }), ...more);
   const net = simulate(game, { roundTripMs: 200, ...network });
   const { server } = net;
@@ -41,7 +45,7 @@ export function duel({ combat, Fighter, Damage }, definitions, { grants = [], mo
   };
   const spawn = (position, options) => world.of(server.spawn(Fighter, { position }, options));
   const join = (position = at(0, 0), options = {}) => {
-    const client = net.join();
+    const client = net.join({ recorder });
     let aim: unknown;
     const aimAt = (next) => {
       aim = next;

@@ -115,7 +115,8 @@ export class ServerArena extends Arena implements Host {
       | Entity
       | undefined;
     const at = occasion.point ?? (source && this.scenery.poseOf(source)?.position);
-    if (at !== undefined) server.emit(AbilityCue, { ...payload, near: occasion.point ? undefined : at }, { at, source });
+    if (at !== undefined)
+      server.emit(AbilityCue, { ...payload, near: occasion.point ? undefined : at }, { at, source });
     else if (source !== undefined) server.sendToViewers(source, AbilityCue, payload);
   }
 
