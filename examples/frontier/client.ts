@@ -8,6 +8,7 @@ import { addCombat } from "./combat/client.ts";
 import { showCreatures } from "./creatures/client.ts";
 import { showFarms } from "./farms/client.ts";
 import { showForest } from "./forest/client.ts";
+import { showFort } from "./fort/client.ts";
 import { game, SOCKET_PATH } from "./game.ts";
 import { showGoals } from "./goals/client.ts";
 import { showHotbar } from "./items/client.ts";
@@ -43,6 +44,7 @@ async function play(client: Client): Promise<void> {
   showMeadow(stage);
   showHotbar(stage);
   showYard(stage);
+  showFort(stage);
   showCreatures(stage);
   showShadows(stage);
   showChests(stage);

@@ -6,6 +6,7 @@ import { fighting } from "./combat/shared.ts";
 import { creatures } from "./creatures/shared.ts";
 import { farms } from "./farms/shared.ts";
 import { Forest, forest, Plants } from "./forest/shared.ts";
+import { fort } from "./fort/shared.ts";
 import { goals } from "./goals/shared.ts";
 import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
@@ -30,6 +31,7 @@ export const game = defineGame(
   quests,
   fighting,
   yard,
+  ...fort,
   forest,
   Forest.definitions,
   combat.define({ Plants }),

@@ -9,6 +9,7 @@ import { addCombat } from "./combat/server.ts";
 import { addCreatures } from "./creatures/server.ts";
 import { addFarms } from "./farms/server.ts";
 import { addForest, type Difficulty } from "./forest/server.ts";
+import { addFort } from "./fort/server.ts";
 import { game } from "./game.ts";
 import { Ledger } from "./items/ledger.ts";
 import { addHands } from "./items/server.ts";
@@ -63,6 +64,7 @@ export async function createWorld({
   addPlayers(world);
   addCombat(world);
   addCrates(world);
+  addFort(world);
   addHands(world);
   addChests(world);
   addFarms(world);

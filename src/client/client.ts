@@ -185,13 +185,13 @@ export class Client implements Endpoint {
     return this.serverTime + this.roundTripMs / 2000;
   }
 
-  /** The server time at which the controlled entity and moving platforms are drawn; `serverTime` without prediction. */
+  /** The server time at which the controlled entity and moving platforms are drawn; `actionTime` without prediction. */
   get predictedTime(): number {
     for (const overlay of this.overlays) {
       const time = overlay.drawnTime?.();
       if (time !== undefined) return time;
     }
-    return this.serverTime;
+    return this.actionTime;
   }
 
   /** The server's ticks a second, or 0 until it has answered. */

@@ -67,6 +67,8 @@ export interface Break {
 const REST_SECONDS = 1;
 /** A change can reach a client this much later than the state of its tick, when it has to be sent again. */
 const RESEND_SECONDS = 0.5;
+/** A frame shows a platform between two steps. These are tried in turn, the likeliest first. */
+const DRAWN_TICKS_BEHIND = [0.5, 0, 1, -0.5, 1.5];
 const LONGEST_CHANGE_BYTES = 64;
 
 /** What a structure needs only while things are happening to it. */
@@ -212,11 +214,15 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     if (!this.server.explain(peer, structure.entity).relevant) return "unseen";
     const { grid, cells, type } = structure;
     const past = this.active.get(structure)?.past ?? new RecentPast();
-    const seen = type.rules.poseAt ? this.colliderPose(structure, actionTime) : past.poseAt(shownTime);
-    const claimed = toCells(grid, seen ?? this.fieldPose(structure), point);
-    if (!(distanceBetween(claimed, ZERO) < 1e6)) return "missed";
-    const found = past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
-    return found ? toWorld(grid, this.shownPose(structure), found) : "missed";
+    const poses = type.rules.poseAt
+      ? DRAWN_TICKS_BEHIND.map((ticks) => this.colliderPose(structure, actionTime - ticks / this.server.settings.tickRate))
+      : [past.poseAt(shownTime) ?? this.fieldPose(structure)];
+    for (const seen of poses) {
+      const claimed = toCells(grid, seen, point);
+      const found = distanceBetween(claimed, ZERO) < 1e6 && past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
+      if (found) return toWorld(grid, this.shownPose(structure), found);
+    }
+    return "missed";
   }
 
   /** @internal */

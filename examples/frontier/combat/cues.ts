@@ -1,36 +1,16 @@
-import {
-  BoxGeometry,
-  DoubleSide,
-  Mesh,
-  MeshBasicMaterial,
-  type Object3D,
-  RingGeometry,
-  Vector3,
-  type Vector3Like,
-} from "three";
+import { BoxGeometry, DoubleSide, Mesh, MeshBasicMaterial, RingGeometry, Vector3, type Vector3Like } from "three";
 import { CSS2DObject } from "three/addons/renderers/CSS2DRenderer.js";
 import type { ClientActor } from "wildwire/abilities";
 import { Boss } from "../creatures/shared.ts";
 import { Player } from "../players/shared.ts";
 import { Burst, type BurstStyle, PUFF, SPARKS } from "../stage/burst.ts";
 import { make } from "../stage/elements.ts";
+import type { Flash } from "../stage/flashes.ts";
 import type { Stage } from "../stage/stage.ts";
 import { GroundRing } from "./rings.ts";
 import type { Combat } from "./rules.ts";
 import { BLIGHT_METRES, Bubbles, Impact, Quake, Spores, STOMP_METRES, Sting, Tracer, Whoosh } from "./shared.ts";
 
-/** Something that is drawn for a while. `age` runs from 0 to 1. */
-interface Flash {
-  readonly object: Object3D;
-  readonly seconds: number;
-  animate(age: number): void;
-  release?(): void;
-}
-
-/** A hidden tab gets cues but no frames to clear them. */
-const MAX_FLASHES = 96;
-/** Beyond this a burst stops shrinking with distance, or a far one would be smaller than a pixel. */
-const TRUE_SIZE_METRES = 60;
 const NUMBER_METRES = 50;
 const VENOM = new MeshBasicMaterial({ color: 0xb05cff, fog: false });
 const CLOUD: BurstStyle = { material: VENOM, grainMetres: 0.35, spreadMetres: BLIGHT_METRES, fallMetres: -1.5 };
@@ -41,33 +21,9 @@ const SHAFT = new BoxGeometry(0.05, 0.05, 1).translate(0, 0, 0.5);
 const SHOULDER = new Vector3(0.3, 1.4, 0);
 
 /** Draws the cues of combat, whether or not this client sees who caused them. */
-export function showCues({ client, scene, camera, abilities }: Stage): void {
-  const bornAtMs = new Map<Flash, number>();
+export function showCues({ client, scene, camera, abilities, flashes }: Stage): void {
+  const { show, burst } = flashes;
   const fumes = new Map<Burst, ClientActor<Combat>>();
-
-  /** Returns what takes it away early, as when its hit is refused. */
-  function show(...flashes: Flash[]): () => void {
-    for (const flash of flashes) {
-      if (bornAtMs.size >= MAX_FLASHES) end([...bornAtMs.keys()][0]);
-      bornAtMs.set(flash, performance.now());
-      flash.animate(0);
-      scene.add(flash.object);
-    }
-    return () => flashes.forEach(end);
-  }
-
-  function end(flash: Flash): void {
-    if (!bornAtMs.delete(flash)) return;
-    flash.object.removeFromParent();
-    flash.release?.();
-  }
-
-  function burst(style: BurstStyle, point: Vector3Like): Flash {
-    const object = new Burst(style);
-    object.position.copy(point);
-    object.scale.setScalar(Math.max(1, camera.position.distanceTo(point) / TRUE_SIZE_METRES));
-    return { object, seconds: 0.9, animate: (age) => object.animate(age), release: () => object.dispose() };
-  }
 
   function number(damage: number, point: Vector3Like, kind: string): Flash[] {
     if (camera.position.distanceTo(point) > NUMBER_METRES) return [];
@@ -134,11 +90,6 @@ export function showCues({ client, scene, camera, abilities }: Stage): void {
   });
 
   client.onFrame(() => {
-    for (const [flash, atMs] of bornAtMs) {
-      const age = (performance.now() - atMs) / (1000 * flash.seconds);
-      if (age < 1) flash.animate(age);
-      else end(flash);
-    }
     for (const [object, { entity, centre }] of fumes) {
       if (centre !== undefined) object.position.copy(centre);
       object.scale.setScalar(entity.is(Boss) ? 4 : 1);

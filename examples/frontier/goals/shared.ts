@@ -1,6 +1,6 @@
 import { entity, type GameDefinitions, t, type Vec3 } from "wildwire";
 import { nearCamp } from "../land/space.ts";
-import { CAMP, DEN, LAIR } from "../land/terrain.ts";
+import { CAMP, DEN, FORT, LAIR } from "../land/terrain.ts";
 
 const DEEDS = ["fell", "gather", "sell", "build", "wolf", "wire", "topple", "giant"] as const;
 
@@ -56,7 +56,8 @@ export const GOALS: readonly Goal[] = [
     count: 1,
     coins: 60,
     title: "Topple the fort's tower",
-    hint: "Buy a gun or grenades, and shoot away its base.",
+    hint: "Buy a gun or grenades, and shoot away its four piers.",
+    position: nearCamp(FORT.x - CAMP.x, FORT.z - CAMP.z),
   },
   {
     deed: "giant",

@@ -1,5 +1,6 @@
 import type { BufferGeometry } from "three";
 import { BOW } from "../combat/shared.ts";
+import { GRENADE, GUN } from "../fort/shared.ts";
 import { box, cone, join, lump, pair, TIMBER } from "../stage/shapes.ts";
 import { AXE, type Item, SICKLE, WIRING_TOOL } from "./shared.ts";
 
@@ -29,6 +30,15 @@ function makeShape(item: Item): BufferGeometry {
       box(0xfff6e6, [0.015, 1.34, 0.015], [0, 0, 0.26]),
     );
   }
+  if (item === GUN) {
+    return join(
+      box(TIMBER, [0.08, 0.16, 0.5], [0, 0, 0.05]),
+      box(color, [0.06, 0.06, 0.85], [0, 0.09, -0.4]),
+      box(TIMBER, [0.07, 0.2, 0.08], [0, -0.14, 0.08], -0.3),
+    );
+  }
+  if (item === GRENADE)
+    return join(lump(color, [0.24, 0.28, 0.24], [0, 0, 0]), box(0x7d868f, [0.07, 0.1, 0.07], [0, 0.15, 0]));
   if (item === SICKLE) {
     return join(
       box(TIMBER, [0.07, 0.7, 0.07], [0, 0.2, 0]),

@@ -7,10 +7,11 @@ import { CELL_METRES, heightAt } from "./terrain.ts";
 
 /** Several seconds' sprint, which is ample time to load a tile. */
 const SOLID_METRES = 40;
+export const GRAVITY = 20;
 
 /** All that a character can stand on or bump into. The server and each client build the same. */
 export async function createSolids(side: Server | Client): Promise<Physics> {
-  const physics = await createPhysics(createTiles(side, grid, { radiusMetres: SOLID_METRES }), { gravity: 20 });
+  const physics = await createPhysics(createTiles(side, grid, { radiusMetres: SOLID_METRES }), { gravity: GRAVITY });
   physics.addTerrain({ heightAt, cellMetres: CELL_METRES });
   physics.addStatic((tile) => STONEWORK.filter(({ position }) => grid.tileAt(position).id === tile.id));
   physics.addPlatform({ shape: { box: FERRY_SIZE }, poseAt: ferryAt });

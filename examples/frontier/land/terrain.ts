@@ -10,8 +10,10 @@ export const CAMP = { x: -84, z: -58, radiusMetres: 36 };
 export const LAIR = { x: CAMP.x + 6, z: CAMP.z - 56, radiusMetres: 24 };
 /** The clearing south of the camp where the nearest wolves live. */
 export const DEN = { x: CAMP.x + 5, z: CAMP.z + 58, radiusMetres: 14 };
+/** The clearing south-east of the camp where the fort stands. */
+export const FORT = { x: CAMP.x + 44, z: CAMP.z + 60, radiusMetres: 20 };
 /** No forest grows in these. A save is refused if it has anything felled in a tile where they have changed. */
-export const CLEARINGS = [CAMP, LAIR, DEN];
+export const CLEARINGS = [CAMP, LAIR, DEN, FORT];
 
 const SEA_BED_Y = -8;
 const COAST_METRES = 70;

@@ -14,6 +14,7 @@ import { ownPlayer } from "../players/own-player.ts";
 import { type Player, Walk } from "../players/shared.ts";
 import { FollowCamera } from "./camera.ts";
 import { Compass } from "./compass.ts";
+import { Flashes } from "./flashes.ts";
 import { Menus } from "./menus.ts";
 import { Screen } from "./screen.ts";
 
@@ -27,6 +28,7 @@ export interface Stage {
   readonly abilities: ClientAbilities<Combat>;
   readonly prediction: Prediction<typeof Walk>;
   readonly characters: ObjectMirror<typeof Player, Character>;
+  readonly flashes: Flashes;
   readonly menus: Menus;
   readonly compass: Compass;
 }
@@ -56,6 +58,7 @@ export async function createStage(client: Client): Promise<Stage> {
     abilities,
     prediction,
     characters,
+    flashes: new Flashes(client, scene, camera),
     menus,
     compass: new Compass(client, view),
   };

@@ -1,0 +1,133 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { Debris } from "wildwire/destruction";
+import { listen } from "wildwire/node";
+import { GRENADE, GUN, Rampart, Tower } from "../../examples/frontier/fort/shared.ts";
+import { SOCKET_PATH } from "../../examples/frontier/game.ts";
+import { FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
+import { Player } from "../../examples/frontier/players/shared.ts";
+import { servePage } from "../../examples/frontier/serve-page.ts";
+import { createWorld } from "../../examples/frontier/world.ts";
+import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
+import { comesToRest, placeOf, watchScene } from "./support/frontier.ts";
+
+const inFort = (east, south) => ({ x: FORT.x + east, y: heightAt(FORT.x + east, FORT.z + south), z: FORT.z + south });
+
+/** Runs in the page. It counts and sums the corners of what is drawn for the entity at a place, whatever their order. */
+function shapeAt({ x, z }) {
+  const group = window.scene.children.find((child) => child.isGroup && Math.hypot(child.position.x - x, child.position.z - z) < 0.01);
+  const shape = { corners: 0, sum: 0 };
+  group?.traverseVisible(({ geometry }) => {
+    if (!geometry) return;
+    const { position } = geometry.attributes;
+    const count = Math.min(geometry.drawRange.count, geometry.index?.count ?? position.count);
+    for (let i = 0; i < count; i++) {
+      const at = geometry.index?.getX(i) ?? i;
+      shape.corners++;
+      shape.sum += Math.round(1000 * Math.abs(position.getX(at) + 3 * position.getY(at) + 7 * position.getZ(at)));
+    }
+  });
+  return shape;
+}
+
+/** Runs in the page. Without a locked pointer the camera ignores the mouse. */
+function turnCamera({ right, down }) {
+  Object.defineProperty(document, "pointerLockElement", { value: document.body, configurable: true });
+  dispatchEvent(new MouseEvent("mousemove", { movementX: right, movementY: down }));
+  delete document.pointerLockElement;
+}
+
+/** Frontier in this process, so that the test can arm its players and put them at the fort. */
+async function siege() {
+  const httpServer = createServer();
+  const vite = await servePage(httpServer, "127.0.0.1");
+  await once(httpServer.listen(0, "127.0.0.1"), "listening");
+  const server = await createWorld({ creatureCount: 16 });
+  const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH });
+  onTestFinished(async () => {
+    await Promise.all([listener.close(), vite.close()]);
+    httpServer.close().closeAllConnections();
+  });
+  const browser = await launchChromium();
+  let uid = 10_000;
+  async function join(name, position) {
+    const stop = server.onJoin(({ viewTarget: player }) => {
+      player.bag.push({ item: GUN, amount: 1, uid: ++uid }, { item: GRENADE, amount: 10, uid: ++uid });
+      server.teleport(player, position);
+      stop();
+    });
+    const page = await browser.open(`http://127.0.0.1:${httpServer.address().port}/?name=${name}`, watchScene);
+    await eventually(() => placeOf(page, name)).toBeDefined();
+    await page.keyboard.press("h");
+    return [page, server.query(Player).find((player) => player.name === name)];
+  }
+  return { server, browser, join };
+}
+
+test("a wall blocks a player, is shot, lets the player through, and looks the same to a late joiner", async () => {
+  const { server, browser, join } = await siege();
+  const [wall] = server.query(Rampart).filter(({ position }) => position.z > FORT.z + 9);
+  const viewpoint = inFort(5.2, 13);
+  const [ada, player] = await join("Ada", viewpoint);
+  await eventually(async () => (await ada.evaluate(shapeAt, { ...wall.position })).corners).toBeGreaterThan(0);
+  const whole = await ada.evaluate(shapeAt, { ...wall.position });
+
+  await ada.keyboard.down("w");
+  await eventually(() => player.position.z - wall.position.z).toBeLessThan(0.7);
+  await comesToRest("Ada", ada);
+  await screenshot(ada, "frontier-fort-blocked");
+  await ada.keyboard.up("w");
+  expect((await placeOf(ada, "Ada")).z - wall.position.z).toBeCloseTo(0.57, 1);
+
+  server.teleport(player, viewpoint);
+  await comesToRest("Ada", ada);
+  await ada.keyboard.press("2");
+  await eventually(() => ada.textContent(".slot.chosen .label")).toBe("Gun");
+  const hits = [];
+  server.onChange(Rampart, "damageChecksum", (_wall, checksum) => hits.push(checksum));
+  for (const [right, down] of [[0, -50], [-60, 0], [0, 60], [60, 0], [0, 55], [-60, 0], [0, 40], [60, 0]]) {
+    const before = await ada.evaluate(shapeAt, { ...wall.position });
+    await ada.evaluate(turnCamera, { right, down });
+    await comesToRest("Ada", ada);
+    await ada.keyboard.press("q");
+    await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(before);
+  }
+  await ada.evaluate(turnCamera, { right: 0, down: -105 });
+  await comesToRest("Ada", ada);
+  await screenshot(ada, "frontier-fort-shot");
+
+  server.teleport(player, inFort(5.7, 13));
+  await comesToRest("Ada", ada);
+  await ada.keyboard.down("w");
+  await eventually(() => player.position.z - wall.position.z).toBeLessThan(-3);
+  await ada.keyboard.up("w");
+  await screenshot(ada, "frontier-fort-through");
+
+  const holed = await ada.evaluate(shapeAt, { ...wall.position });
+  await ada.close();
+  const [bob, sapper] = await join("Bob", viewpoint);
+  await eventually(() => bob.evaluate(shapeAt, { ...wall.position })).toEqual(holed);
+  expect(holed.corners).toBeGreaterThan(whole.corners);
+  await screenshot(bob, "frontier-fort-late");
+  await bob.keyboard.press("k");
+  await comesToRest("Bob", bob);
+  await screenshot(bob, "frontier-fort-boxes");
+  await bob.keyboard.press("k");
+
+  server.teleport(sapper, inFort(-0.8, 7.5));
+  await bob.keyboard.press("3");
+  await eventually(() => bob.textContent(".slot.chosen .label")).toBe("Grenade");
+  await bob.evaluate(turnCamera, { right: 0, down: 50 });
+  await eventually(async () => {
+    await bob.keyboard.press("q");
+    return server.count(Debris);
+  }).toBeGreaterThan(0);
+  server.teleport(sapper, inFort(-5, 16));
+  await bob.evaluate(turnCamera, { right: 100, down: -120 });
+  await screenshot(bob, "frontier-fort-falling");
+  await comesToRest("Bob", bob);
+  await screenshot(bob, "frontier-fort-fallen");
+  expect(server.query(Tower)[0].damageChecksum).not.toBe(0);
+  expect(browser.errors).toEqual([]);
+});
