@@ -1,11 +1,11 @@
 import type { Server as HttpServer } from "node:http";
 import { join } from "node:path";
-import { createServer, defaultClientConditions } from "vite";
+import { createServer, defaultClientConditions, type ViteDevServer } from "vite";
 
 const CHECKOUT = join(import.meta.dirname, "../..");
 
 /** Serves the client from its source, and reloads the page when that is edited. */
-export async function servePage(httpServer: HttpServer, host: string): Promise<void> {
+export async function servePage(httpServer: HttpServer, host: string): Promise<ViteDevServer> {
   const vite = await createServer({
     root: import.meta.dirname,
     cacheDir: join(CHECKOUT, "node_modules/.vite/frontier"),
@@ -20,4 +20,5 @@ export async function servePage(httpServer: HttpServer, host: string): Promise<v
     },
   });
   httpServer.on("request", vite.middlewares);
+  return vite;
 }

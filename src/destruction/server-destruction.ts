@@ -215,11 +215,14 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const { grid, cells, type } = structure;
     const past = this.active.get(structure)?.past ?? new RecentPast();
     const poses = type.rules.poseAt
-      ? DRAWN_TICKS_BEHIND.map((ticks) => this.colliderPose(structure, actionTime - ticks / this.server.settings.tickRate))
+      ? DRAWN_TICKS_BEHIND.map((ticks) =>
+          this.colliderPose(structure, actionTime - ticks / this.server.settings.tickRate),
+        )
       : [past.poseAt(shownTime) ?? this.fieldPose(structure)];
     for (const seen of poses) {
       const claimed = toCells(grid, seen, point);
-      const found = distanceBetween(claimed, ZERO) < 1e6 && past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
+      const found =
+        distanceBetween(claimed, ZERO) < 1e6 && past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
       if (found) return toWorld(grid, this.shownPose(structure), found);
     }
     return "missed";

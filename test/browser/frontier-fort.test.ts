@@ -16,7 +16,9 @@ const inFort = (east, south) => ({ x: FORT.x + east, y: heightAt(FORT.x + east, 
 
 /** Runs in the page. It counts and sums the corners of what is drawn for the entity at a place, whatever their order. */
 function shapeAt({ x, z }) {
-  const group = window.scene.children.find((child) => child.isGroup && Math.hypot(child.position.x - x, child.position.z - z) < 0.01);
+  const group = window.scene.children.find(
+    (child) => child.isGroup && Math.hypot(child.position.x - x, child.position.z - z) < 0.01,
+  );
   const shape = { corners: 0, sum: 0 };
   group?.traverseVisible(({ geometry }) => {
     if (!geometry) return;
@@ -86,14 +88,23 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await eventually(() => ada.textContent(".slot.chosen .label")).toBe("Gun");
   const hits = [];
   server.onChange(Rampart, "damageChecksum", (_wall, checksum) => hits.push(checksum));
-  for (const [right, down] of [[0, -50], [-60, 0], [0, 60], [60, 0], [0, 55], [-60, 0], [0, 40], [60, 0]]) {
+  for (const [right, down] of [
+    [0, -50],
+    [-60, 0],
+    [0, 60],
+    [60, 0],
+    [0, 55],
+    [-60, 0],
+    [0, 52],
+    [60, 0],
+  ]) {
     const before = await ada.evaluate(shapeAt, { ...wall.position });
     await ada.evaluate(turnCamera, { right, down });
     await comesToRest("Ada", ada);
     await ada.keyboard.press("q");
     await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(before);
   }
-  await ada.evaluate(turnCamera, { right: 0, down: -105 });
+  await ada.evaluate(turnCamera, { right: 0, down: -117 });
   await comesToRest("Ada", ada);
   await screenshot(ada, "frontier-fort-shot");
 

@@ -4,12 +4,13 @@ import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
 import { startProgram } from "./program.ts";
 
 /** Runs in the page. three.js announces its scenes to developer tools, which shows a test just what is drawn. */
-function watchScene() {
+export function watchScene() {
   window.__THREE_DEVTOOLS__ = new EventTarget();
   window.trails = {};
   window.questBar = [];
   window.__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: scene }) => {
     if (!scene.isScene) return;
+    window.scene ??= scene;
     scene.onAfterRender = (_renderer, _scene, camera) => {
       const value = document.getElementById("quest-bar")?.value ?? 0;
       if (value !== window.questBar.at(-1)) window.questBar.push(value);
