@@ -14,6 +14,7 @@ import { Destruction } from "./destruction.ts";
 import { Fetches } from "./fetches.ts";
 import { applyHit } from "./hits.ts";
 import { Listeners } from "./listeners.ts";
+import { RecordedFetches } from "./recorded-fetches.ts";
 import { CellBits } from "./rows.ts";
 import type { Sight, SightHandlers, Sights } from "./sights.ts";
 import { unpackPiece } from "./snapshots.ts";
@@ -57,7 +58,7 @@ class ClientStructure extends Structure<ClientDestructibleEntity> {
 /** Keeps a client's copy of the destructibles in view. */
 export class ClientDestruction extends Destruction<ClientDestructibleEntity, ClientStructure> implements Sights {
   readonly client: Client;
-  private readonly fetches: Fetches;
+  private readonly fetches: Fetches | RecordedFetches;
   private readonly watchers = new Listeners<SightHandlers>();
   /** What the watchers are still to be told. They hear only once the state is whole, so that what they throw harms nothing. */
   private readonly news: ((handlers: SightHandlers) => unknown)[] = [];
@@ -79,7 +80,7 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
     this.client = client;
     this.maxCrumbs = setting("maxCrumbs", options.maxCrumbs, 128, 0, 65_536);
     this.crumbSeconds = setting("crumbSeconds", options.crumbSeconds, 2.5, 0, 3600);
-    this.fetches = new Fetches(client);
+    this.fetches = client.isPlayback ? new RecordedFetches(client) : new Fetches(client);
     if (colliders) colliders.isReady = ({ sight }) => sight !== undefined;
     const telling =
       <Args extends unknown[]>(handle: (...args: Args) => void) =>

@@ -148,8 +148,8 @@ export const CellChanges = event({
   check: t.int({ min: 0, max: MAX_CHECK }),
 });
 export const FetchCells = command({ target: t.ref(), ticket });
-/** Marks the place among the changes at which a snapshot was taken. Without `parts`, it is refused. */
-export const CellsComing = event({ ticket, parts: t.optional(t.int({ min: 0, max: 0xffff })) });
+/** Marks the place among the changes at which a snapshot was taken. Without `parts`, it is refused. `target` is for playbacks. */
+export const CellsComing = event({ target: t.ref(), ticket, parts: t.optional(t.int({ min: 0, max: 0xffff })) });
 export const CellSnapshot = stream(
   { ticket, brick: t.int({ min: 0, max: 0xffff }), bytes: t.bytes({ maxLength: 16_384 }) },
   { maxOpen: MAX_OPEN_FETCHES },

@@ -380,7 +380,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const piece = target && this.pieces?.all.get(target);
     const isSeen =
       piece !== undefined || (structure !== undefined && this.server.explain(peer, structure.entity).relevant);
-    const fetch = this.snapshots.admit(peer, ticket, isSeen);
+    const fetch = this.snapshots.admit(peer, ticket, isSeen ? target : undefined);
     if (fetch && structure) this.snapshots.enqueue(structure, fetch);
     if (!fetch || !piece) return;
     piece.packed ??= packPiece(this.types.indexOf(piece.type), piece.type, piece.cells);

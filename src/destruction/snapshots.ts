@@ -1,4 +1,4 @@
-import type { Peer } from "../index.ts";
+import type { Entity, Peer } from "../index.ts";
 import { FETCHED_BRICKS } from "./bricks.ts";
 import { compress, decompress } from "./compression.ts";
 import type { Cut } from "./cut.ts";
@@ -13,6 +13,7 @@ const BRICKS_PER_TICK = 16;
 interface Fetch {
   readonly peer: Peer;
   readonly ticket: number;
+  readonly target: Entity;
 }
 
 /** One structure's damaged bricks. Each is compressed when it is first asked for, and serves every client until it changes. */
@@ -66,11 +67,11 @@ export class Snapshots {
   }
 
   /** Refuses, unless the peer may have one more on its way. */
-  admit(peer: Peer, ticket: number, isKnown: boolean): Fetch | undefined {
+  admit(peer: Peer, ticket: number, target: Entity | undefined): Fetch | undefined {
     const open = this.open.get(peer) ?? new Set();
     this.open.set(peer, open);
-    if (!isKnown || open.size >= MAX_OPEN_FETCHES) return void peer.send(CellsComing, { ticket });
-    const fetch = { peer, ticket };
+    if (target === undefined || open.size >= MAX_OPEN_FETCHES) return void peer.send(CellsComing, { ticket });
+    const fetch = { peer, ticket, target };
     open.add(fetch);
     return fetch;
   }
@@ -99,11 +100,11 @@ export class Snapshots {
   }
 
   send(fetch: Fetch, bricks: Iterable<readonly [number, Uint8Array]>): void {
-    const { peer, ticket } = fetch;
+    const { peer, ticket, target } = fetch;
     if (!peer.connected) return;
     const records = Array.from(bricks, ([brick, bytes]) => ({ ticket, brick, bytes }));
     const open = this.open.get(peer);
-    peer.send(CellsComing, { ticket, parts: records.length });
+    peer.send(CellsComing, { target, ticket, parts: records.length });
     if (records.length === 0) open?.delete(fetch);
     else
       peer.stream(CellSnapshot, records, {
