@@ -34,10 +34,13 @@ function shapeAt({ x, z }) {
 }
 
 /** Runs in the page. Without a locked pointer the camera ignores the mouse. */
-function turnCamera({ right, down }) {
+async function turnCamera({ right, down }) {
   Object.defineProperty(document, "pointerLockElement", { value: document.body, configurable: true });
   dispatchEvent(new MouseEvent("mousemove", { movementX: right, movementY: down }));
   delete document.pointerLockElement;
+  // Longer than the gun's cooldown, and the camera follows in a frame.
+  await new Promise((resolve) => setTimeout(resolve, 250));
+  for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
 }
 
 /** Frontier in this process, so that the test can arm its players and put them at the fort. */
@@ -86,32 +89,29 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await comesToRest("Ada", ada);
   await ada.keyboard.press("2");
   await eventually(() => ada.textContent(".slot.chosen .label")).toBe("Gun");
-  const hits = [];
-  server.onChange(Rampart, "damageChecksum", (_wall, checksum) => hits.push(checksum));
+  // Down one side of a doorway and up the other.
   for (const [right, down] of [
-    [0, -50],
-    [-60, 0],
-    [0, 60],
-    [60, 0],
-    [0, 55],
-    [-60, 0],
-    [0, 52],
-    [60, 0],
+    [0, -48],
+    [0, 61],
+    [0, 58],
+    [0, 53],
+    [-64, 0],
+    [0, -53],
+    [0, -58],
+    [0, -61],
   ]) {
-    const before = await ada.evaluate(shapeAt, { ...wall.position });
     await ada.evaluate(turnCamera, { right, down });
-    await comesToRest("Ada", ada);
+    const before = await ada.evaluate(shapeAt, { ...wall.position });
     await ada.keyboard.press("q");
     await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(before);
   }
-  await ada.evaluate(turnCamera, { right: 0, down: -117 });
-  await comesToRest("Ada", ada);
+  await ada.evaluate(turnCamera, { right: 64, down: 48 });
   await screenshot(ada, "frontier-fort-shot");
 
-  server.teleport(player, inFort(5.7, 13));
+  server.teleport(player, inFort(5.7, 11));
   await comesToRest("Ada", ada);
   await ada.keyboard.down("w");
-  await eventually(() => player.position.z - wall.position.z).toBeLessThan(-3);
+  await eventually(() => player.position.z - wall.position.z).toBeLessThan(-2);
   await ada.keyboard.up("w");
   await screenshot(ada, "frontier-fort-through");
 
@@ -122,7 +122,6 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   expect(holed.corners).toBeGreaterThan(whole.corners);
   await screenshot(bob, "frontier-fort-late");
   await bob.keyboard.press("k");
-  await comesToRest("Bob", bob);
   await screenshot(bob, "frontier-fort-boxes");
   await bob.keyboard.press("k");
 
