@@ -10,7 +10,7 @@ import type { Catalogue } from "./catalogue.ts";
 
 /** The most targets of one swing. */
 export const MOST_TARGETS = 64;
-export const MOST_REPEATS = 4;
+export const MOST_REPEATS = 8;
 export const LONGEST_REASON = 48;
 /** Waits are numbered round this. */
 export const WAIT_NUMBERS = 256;
@@ -65,6 +65,8 @@ export interface Notice {
 export interface SentCue {
   readonly cue: string;
   readonly occasion: SentOccasion;
+  /** For a cue with no point: where its actor is, for a client that does not see that. */
+  readonly near?: Vec3;
   readonly predicted?: { readonly peer: number; readonly key: number };
 }
 
@@ -136,6 +138,7 @@ export function messagesOf(catalogue: Catalogue): Messages {
       },
       // References, since a cue can cross into a zone where ids differ.
       occasion: struct({ ...occasion.fields, instigator: t.ref(), target: t.ref() }),
+      near: maybe(point),
       predicted: maybe(struct({ peer: t.int(), key: t.int() })),
     }),
   };

@@ -1,4 +1,4 @@
-import type { Peer } from "../index.ts";
+import type { Entity, Peer } from "../index.ts";
 import { FETCHED_BRICKS } from "./bricks.ts";
 import { compress, decompress } from "./compression.ts";
 import { Cut } from "./cut.ts";
@@ -94,11 +94,11 @@ export class Snapshots {
   }
 
   /** Refuses, unless the peer may have one more on its way. */
-  admit(peer: Peer, ticket: number, isKnown: boolean): Fetch | undefined {
+  admit(peer: Peer, ticket: number, target: Entity | undefined): Fetch | undefined {
     const open = this.open.get(peer) ?? new Set();
     this.open.set(peer, open);
-    if (!isKnown || open.size >= MAX_OPEN_FETCHES) return void peer.send(CellsComing, { ticket });
-    const fetch: Fetch = { deliver: (bricks) => send(peer, ticket, bricks, () => open.delete(fetch)) };
+    if (target === undefined || open.size >= MAX_OPEN_FETCHES) return void peer.send(CellsComing, { ticket });
+    const fetch: Fetch = { deliver: (bricks) => send(peer, target, ticket, bricks, () => open.delete(fetch)) };
     open.add(fetch);
     return fetch;
   }
@@ -128,10 +128,10 @@ export class Snapshots {
   }
 }
 
-function send(peer: Peer, ticket: number, bricks: readonly Brick[], onDone: () => void): void {
+function send(peer: Peer, target: Entity, ticket: number, bricks: readonly Brick[], onDone: () => void): void {
   if (!peer.connected) return;
   const records = bricks.map((brick) => ({ ticket, ...brick }));
-  peer.send(CellsComing, { ticket, parts: records.length });
+  peer.send(CellsComing, { target, ticket, parts: records.length });
   if (records.length === 0) onDone();
   else peer.stream(CellSnapshot, records, { onProgress: ({ handled }) => handled === records.length && onDone() });
 }

@@ -26,7 +26,11 @@ export function rules(options = {}) {
 }
 
 /** A server with these definitions and one player at the origin, who is granted those named in `grants`. */
-export function duel({ combat, Fighter, Damage }, definitions, { grants = [], more = [], host, ...network } = {}) {
+export function duel(
+  { combat, Fighter, Damage },
+  definitions,
+  { grants = [], more = [], host, recorder, ...network } = {},
+) {
   const game = defineGame(combat.define({ Fighter, Damage, ...definitions }), ...more);
   const net = simulate(game, { roundTripMs: 200, ...network });
   const { server } = net;
@@ -41,9 +45,13 @@ export function duel({ combat, Fighter, Damage }, definitions, { grants = [], mo
   };
   const spawn = (position, options) => world.of(server.spawn(Fighter, { position }, options));
   const join = (position = at(0, 0), options = {}) => {
-    const client = net.join();
-    const player = { client, aim: undefined, refusals: [] };
-    player.abilities = predictAbilities(client, combat, { aim: () => player.aim, ...options });
+    const client = net.join({ recorder });
+    let aim: unknown;
+    const aimAt = (next) => {
+      aim = next;
+    };
+    const player = { client, aimAt, refusals: [] };
+    player.abilities = predictAbilities(client, combat, { aim: () => aim, ...options });
     player.abilities.onRefusal(({ reason }) => player.refusals.push(reason));
     players.push(player);
     const stop = server.onJoin((peer) => {
@@ -53,6 +61,7 @@ export function duel({ combat, Fighter, Damage }, definitions, { grants = [], mo
       stop();
     });
     frames(2);
+    for (let tries = 0; player.abilities.own === undefined && tries < 10; tries++) frames(1);
     return Object.assign(player, { me: player.abilities.own });
   };
   return Object.assign(join(at(0, 0), host ? { host: server } : {}), { game, net, server, world, frames, spawn, join });
