@@ -1,4 +1,4 @@
-import { defineGame, predicted } from "wildwire";
+import { defineGame, predicted, zoned } from "wildwire";
 import { chat } from "./chat/shared.ts";
 import { chests } from "./chests/shared.ts";
 import { combat } from "./combat/rules.ts";
@@ -8,7 +8,6 @@ import { farms } from "./farms/shared.ts";
 import { Forest, forest, Plants } from "./forest/shared.ts";
 import { fort } from "./fort/shared.ts";
 import { goals } from "./goals/shared.ts";
-import { items } from "./items/shared.ts";
 import { players, Walk } from "./players/shared.ts";
 import { power } from "./power/shared.ts";
 import { quests } from "./quests/shared.ts";
@@ -21,8 +20,8 @@ export const SOCKET_PATH = "/play";
 export const game = defineGame(
   players,
   predicted({ Walk }),
+  zoned(),
   creatures,
-  items,
   chests,
   farms,
   shops,

@@ -43,19 +43,24 @@ export interface WorldOptions {
 }
 
 /** The whole game with no socket or clock, so that `listen`, a page and a simulation can all drive it. */
-export async function createWorld({
-  seed = 1,
-  creatureCount = 5000,
-  difficulty = "normal",
-  load,
-}: WorldOptions = {}): Promise<Server> {
+export async function createWorld(options: WorldOptions = {}): Promise<Server> {
   const server = createServer(game);
-  const isNew = (await load?.(server))?.isNew ?? true;
+  await setUpWorld(server, await options.load?.(server), options);
+  return server;
+}
+
+/** Sets up the only server, or one zone's. The camp has to lie within one zone. */
+export async function setUpWorld(
+  server: Server,
+  save: Save | undefined,
+  { seed = 1, creatureCount = 5000, difficulty = "normal" }: WorldOptions = {},
+): Promise<void> {
+  const isNew = save?.isNew ?? true;
   const world = {
     server,
     physics: await createSolids(server),
     abilities: serveAbilities(server, combat),
-    ledger: new Ledger(server),
+    ledger: new Ledger(),
     isNew,
     seed,
     random: new Random(seed),
@@ -74,5 +79,4 @@ export async function createWorld({
   addQuests(world);
   addForest(world, difficulty);
   addChat(world);
-  return server;
 }

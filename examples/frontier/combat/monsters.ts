@@ -29,6 +29,8 @@ interface Monster {
   readonly breed: Breed;
   /** It paces round this, until it has a foe. */
   readonly beat: Spot & { readonly radiusMetres: number };
+  /** Where it comes back to life. */
+  readonly home: Vec3;
   foe: Entity<typeof Player> | undefined;
 }
 
@@ -52,18 +54,22 @@ const LEASH_METRES = 45;
 const SAFE_METRES = CAMP.radiusMetres - 6;
 const TURN_RADIANS_PER_SECOND = 6;
 
-/** Spawns the wolves and the giant, and returns where each comes back to life. */
-export function addMonsters({ server, abilities, random }: World): Map<Fighter, Vec3> {
-  const monsters = new Map<Fighter, Monster>();
+/** Spawns the wolves and the giant, and returns a function that tells where one comes back to life. */
+export function addMonsters({ server, abilities, random }: World): (entity: Entity) => Vec3 | undefined {
+  const monsters = new Map<Entity, Monster>();
 
-  function add(entity: Monster["entity"], breed: Breed, beat: Monster["beat"]): void {
+  function release(entity: Monster["entity"], { beat, home }: Pick<Monster, "beat" | "home">): void {
+    const breed = entity.is(Boss) ? GIANT : WOLF;
+    monsters.set(entity, { entity, fighter: abilities.of(entity), breed, beat, home, foe: undefined });
+  }
+
+  function add(beat: Monster["beat"], spawn: (position: Vec3) => Monster["entity"]): void {
     const radians = random.between(-Math.PI, Math.PI);
-    entity.position = grounded(
+    const home = grounded(
       beat.x + beat.radiusMetres * Math.cos(radians),
       beat.z + beat.radiusMetres * Math.sin(radians),
     );
-    const fighter = abilities.of(entity);
-    monsters.set(fighter, { entity, fighter, breed, beat, foe: undefined });
+    if (server.owns(home)) release(spawn(home), { beat, home });
   }
 
   const isFair = (player: Entity<typeof Player>, { beat }: Monster): boolean =>
@@ -93,25 +99,40 @@ export function addMonsters({ server, abilities, random }: World): Map<Fighter, 
     }
   }
 
-  add(server.spawn(Boss, { name: "Stone giant" }), GIANT, { ...LAIR, radiusMetres: 10 });
+  add({ ...LAIR, radiusMetres: 10 }, (position) => server.spawn(Boss, { position, name: "Stone giant" }));
   const far = Array.from({ length: FAR_PACKS }, () => dryPlace({ x: 0, z: 0 }, WORLD_REACH_METRES - 100, random));
   for (const { x, z } of [DEN, ...far.filter((den) => apart(den, CAMP) > 150)])
-    for (let i = 0; i < PACK_SIZE; i++) add(server.spawn(Wolf), WOLF, { x, z, radiusMetres: 4 + 3 * i });
+    for (let i = 0; i < PACK_SIZE; i++)
+      add({ x, z, radiusMetres: 4 + 3 * i }, (position) => server.spawn(Wolf, { position }));
+
+  server.onDespawn(Wolf, (wolf) => monsters.delete(wolf));
+  server.onDespawn(Boss, (boss) => monsters.delete(boss));
+  server.carry("monster", {
+    pack(entity) {
+      const monster = monsters.get(entity);
+      return monster && { beat: monster.beat, home: monster.home };
+    },
+    unpack: (entity, habits) => (entity.is(Wolf) || entity.is(Boss)) && release(entity, habits),
+  });
 
   abilities.onEvent(Hurt, (victim, { instigator }) => {
-    const monster = monsters.get(victim);
+    const monster = monsters.get(victim.entity);
     if (monster !== undefined && instigator?.entity.is(Player)) monster.foe = instigator.entity;
   });
   server.every(0.5, () => {
     for (const monster of monsters.values()) {
-      const near = server.query(Player, { near: monster.entity.position, radius: monster.breed.senseMetres });
+      const near = server.query(Player, {
+        near: monster.entity.position,
+        radius: monster.breed.senseMetres,
+        copies: true,
+      });
       monster.foe ??= near.find((player) => isFair(player, monster));
     }
   });
   server.onTick((seconds) => {
     for (const monster of monsters.values()) think(monster, seconds);
   });
-  return new Map([...monsters].map(([fighter, { entity }]) => [fighter, { ...entity.position }]));
+  return (entity) => monsters.get(entity)?.home;
 }
 
 function walk(entity: Monster["entity"], goal: Spot, metresPerSecond: number, seconds: number): void {

@@ -1,6 +1,6 @@
-import type { Entity, Vec3 } from "wildwire";
+import { type Entity, t } from "wildwire";
 import type { ServerActor } from "wildwire/abilities";
-import { Boss } from "../creatures/shared.ts";
+import { Boss, Creature } from "../creatures/shared.ts";
 import { recordDeed } from "../goals/server.ts";
 import { nearCamp } from "../land/space.ts";
 import { Player } from "../players/shared.ts";
@@ -17,33 +17,35 @@ const HIDE_COINS = 2;
 /** Arms the players, brings the monsters, pays for kills, and brings the dead back. */
 export function addCombat(world: World): void {
   const { server, abilities } = world;
-  const homes = addMonsters(world);
+  const homeOf = addMonsters(world);
   const attackers = new Map<Fighter, Set<Entity<typeof Player>>>();
 
   function reviveLater(fighter: Fighter): void {
     const { entity } = fighter;
     const kind = entity.is(Player) ? "player" : entity.is(Boss) ? "giant" : "other";
-    const home: Vec3 | undefined = kind === "player" ? nearCamp(0, 0) : homes.get(fighter);
+    const home = kind === "player" ? nearCamp(0, 0) : homeOf(entity);
     server.after(RESPAWN_SECONDS[kind], () => {
-      if (!entity.alive) return;
+      if (!entity.alive || entity.isCopy || !fighter.isDead) return;
       if (home !== undefined) server.teleport(entity, home);
       fighter.setBase("health", fighter.attribute("maxHealth"));
     });
   }
 
-  function reward({ entity }: Fighter, player: Entity<typeof Player>): void {
-    if (entity.is(Wolf)) recordDeed(server, player, "wolf");
-    else if (entity.is(Boss)) recordDeed(server, player, "giant");
-    else player.coins += HIDE_COINS;
-  }
+  // An errand, since the killer may be across a border.
+  const reward = server.errand("Kill", { prey: t.enum(["wolf", "giant", "animal"]) }, ({ prey }, player) => {
+    if (!player?.is(Player)) return;
+    if (prey === "animal") player.coins += HIDE_COINS;
+    else recordDeed(server, player, prey);
+  });
 
   server.onSpawn(Player, (player) => {
     const fighter = abilities.of(player);
     for (const ability of [...WEAPONS.values(), Siphon, Blight, Dash]) fighter.grant(ability);
     for (const effect of [Healing, Focus]) fighter.apply(effect);
-    // It was saved like that.
-    if (fighter.isDead) reviveLater(fighter);
   });
+  // It was saved like that, or has been handed over since it died.
+  for (const type of [Player, Wolf, Boss, Creature])
+    server.onSpawn(type, (entity) => abilities.of(entity).isDead && reviveLater(abilities.of(entity)));
 
   abilities.onEvent(Hurt, (victim, { instigator }) => {
     if (victim.entity.is(Player)) victim.apply(Shaken);
@@ -53,7 +55,8 @@ export function addCombat(world: World): void {
 
   abilities.onTag("State.Dead", (fighter, count) => {
     if (count === 0) return;
-    for (const player of attackers.get(fighter) ?? []) if (player.alive) reward(fighter, player);
+    const prey = fighter.entity.is(Wolf) ? "wolf" : fighter.entity.is(Boss) ? "giant" : "animal";
+    for (const player of attackers.get(fighter) ?? []) reward(player, { prey });
     attackers.delete(fighter);
     fighter.remove("Harm");
     reviveLater(fighter);

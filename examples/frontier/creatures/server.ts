@@ -26,6 +26,17 @@ const METRES_PER_SECOND: Record<Species, number> = { deer: 2, boar: 1.3, sheep: 
 /** Scatters small herds over the land, and lets each creature roam about its herd's home. */
 export function addCreatures({ server, abilities, random }: World, count: number): void {
   const wanderers = new Map<Entity, Wanderer>();
+  function release(creature: Entity<typeof Creature>, home: Vec3): void {
+    const secondsToNextWhim = abilities.of(creature).isDead ? Infinity : 0;
+    wanderers.set(creature, { creature, home, heading: creature.yaw, metresPerSecond: 0, secondsToNextWhim });
+  }
+
+  server.onDespawn(Creature, (creature) => wanderers.delete(creature));
+  server.carry("home", {
+    pack: (entity) => wanderers.get(entity)?.home,
+    unpack: (entity, home) => entity.is(Creature) && release(entity, home),
+  });
+  // Every zone draws the same herds, and keeps those that are its own.
   for (let herd = 0; herd < count / HERD_SIZE; herd++) {
     const species = SPECIES_NAMES[herd % SPECIES_NAMES.length];
     // One herd of each species lives at the camp, so that a new player has something to look at.
@@ -36,8 +47,8 @@ export function addCreatures({ server, abilities, random }: World, count: number
     for (let member = 0; member < HERD_SIZE; member++) {
       const position = dryPlace(home, HERD_RADIUS_METRES, random);
       const yaw = random.between(-Math.PI, Math.PI);
-      const creature = server.spawn(Creature, { position, yaw, species, size: random.between(0.75, 1.25) });
-      wanderers.set(creature, { creature, home, heading: yaw, metresPerSecond: 0, secondsToNextWhim: 0 });
+      const size = random.between(0.75, 1.25);
+      if (server.owns(position)) release(server.spawn(Creature, { position, yaw, species, size }), home);
     }
   }
 

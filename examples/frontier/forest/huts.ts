@@ -1,8 +1,8 @@
-import type { Entity, Vec3 } from "wildwire";
+import { type Entity, t, type Vec3 } from "wildwire";
 import type { FoliageServer } from "wildwire/foliage";
 import { recordDeed } from "../goals/server.ts";
 import { bagOf } from "../items/ledger.ts";
-import { CLEARINGS, heightAt } from "../land/terrain.ts";
+import { CLEARINGS, heightAt, WORLD_REACH_METRES } from "../land/terrain.ts";
 import { onAction, type Refusal } from "../players/actions.ts";
 import { Player } from "../players/shared.ts";
 import type { World } from "../world.ts";
@@ -27,15 +27,20 @@ export function addHuts({ server, ledger }: World, forest: FoliageServer<PlantKi
       ({ x, z, radiusMetres }) => Math.hypot(near.x - x, near.z - z) < radiusMetres - VERGE_METRES,
     );
     const inTheWay = forest.near(near, FOOTPRINT_METRES).find(({ kind }) => kind.blocks);
-    const huts = server.query(Hut, { near, radius: 2.5 * FOOTPRINT_METRES });
+    const huts = server.query(Hut, { near, radius: 2.5 * FOOTPRINT_METRES, copies: true });
     if (near.y < 0.3) return "A hut needs dry ground";
     if (isCommon) return "This clearing is everyone's. Build at its edge, or beyond";
     if (inTheWay !== undefined) return `Clear the ${inTheWay.kind.label.toLowerCase()} away first`;
     if (huts.some((hut) => hut.builder !== builder)) return "That is too near another hut";
-    return server.query(Player, { near, radius: FOOTPRINT_METRES + 0.6 }).length > 0
+    return server.query(Player, { near, radius: FOOTPRINT_METRES + 0.6, copies: true }).length > 0
       ? "Someone is in the way"
       : undefined;
   }
+
+  function pullDown({ builder }: { readonly builder: string }): void {
+    for (const hut of server.query(Hut)) if (hut.builder === builder) server.despawn(hut);
+  }
+  const pullDownElsewhere = server.bulletin("HutMoved", { builder: t.string() }, pullDown);
 
   onAction(server, Build, (player, { yaw }) => {
     const x = player.position.x - AHEAD_METRES * Math.sin(yaw);
@@ -44,7 +49,8 @@ export function addHuts({ server, ledger }: World, forest: FoliageServer<PlantKi
     const builder = builderOf(player);
     const refusal = obstacleAt(position, builder) ?? ledger.spend(bagOf(player), WOOD, HUT_WOOD);
     if (refusal !== undefined) return refusal;
-    for (const hut of server.query(Hut)) if (hut.builder === builder) server.despawn(hut);
+    pullDown({ builder });
+    pullDownElsewhere({ near: position, radius: 3 * WORLD_REACH_METRES }, { builder });
     server.spawn(Hut, { position, rotation: { x: 0, y: Math.sin(yaw / 2), z: 0, w: Math.cos(yaw / 2) }, builder });
     for (const plant of forest.near(position, FOOTPRINT_METRES)) forest.hit(plant, Infinity);
     recordDeed(server, player, "build");

@@ -1,4 +1,4 @@
-import type { Entity, Server } from "wildwire";
+import { type Entity, type Server, t } from "wildwire";
 import { byDifficulty, clearOf, createFoliageServer } from "wildwire/foliage";
 import { recordDeed } from "../goals/server.ts";
 import { bagOf, roomFor } from "../items/ledger.ts";
@@ -38,16 +38,21 @@ export function addForest(world: World, difficulty: Difficulty): void {
   forest.respawner.addCondition(clearOf(server, Hut, HUT_GROUNDS_METRES));
   forest.respawner.addCondition(byDifficulty(() => difficulty, DIFFICULTIES));
 
-  forest.onFell(({ instance: { kind }, by }) => {
-    const player = playerBehind(server, by);
+  // An errand, since the player may be across a border from the plant.
+  const pay = server.errand("Yield", { id: t.float64(), isOwnWork: t.bool() }, ({ id, isOwnWork }, player) => {
+    const kind = forest.instance(id)?.kind;
     const peer = player?.owner;
-    if (player === undefined || peer === undefined || !("send" in peer)) return;
+    if (kind === undefined || !player?.is(Player) || peer === undefined || !("send" in peer)) return;
     const reason = ledger.create(bagOf(player), kind.item, kind.amount);
-    if (by !== player) return;
+    if (!isOwnWork) return;
     if (reason === undefined) peer.send(Gained, { item: kind.item, amount: kind.amount });
     else peer.send(Refused, { reason });
     if (kind.tag === "Tree") recordDeed(server, player, "fell");
     if (kind.name === "bush") recordDeed(server, player, "gather");
+  });
+  forest.onFell(({ instance: { id }, by }) => {
+    const player = playerBehind(server, by);
+    if (player !== undefined) pay(player, { id, isOwnWork: by === player });
   });
 
   takeHits(abilities, forest);

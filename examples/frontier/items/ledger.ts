@@ -1,7 +1,7 @@
-import type { Entity, List, Server, State } from "wildwire";
+import type { Entity, List } from "wildwire";
 import type { Refusal } from "../players/actions.ts";
 import { BAG_SLOTS, type Player } from "../players/shared.ts";
-import { type Item, type Stack, Uids } from "./shared.ts";
+import type { Item, Stack } from "./shared.ts";
 
 /** A bag, a chest's contents or a shop's stock. */
 export interface Container {
@@ -30,14 +30,15 @@ function roomIn(stack: Stack, item: Item): number {
   return stack.item === item ? item.maxStack - stack.amount : 0;
 }
 
+/** Random, so that zones need no counter in common. */
+function unusedUid(container: Container, wanted: number | undefined): number {
+  let uid = wanted;
+  while (uid === undefined || findStack(container, uid)) uid = 1 + Math.floor(Math.random() * 2 ** 30);
+  return uid;
+}
+
 /** The only code that makes, moves or uses up items. Each step happens whole or not at all. */
 export class Ledger {
-  private readonly uids: State<typeof Uids>;
-
-  constructor(server: Server) {
-    this.uids = server.state(Uids);
-  }
-
   create(into: Container, item: Item, amount: number): Refusal {
     return this.add(into, item, amount, undefined);
   }
@@ -84,7 +85,7 @@ export class Ledger {
       rest -= share;
     }
     for (let uid = keptUid; rest > 0; rest -= item.maxStack, uid = undefined) {
-      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: uid ?? ++this.uids.last });
+      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: unusedUid(into, uid) });
     }
     return undefined;
   }

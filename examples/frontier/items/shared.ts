@@ -1,4 +1,4 @@
-import { type GameDefinitions, getRow, type RowOf, singleton, struct, t } from "wildwire";
+import { getRow, type RowOf, struct, t } from "wildwire";
 import { tableFromCsv } from "wildwire/csv";
 
 async function readText(url: URL): Promise<string> {
@@ -42,8 +42,3 @@ export interface Stack {
   readonly amount: number;
   readonly uid: number;
 }
-
-/** Saved with the stacks, so that no id is given twice. */
-export const Uids = singleton({ last: t.int({ min: 0 }).serverOnly() }, { persistent: true });
-
-export const items: GameDefinitions = { singletons: { Uids } };

@@ -2,7 +2,7 @@ import type { Entity } from "wildwire";
 import { recordDeed } from "../goals/server.ts";
 import { itemInHand } from "../items/server.ts";
 import { WIRING_TOOL } from "../items/shared.ts";
-import { isInReach } from "../land/space.ts";
+import { isInReach, nearCamp } from "../land/space.ts";
 import { onAction, playerOf, TOO_FAR } from "../players/actions.ts";
 import type { World } from "../world.ts";
 import { canSpan, Pole, Wire } from "./shared.ts";
@@ -28,7 +28,7 @@ export function addPower({ server, isNew }: World): void {
   }
 
   const [generator, first] = server.query(Pole);
-  if (isNew) setWire(generator, first, true);
+  if (isNew && server.owns(nearCamp(0, 0))) setWire(generator, first, true);
 
   onAction(server, Wire, (player, { from, to, isConnected }) => {
     if (itemInHand(player) !== WIRING_TOOL) return "That needs the wiring tool in hand";
