@@ -9,13 +9,15 @@ import { Walk } from "../../examples/frontier/players/shared.ts";
 export async function walker(net, client) {
   const corrections = [];
   const abilities = predictAbilities(client, combat, { aim: () => self.aim });
+  const physics = await createSolids(client);
   const self = {
+    physics,
     abilities,
     aim: undefined,
     keys: {},
     corrections,
     prediction: predict(client, Walk, {
-      step: walking(await createSolids(client), abilities),
+      step: walking(physics, abilities),
       input: () => ({ forward: 0, right: 0, sprint: false, jump: false, yaw: 0, ...self.keys }),
       onCorrection: ({ distance }) => corrections.push(distance),
     }),

@@ -1,6 +1,4 @@
-import { type Entity, geometry, type Vec3 } from "wildwire";
-import type { ServerActor } from "wildwire/abilities";
-import type { Combat } from "../combat/rules.ts";
+import { type Entity, geometry, t, type Vec3 } from "wildwire";
 import { Wolf, Wound } from "../combat/shared.ts";
 import { Boss, Creature } from "../creatures/shared.ts";
 import { bagOf } from "../items/ledger.ts";
@@ -23,22 +21,20 @@ export function addGrenades(
   { server, physics, abilities, ledger }: World,
   blast: (at: Vec3, thrower: Entity<typeof Player>) => void,
 ): void {
-  function explode(
-    grenade: Entity<typeof Grenade>,
-    instigator: ServerActor<Combat>,
-    thrower: Entity<typeof Player>,
-  ): void {
-    if (!grenade.alive) return;
+  // An errand, since a grenade changes zones with its thrower, and its fuse's timer does not.
+  const explode = server.errand("Explode", { thrower: t.ref(Player) }, ({ thrower }, grenade) => {
+    if (!grenade?.is(Grenade) || thrower === undefined) return;
+    const instigator = abilities.of(thrower);
     const at = { ...grenade.position };
     server.despawn(grenade);
     server.emit(Blast, { at });
     blast(at, thrower);
-    const area = { near: at, radius: BLAST_METRES };
+    const area = { near: at, radius: BLAST_METRES, copies: true };
     for (const victim of [...server.query(Wolf, area), ...server.query(Boss, area), ...server.query(Creature, area)]) {
       const magnitude = Math.ceil(BLAST_DAMAGE * (1 - metresBetween(victim, { position: at }) / (2 * BLAST_METRES)));
       abilities.find(victim)?.apply(Wound, { magnitude, instigator });
     }
-  }
+  });
 
   abilities.onEvent(Thrown, (actor, { point }) => {
     const player = actor.entity;
@@ -51,6 +47,6 @@ export function addGrenades(
     const velocity = along({ x: 0, y: (GRAVITY * seconds) / 2, z: 0 }, way, 1 / seconds);
     const grenade = server.spawn(Grenade, { position: hand }, { owner: player });
     physics.push(grenade, velocity);
-    server.after(FUSE_SECONDS, () => explode(grenade, actor, player));
+    server.after(FUSE_SECONDS, () => explode(grenade, { thrower: player }));
   });
 }

@@ -1,6 +1,7 @@
 import type { Entity, Vec3 } from "wildwire";
 import { cellTargets, createDestruction, type Destructible, type DestructibleEntity } from "wildwire/destruction";
 import { recordDeed } from "../goals/server.ts";
+import { nearCamp } from "../land/space.ts";
 import { FORT, heightAt } from "../land/terrain.ts";
 import { Player } from "../players/shared.ts";
 import type { World } from "../world.ts";
@@ -37,11 +38,12 @@ const PLAN: readonly (readonly [Destructible, number, number, number])[] = [
 function build({ server }: World): void {
   const y = heightAt(FORT.x, FORT.z);
   for (const [type, east, south, yaw] of PLAN) {
-    if (server.query(type, { near: { x: FORT.x + east, y, z: FORT.z + south }, radius: 1 }).length > 0) continue;
+    const position = { x: FORT.x + east, y, z: FORT.z + south };
+    if (!server.owns(position) || server.query(type, { near: position, radius: 1 }).length > 0) continue;
     const rotation = { x: 0, y: Math.sin(yaw / 2), z: 0, w: Math.cos(yaw / 2) };
-    server.spawn(type, { position: { x: FORT.x + east, y, z: FORT.z + south }, rotation });
+    server.spawn(type, { position, rotation });
   }
-  if (server.count(Bulwark) === 0) server.spawn(Bulwark);
+  if (server.owns(nearCamp(0, 0)) && server.count(Bulwark) === 0) server.spawn(Bulwark);
 }
 
 /** Builds what the save does not have, lets weapons break it, and mends each part once it has been left alone for a while. */
@@ -52,13 +54,19 @@ export function addFort(world: World): void {
   const besiegers = new Set<Entity<typeof Player>>();
   build(world);
 
-  function strike(position: Vec3, { radius, strength }: (typeof BLOWS)["other"], attacker: Entity): void {
-    for (const { entity } of destruction.damage({ sphere: { radius }, position }, { strength })) {
-      lastHitAt.set(entity, server.time);
-      if (entity.is(Tower) && attacker.is(Player) && destruction.remainingOf(entity) > TOPPLED_SHARE)
-        besiegers.add(attacker);
-    }
+  function strike(position: Vec3, { radius, strength }: (typeof BLOWS)["other"], by: Entity): void {
+    destruction.damage({ sphere: { radius }, position }, { strength, by });
   }
+  // This runs in the wall's zone, and the attacker may be across a border from it.
+  destruction.onDamage(({ entity, by }) => {
+    lastHitAt.set(entity, server.time);
+    if (entity.is(Tower) && by?.is(Player) && destruction.remainingOf(entity) > TOPPLED_SHARE) besiegers.add(by);
+  });
+  const credit = server.errand(
+    "Toppled",
+    {},
+    (_, player) => player?.is(Player) && recordDeed(server, player, "topple"),
+  );
 
   abilities.addTargets(Masonry, cellTargets(destruction));
   abilities.onHit(Masonry, ({ actor, ability, point }) => {
@@ -74,7 +82,7 @@ export function addFort(world: World): void {
 
   destruction.onBreak(({ entity }) => {
     if (!entity.is(Tower) || destruction.remainingOf(entity) > TOPPLED_SHARE) return;
-    for (const player of besiegers) if (player.alive) recordDeed(server, player, "topple");
+    for (const player of besiegers) credit(player);
     besiegers.clear();
   });
 
