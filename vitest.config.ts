@@ -11,6 +11,7 @@ export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
+    maxConcurrency: 3,
     projects: [
       project("node", ["test/**/*.test.ts"], ["test/{browser,package,services}/**"], 60_000),
       project("services", ["test/services/*.test.ts"], [], 300_000),

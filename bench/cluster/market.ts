@@ -41,12 +41,12 @@ const axis = t.int({ min: -1, max: 1 });
 export const Walk = control(Trader, { input: { x: axis, z: axis }, predicts: ["position"] });
 export const Trade = request({ chest: t.ref(Chest), isTaking: t.bool() }, { forward: false, errors: ["unseen"] });
 
-const level = place(
-  Chest,
-  STALLS.map(({ x, z, axis }, stall) => ({ stall, position: { x, y: 0, z, [axis]: stall % 8 < 4 ? 6 : -6 } })),
-);
+export const CHESTS = STALLS.map(({ x, z, axis }, stall) => ({
+  stall,
+  position: { x, y: 0, z, [axis]: stall % 8 < 4 ? 6 : -6 },
+}));
 export const game = defineGame(
-  { entities: { Trader, Chest }, commands: { Trade }, level: [level] },
+  { entities: { Trader, Chest }, commands: { Trade }, level: [place(Chest, CHESTS)] },
   predicted({ Walk }),
   zoned(),
 );

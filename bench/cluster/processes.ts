@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { queryPostgres } from "../../scripts/services/postgres.ts";
-import { ITEMS_PER_CHEST, STALLS } from "./market.ts";
+import { CHESTS, ITEMS_PER_CHEST, map } from "./market.ts";
 import type { News, Settings } from "./zone.ts";
 
 export interface ZoneProcess {
@@ -65,7 +65,9 @@ export class Processes {
     );
     const items = found.flatMap(({ data }): number[] => JSON.parse(data).fields.items ?? JSON.parse(data).fields.bag);
     const distinct = new Set(items).size;
+    const { zones = map.names } = this.settings;
+    const stocked = CHESTS.filter(({ position }) => zones.includes(map.zoneAt(position)));
     const traders = found.flatMap(({ account }) => account ?? []).sort();
-    return { lost: STALLS.length * ITEMS_PER_CHEST - distinct, duplicated: items.length - distinct, traders };
+    return { lost: stocked.length * ITEMS_PER_CHEST - distinct, duplicated: items.length - distinct, traders };
   }
 }

@@ -10,6 +10,7 @@ export interface Settings {
   readonly postgres: string;
   readonly nats: string;
   readonly leaseSeconds: number;
+  readonly zones?: readonly string[];
 }
 
 /** The steps of a handoff, as the zone that the player leaves and the one that it enters go through them. */

@@ -3,6 +3,7 @@ import type { MessageType } from "../schema/message-type.ts";
 import { type Emission, emit, sendToPeers, sendToViewers } from "../server/events.ts";
 import type { Server } from "../server/server.ts";
 import type { Handle } from "../store/handle.ts";
+import { Broadcasts } from "./broadcasts.ts";
 import type { Interest } from "./interest.ts";
 import type { EventNote, PeerAddress } from "./notes.ts";
 import type { Post } from "./post.ts";
@@ -14,16 +15,24 @@ export class Events implements WayHome {
   private readonly identities: Identities;
   private readonly interest: Interest;
   private readonly post: Post;
+  private readonly broadcasts: Broadcasts;
 
-  constructor(server: Server, identities: Identities, interest: Interest, post: Post) {
+  constructor(server: Server, identities: Identities, interest: Interest, post: Post, epoch: number) {
     this.server = server;
     this.identities = identities;
     this.interest = interest;
     this.post = post;
+    this.broadcasts = new Broadcasts(server, interest.own, epoch, ({ event, payload }, peers) => {
+      const type = server.game.events[event];
+      sendToPeers(server.replication.store, peers, type, post.unpack(type.payload, payload, type.name));
+    });
   }
 
   broadcast(type: MessageType, payload: unknown): void {
-    this.tell([...this.interest.linked, ...this.interest.distant], type, payload, {});
+    this.post.send(
+      [...this.interest.linked, ...this.interest.distant],
+      this.broadcasts.stamp(this.noteOf(type, payload)),
+    );
   }
 
   sendToViewers(entity: Handle, type: MessageType, payload: unknown): void {
@@ -52,7 +61,12 @@ export class Events implements WayHome {
     this.post.send([peer.zone], { kind: "kick", peer, message });
   }
 
-  receive({ event, payload: packed, peer, viewersOf, around }: EventNote, visitors: Visitors): void {
+  receive(note: EventNote, visitors: Visitors): void {
+    const { event, payload: packed, peer, viewersOf, around, origin } = note;
+    if (origin !== undefined) {
+      this.broadcasts.receive(note);
+      return;
+    }
     const { game, replication, peers } = this.server;
     const type = game.events[event];
     const payload = this.post.unpack(type.payload, packed, type.name);
@@ -67,12 +81,15 @@ export class Events implements WayHome {
       if (entity !== undefined) sendToViewers(replication, peers, entity, type, payload);
     } else {
       const resident = peer && visitors.resident(peer);
-      sendToPeers(replication.store, peer === undefined ? peers : resident ? [resident] : [], type, payload);
+      sendToPeers(replication.store, resident ? [resident] : [], type, payload);
     }
   }
 
   private tell(zones: number[], type: MessageType, payload: unknown, audience: Partial<EventNote>): void {
-    const packed = this.post.pack(type.payload, payload ?? {}, type.name);
-    this.post.send(zones, { ...audience, kind: "event", event: type.index, payload: packed });
+    this.post.send(zones, { ...audience, ...this.noteOf(type, payload) });
+  }
+
+  private noteOf(type: MessageType, payload: unknown): EventNote {
+    return { kind: "event", event: type.index, payload: this.post.pack(type.payload, payload ?? {}, type.name) };
   }
 }

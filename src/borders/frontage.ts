@@ -79,7 +79,7 @@ export class Frontage implements Borders, Host {
     const post = new Post(own, this.store, identities);
     this.interest = interest;
     this.post = post;
-    this.events = new Events(server, identities, interest, post);
+    this.events = new Events(server, identities, interest, post, epoch);
     const visitors = new Visitors(server, this.events, own, epoch);
     const listener = {
       changed: (...change: Parameters<Custody["copyChanged"]>) => this.custody.copyChanged(...change),

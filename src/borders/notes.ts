@@ -62,6 +62,8 @@ export interface AnswerNote {
 
 export interface EventNote {
   readonly kind: "event";
+  /** Of a broadcast: the zone that sent it, and a number that rises with each of that zone's. */
+  readonly origin?: { readonly zone: number; readonly order: number };
   readonly event: number;
   readonly payload: SavedValue;
   /** With none of these, it is for everyone. */

@@ -12,6 +12,8 @@ export class Movers implements WriteReader {
   constructor(store: Store) {
     this.store = store;
     store.readers.push(this);
+    // What has been loaded may have been on loan, or just about to go.
+    for (const page of store.pages) if (page.main === page) this.marks.add(page.index, page.taken);
   }
 
   written(page: Page, rows: number): void {

@@ -43,7 +43,7 @@ export async function openZone(
     zone.start(await registry.readParcels([]));
     server.schedule = {
       take(nowMs) {
-        if (!lease.isSafe) server.close("The zone has lost its lease", { restart: true });
+        if (!lease.isSafe && !zone.hasGivenUp) server.close("The zone has lost its lease", { restart: true });
         return Math.min(MOST_TICKS_AT_ONCE, tickAt(nowMs) - server.tick);
       },
       get nextMs() {

@@ -95,6 +95,11 @@ export class ZoneServer {
     server.onClose(() => this.transfers.close());
   }
 
+  /** Whether it will write nothing more. */
+  get hasGivenUp(): boolean {
+    return this.context.post.isShut;
+  }
+
   /** Call this once the game is set up, with the parcels that wait for the zone. */
   start(parcels: Parameters<Arrivals["take"]>[0]): void {
     const { server, registry, save } = this.context;
