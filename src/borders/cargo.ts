@@ -84,6 +84,7 @@ export function unpackCargo(
     }
     for (const [i, { net }] of cargo.entries()) replaceNet(entities[i], net, names);
     references.arrived(standIns);
+    for (const [i, { luggage }] of cargo.entries()) server.luggage.unpack(entities[i], luggage);
   };
   zone.adopt(
     cargo.map(({ name }) => name),
@@ -91,6 +92,5 @@ export function unpackCargo(
     unpack,
   );
   for (const entity of spawned) if (entity.alive) server.lifetimes.spawned(entity);
-  for (const [i, { luggage }] of cargo.entries()) if (entities[i].alive) server.luggage.unpack(entities[i], luggage);
   return entities;
 }

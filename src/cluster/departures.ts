@@ -16,6 +16,7 @@ const REVIEW_TICKS = 6;
 const MOST_UNCOMMITTED = 512;
 /** A player whose client has not connected to the next zone by then goes without it, and has to join afresh. */
 const OVERDUE_SECONDS = 10;
+const BUSY_SECONDS = 2;
 
 /** Decides what leaves the zone and when, and sends it. */
 export class Departures {
@@ -23,6 +24,7 @@ export class Departures {
   private readonly strays = new Set<Handle>();
   /** Since when a peer's client alone has been holding its handoff up. */
   private readonly waits = new WeakMap<Peer, { readonly sinceSeconds: number; readonly lastTick: number }>();
+  private readonly busySince = new WeakMap<Handle, number>();
   private readonly movers: Movers;
   private readonly invitations: Invitations;
   private readonly handoffs: Counter;
@@ -136,9 +138,18 @@ export class Departures {
     const mayGo = (peer: Peer): boolean =>
       this.invitations.isReady(peer, zone) ||
       server.time - (this.waits.get(peer)?.sinceSeconds as number) > OVERDUE_SECONDS;
-    if (!isOpen || post.backlog >= MOST_UNCOMMITTED || !party.peers.every(mayGo)) return false;
+    if (!isOpen || post.backlog >= MOST_UNCOMMITTED || !party.peers.every(mayGo) || this.isBusy(party)) return false;
     this.send(party, zone, (peer) => this.invitations.keyFor(peer, zone));
     return true;
+  }
+
+  /** Whether it is in the middle of something that a move would end, such as a swing, and has not been for too long. */
+  private isBusy({ entities }: Party): boolean {
+    const { luggage, time } = this.context.server;
+    if (!entities.some((entity) => luggage.isBusy(entity))) return false;
+    const since = this.busySince.get(entities[0]) ?? -Infinity;
+    if (time - since > 2 * BUSY_SECONDS) this.busySince.set(entities[0], time);
+    return time - (this.busySince.get(entities[0]) as number) < BUSY_SECONDS;
   }
 
   /** All of this is between two ticks, so the next save has the parcel and not the party. */

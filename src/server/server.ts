@@ -81,6 +81,7 @@ export class Server<Data = unknown> {
   /** Publishes counters, timings and map layers for the inspector and for metrics. */
   readonly monitor: Monitor = new Monitor(this.errors.report);
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
+  private readonly viewMoveHooks = new Hooks<[Peer, Vec3]>("onViewMove", this.errors.report);
   private readonly closing = new Closing(this.errors.report);
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
@@ -138,6 +139,11 @@ export class Server<Data = unknown> {
   /** The clients that have joined. */
   get peers(): readonly Peer<Data>[] {
     return this.clients.joined as readonly Peer<Data>[];
+  }
+
+  /** Players of other zones who are near enough to cross into this one. They watch, but are not yet among `peers`. */
+  get approaching(): readonly Peer<Data>[] {
+    return this.replication.borders === undefined ? [] : (this.clients.expected as Peer<Data>[]);
   }
 
   /** The clients that count towards `maxClients`: `peers`, and those still in the handshake. */
@@ -280,7 +286,19 @@ export class Server<Data = unknown> {
     fields: Fields,
     handler: (payload: Values<Fields, ServerSide>, entity: Entity | undefined) => unknown,
   ): (to: Entity | Readonly<Vec2 | Vec3> | undefined, ...payload: PayloadArgument<Fields, ServerSide>) => void {
-    return this.errands.add(name, fields, handler as never) as never;
+    return this.errands.addErrand(name, fields, handler as never) as never;
+  }
+
+  /**
+   * Returns a function that has `handler` run by each other zone that has a copy of an entity, or can have peers in an
+   * area. On a single server it does nothing.
+   */
+  bulletin<Fields extends object>(
+    name: string,
+    fields: Fields,
+    handler: (payload: Values<Fields, ServerSide>, copy: Entity | undefined) => unknown,
+  ): (about: Entity | Area, ...payload: PayloadArgument<Fields, ServerSide>) => void {
+    return this.errands.addBulletin(name, fields, handler as never) as never;
   }
 
   /**
@@ -406,6 +424,12 @@ export class Server<Data = unknown> {
   /** Runs once a client has loaded its level: straight after the join hooks, unless it connected with `ready: false`. */
   onReady(handler: (peer: Peer<Data>) => unknown): Unsubscribe {
     return this.clients.readyHooks.add(handler as never);
+  }
+
+  /** Runs in the tick after a peer's view is first placed, and after each 4 m or more that it moves. */
+  onViewMove(handler: (peer: Peer<Data>, point: Readonly<Vec3>) => unknown): Unsubscribe {
+    this.replication.visibility.proximity.movers ??= [];
+    return this.viewMoveHooks.add(handler as never);
   }
 
   /** Runs when a client has lost its connection and may still resume. `onBack` or `onLeave` follows. */
@@ -566,6 +590,7 @@ export class Server<Data = unknown> {
       this.clients.handleArrivals(nowMs);
       this.streams.router.deliver(true);
       stopwatch?.lap("commands");
+      this.reportViewMoves();
       this.timers.run(tick);
       this.tickHooks.call(1 / this.settings.tickRate);
       this.changeCallbacks.fire();
@@ -596,6 +621,16 @@ export class Server<Data = unknown> {
     if (this.closed) return;
     this.closeReason = shutdownReason(message, options);
     if (!this.isTicking) this.finish(this.closeReason);
+  }
+
+  private reportViewMoves(): void {
+    const { movers } = this.replication.visibility.proximity;
+    if (movers === undefined || movers.length === 0) return;
+    for (const { peer, viewpoint } of movers.splice(0)) {
+      const { x, y, z } = viewpoint;
+      viewpoint.unreportedMetres = 0;
+      if (this.replication.visibility.viewerOf(peer)) this.viewMoveHooks.call(peer as Peer, { x, y, z });
+    }
   }
 
   private finish(reason: CloseReason): void {
