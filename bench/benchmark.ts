@@ -6,6 +6,8 @@ export interface Flags {
   readonly movers?: number;
   readonly idle?: number;
   readonly speed?: number;
+  readonly handoffs?: number;
+  readonly kills?: number;
   readonly mixed?: boolean;
 }
 

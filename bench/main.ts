@@ -1,7 +1,7 @@
 import { cac } from "cac";
 import { type Benchmark, type Figure, type Flags, rounded } from "./benchmark.ts";
-import { borders } from "./borders/index.ts";
 import { budget } from "./budget.ts";
+import { cluster } from "./cluster/index.ts";
 import { destruction } from "./destruction/index.ts";
 import { foliage } from "./foliage/index.ts";
 import { inspector } from "./inspector/index.ts";
@@ -25,7 +25,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   recording,
   saves,
   inspector,
-  borders,
+  cluster,
 };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
@@ -68,6 +68,8 @@ cli
   .option("--movers <count>", "Moving entities in each scene")
   .option("--idle <count>", "Idle entities in each scene")
   .option("--speed <metres>", "How far movers walk in a second")
+  .option("--handoffs <count>", "Players' handoffs in the cluster")
+  .option("--kills <count>", "Processes of the cluster that are killed")
   .option("--mixed", "Spawn movers among the idle entities instead of before them")
   .action(runBenchmarks);
 cli.help();

@@ -1,4 +1,4 @@
-import { defineGame, predicted } from "wildwire";
+import { defineGame, predicted, zoned } from "wildwire";
 import { chat } from "./chat/shared.ts";
 import { chests } from "./chests/shared.ts";
 import { combat } from "./combat/rules.ts";
@@ -35,4 +35,5 @@ export const game = defineGame(
   combat.define({ Plants }),
   goals,
   chat,
+  zoned(),
 );

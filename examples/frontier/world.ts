@@ -42,14 +42,20 @@ export interface WorldOptions {
 }
 
 /** The whole game with no socket or clock, so that `listen`, a page and a simulation can all drive it. */
-export async function createWorld({
-  seed = 1,
-  creatureCount = 5000,
-  difficulty = "normal",
-  load,
-}: WorldOptions = {}): Promise<Server> {
+export async function createWorld({ load, ...options }: WorldOptions = {}): Promise<Server> {
   const server = createServer(game);
-  const isNew = (await load?.(server))?.isNew ?? true;
+  await setUpWorld(server, await load?.(server), options);
+  return server;
+}
+
+/** Adds every feature to a server: the only one, or one zone's. */
+export async function setUpWorld(
+  server: Server,
+  save: Save | undefined,
+  options: Omit<WorldOptions, "load"> = {},
+): Promise<void> {
+  const { seed = 1, creatureCount = 5000, difficulty = "normal" } = options;
+  const isNew = save?.isNew ?? true;
   const world = {
     server,
     physics: await createSolids(server),
@@ -72,5 +78,4 @@ export async function createWorld({
   addQuests(world);
   addForest(world, difficulty);
   addChat(world);
-  return server;
 }

@@ -46,6 +46,6 @@ export interface ClusterOptions<Data = unknown> extends ZoneSettings {
   setUp(server: Server<Data>, save: Save): unknown;
   /** How long a zone lasts without PostgreSQL, and how long a dead process's zone waits for a spare (default 10). */
   readonly leaseSeconds?: number;
-  /** The zones that this process may take, in order of preference (default: all). */
+  /** The zones that this process may take, in order of preference (default: all). With none, it only sends players on. */
   readonly zones?: readonly string[];
 }

@@ -135,6 +135,7 @@ export class ClusterProcess<Data = unknown> {
 
   private async tryToServe(): Promise<void> {
     const { services, applicant } = this;
+    if (applicant.zones.length === 0) return;
     const claim = await claimZone(services.database, applicant).catch((error: unknown) =>
       Promise.reject(refusal(services.label, error)),
     );
