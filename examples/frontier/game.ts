@@ -20,7 +20,6 @@ export const SOCKET_PATH = "/play";
 export const game = defineGame(
   players,
   predicted({ Walk }),
-  zoned(),
   creatures,
   chests,
   farms,
@@ -36,4 +35,5 @@ export const game = defineGame(
   combat.define({ Plants }),
   goals,
   chat,
+  zoned(),
 );

@@ -43,18 +43,19 @@ export interface WorldOptions {
 }
 
 /** The whole game with no socket or clock, so that `listen`, a page and a simulation can all drive it. */
-export async function createWorld(options: WorldOptions = {}): Promise<Server> {
+export async function createWorld({ load, ...options }: WorldOptions = {}): Promise<Server> {
   const server = createServer(game);
-  await setUpWorld(server, await options.load?.(server), options);
+  await setUpWorld(server, await load?.(server), options);
   return server;
 }
 
-/** Sets up the only server, or one zone's. The camp has to lie within one zone. */
+/** Adds every feature to a server: the only one, or one zone's. The camp has to lie within one zone. */
 export async function setUpWorld(
   server: Server,
   save: Save | undefined,
-  { seed = 1, creatureCount = 5000, difficulty = "normal" }: WorldOptions = {},
+  options: Omit<WorldOptions, "load"> = {},
 ): Promise<void> {
+  const { seed = 1, creatureCount = 5000, difficulty = "normal" } = options;
   const isNew = save?.isNew ?? true;
   const world = {
     server,
