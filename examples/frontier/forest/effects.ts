@@ -53,7 +53,7 @@ export class Effects {
     if (kind.gatherable || body.children.length >= MAX_NOTCHES) return;
     const notch = new Mesh(NOTCH, PAINT);
     // The trunk that is drawn is a little thinner than its collider.
-    body.add(notch).worldToLocal(notch.position.copy(point)).multiply({ x: 0.7, y: 1, z: 0.7 });
+    body.add(notch).worldToLocal(notch.position.copy(point)).multiply({ x: 0.72, y: 1, z: 0.72 });
   }
 
   /** Takes over the object of something felled: a tree topples away from `from`, and all else dwindles. */

@@ -92,7 +92,7 @@ export const PLANT_MESHES: Record<PlantKind["name"], FoliageMesh> = {
 };
 
 /** A cut in the bark, or a chip off a rock. */
-export const NOTCH = gem(0xf0d9a6, [0.3, 0.14, 0.3], [0, 0, 0]);
+export const NOTCH = gem(0xf0d9a6, [0.42, 0.24, 0.42], [0, 0, 0]);
 
 const LOGS = [0x8a5f38, 0x79512f];
 const THATCH = 0xc9a552;

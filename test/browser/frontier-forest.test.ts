@@ -1,0 +1,96 @@
+import { once } from "node:events";
+import { createServer as createHttpServer } from "node:http";
+import { expect, onTestFinished, test } from "vitest";
+import { createServer } from "wildwire";
+import { createFoliageServer } from "wildwire/foliage";
+import { listen } from "wildwire/node";
+import { Forest, Hut } from "../../examples/frontier/forest/shared.ts";
+import { game, SOCKET_PATH } from "../../examples/frontier/game.ts";
+import { nearCamp } from "../../examples/frontier/land/space.ts";
+import { heightAt } from "../../examples/frontier/land/terrain.ts";
+import { servePage } from "../../examples/frontier/serve-page.ts";
+import { smallWorld } from "../examples/frontier-camp.ts";
+import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
+
+const nearby = createFoliageServer(createServer(game), Forest).near(nearCamp(23, -31), 10);
+const [oak, bush] = ["oak", "bush"].map((name) => nearby.find(({ kind }) => kind.name === name).position);
+
+/** The world runs in this process, so that the test can move the player instead of walking it there. */
+async function host() {
+  const httpServer = createHttpServer();
+  await servePage(httpServer, "127.0.0.1");
+  await once(httpServer.listen(0, "127.0.0.1"), "listening");
+  const server = await smallWorld();
+  const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH });
+  onTestFinished(async () => {
+    await listener.close();
+    httpServer.close().closeAllConnections();
+  });
+  return { server, url: `http://127.0.0.1:${httpServer.address().port}/?name=Ada` };
+}
+
+/** Runs in the page. It notes each change in what the frames draw of the forest at a place. */
+function filmAt({ x, z }) {
+  window.film = [];
+  window.__THREE_DEVTOOLS__ = new EventTarget();
+  window.__THREE_DEVTOOLS__.addEventListener("observe", ({ detail: scene }) => {
+    if (!scene.isScene) return;
+    scene.onAfterRender = (renderer) => {
+      const drawn = [];
+      scene.children
+        .find(({ children }) => children.some(({ name }) => name.startsWith("Foliage")))
+        ?.traverseVisible((mesh) => {
+          for (let i = 0; mesh.isInstancedMesh && i < mesh.count; i++) {
+            const { array } = mesh.instanceMatrix;
+            const [east, south] = [12, 14].map((part) => array[16 * i + part] + mesh.matrixWorld.elements[part]);
+            if (Math.hypot(east - x, south - z) < 0.01) drawn.push(mesh.children.length > 0 ? "notched" : "whole");
+          }
+        });
+      if (drawn.join() !== window.film.at(-1)) window.film.push(drawn.join());
+      window.triangles = renderer.info.render.triangles;
+    };
+  });
+}
+
+test("a player fells an oak, picks berries, calls its workers and builds a hut", async () => {
+  const { server, url } = await host();
+  const browser = await launchChromium();
+  const ada = await browser.open(url, `(${filmAt})(${JSON.stringify(oak)})`);
+  const amountOf = async (label) => Number((await ada.innerText("#hotbar")).match(`${label}\\s+(\\d+)`)?.[1] ?? 0);
+  function standSouthOf({ x, z }, metres) {
+    server.teleport(server.peers[0].viewTarget, { x: x - 0.7, y: heightAt(x - 0.7, z + metres), z: z + metres });
+  }
+  await eventually(() => amountOf("Axe")).toBe(1);
+  standSouthOf(oak, 1.7);
+  for (const key of ["h", "1"]) await ada.keyboard.press(key);
+  await eventually(() => ada.innerText("#focus")).toMatch(/Oak.*chop/s);
+
+  await ada.keyboard.press("q");
+  await eventually(() => ada.locator("#focus meter").getAttribute("value")).toBe("30");
+  await screenshot(ada, "frontier-forest-chop");
+  await eventually(async () => {
+    await ada.keyboard.press("q");
+    return amountOf("Wood");
+  }).toBeGreaterThanOrEqual(5);
+  await eventually(() => ada.evaluate(() => window.film)).toEqual(["", "whole", "notched", ""]);
+
+  standSouthOf(bush, 2);
+  await eventually(() => ada.innerText("#prompt")).toContain("Pick berries");
+  await ada.keyboard.press("e");
+  await eventually(() => amountOf("Berries")).toBe(2);
+
+  for (const key of ["v", "t"]) await ada.keyboard.press(key);
+  await eventually(() => amountOf("Wood")).toBeGreaterThanOrEqual(8);
+  standSouthOf(bush, 6);
+  await ada.keyboard.press("b");
+  await eventually(() => server.count(Hut)).toBe(1);
+  await eventually(() => ada.innerText("#hotbar .purse")).toContain("70");
+  await screenshot(ada, "frontier-forest-hut");
+
+  standSouthOf(nearCamp(-70, 90), 0);
+  await eventually(() => ada.innerText("#compass")).toMatch(/giant 1\d\d m/);
+  await screenshot(ada, "frontier-forest");
+  console.log(await ada.evaluate(() => window.triangles));
+  expect(await ada.evaluate(() => window.triangles)).toBeLessThan(150_000);
+  expect(browser.errors).toEqual([]);
+});
