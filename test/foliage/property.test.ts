@@ -21,17 +21,20 @@ const quick = Object.entries(kinds).map(([name, kind]) => [
 ]);
 const defined = defineGrove({ kinds: Object.fromEntries(quick), placement: plantEach(PLANTS), viewMetres: 70 });
 
+const TYPES = new Set(defined.Forest.kinds.map(({ entity }) => entity));
+
 const [plant, player, spot] = [fc.nat(PLANTS.length - 1), fc.nat(3), fc.constantFrom(...SPOTS)];
 const act = (weight, name, ...args) => ({ weight, arbitrary: fc.tuple(fc.constant(name), ...args) });
 const action = fc.oneof(
   act(5, "swing", player, plant),
   act(2, "gather", player),
   act(6, "hit", plant, fc.constantFrom(4, 16, Infinity)),
+  act(4, "chop", plant, fc.boolean()),
   act(2, "regrow", plant),
   act(3, "move", player, spot),
   act(2, "load", player, spot),
   act(1, "join", spot, fc.boolean(), fc.boolean()),
-  act(2, "stall", player),
+  act(4, "stall", player),
   act(2, "blackout", player),
   act(1, "drop", player),
   act(1, "restart", fc.boolean()),
@@ -41,6 +44,8 @@ const script = fc.array(fc.tuple(action, fc.constantFrom(0, 1, 2, 5, 15, 40)), {
 class World {
   disk = memorySave();
   players = [];
+  /** The turn in which each entity was made: by id on the present server, and by object on the clients. */
+  spawnTurns = new Map();
   /** For each plant, how often it has fallen or grown. It stands while that is even. */
   turns = PLANTS.map(() => 0);
 
@@ -72,6 +77,8 @@ class World {
     const indexOf = ({ id }) => this.plants.findIndex((each) => each.id === id);
     forest.onFell(({ instance }) => expect(++this.turns[indexOf(instance)] % 2).toBe(1));
     forest.onRespawn((record) => expect(++this.turns[indexOf(record)] % 2).toBe(0));
+    for (const type of TYPES)
+      server.onSpawn(type, (entity) => this.spawnTurns.set(entity.id, this.turns[indexOf(forest.instanceOf(entity))]));
     return server;
   }
 
@@ -89,12 +96,20 @@ class World {
     });
     for (const onOpen of [client.onConnect, client.onBack])
       onOpen.call(client, () => Object.assign(player, { needsUdp: hasUdp, hasConnected: true }));
+    for (const type of TYPES) {
+      client.onEnter(type, (entity) => this.spawnTurns.set(entity, this.spawnTurns.get(entity.id)));
+      client.onLeave(type, (entity, reason) => {
+        const i = PLANTS.findIndex(({ position }) => position.x === entity.position.x);
+        if (reason === "destroyed") player.turns[i] = Math.max(player.turns[i], this.spawnTurns.get(entity) + 1);
+      });
+    }
     this.players.push(Object.assign(player, { view, sees: screenOf(view) }));
   }
 
   act([name, ...args]) {
     const { net, forest, plants } = this;
     if (name === "hit") return forest.hit(plants[args[0]], args[1]);
+    if (name === "chop") return this.chop(plants[args[0]], args[1]);
     if (name === "regrow") return forest.regrow(plants[args[0]]);
     if (name === "join") return this.join(...args);
     if (name === "restart") return this.restart(args[0]);
@@ -111,6 +126,14 @@ class World {
       player.isDark = !player.isDark;
       net.setConditions({ loss: player.isDark ? 0.9 : this.loss }, client);
     }
+  }
+
+  /** Fells a plant once its entity has had time to be seen. */
+  chop(plant, growsAtOnce) {
+    this.forest.hit(plant, 0.5);
+    this.play(6);
+    this.forest.hit(plant, Infinity);
+    if (growsAtOnce) this.forest.regrow(plant);
   }
 
   restart(isCrash) {
@@ -148,6 +171,7 @@ class World {
         (form === "entity") !== (view.entityOf(instance)?.alive === true) && "an entity is shown that is not there",
         isInShownTile && (form === undefined) !== view.isFelled(instance) && "it is shown if and only if it is felled",
       ];
+      if (form === "entity") turns[i] = Math.max(turns[i], this.spawnTurns.get(view.entityOf(instance)));
       if (form !== undefined || isInShownTile) {
         if ((form === undefined) !== (turns[i] % 2 === 1)) turns[i]++;
         if (turns[i] > this.turns[i]) faults.push(form ? "it came back without growing" : "it went without falling");
