@@ -2,6 +2,7 @@ import { geometry, type Quat, type Vec3 } from "../index.ts";
 import { MAX_PER_TILE } from "./entity.ts";
 import type { FoliageKind } from "./kinds.ts";
 
+/** Where something stands in the world: scaled, then turned, then moved. */
 export interface Transform {
   readonly position: Readonly<Vec3>;
   readonly rotation: Readonly<Quat>;

@@ -15,6 +15,7 @@ export interface DrawFoliageOptions<Kind extends FoliageKind> {
   readonly dispose?: (instance: FoliageInstance<Kind>, object: Object3D) => void;
 }
 
+/** What `drawFoliage` gives. */
 export interface DrawnFoliage<Kind extends FoliageKind = FoliageKind> {
   /** Holds all that is drawn. */
   readonly root: Group;

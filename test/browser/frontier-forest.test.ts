@@ -90,7 +90,6 @@ test("a player fells an oak, picks berries, calls its workers and builds a hut",
   standSouthOf(nearCamp(-70, 90), 0);
   await eventually(() => ada.innerText("#compass")).toMatch(/giant 1\d\d m/);
   await screenshot(ada, "frontier-forest");
-  console.log(await ada.evaluate(() => window.triangles));
-  expect(await ada.evaluate(() => window.triangles)).toBeLessThan(150_000);
+  expect(await ada.evaluate(() => window.triangles)).toBeLessThan(120_000);
   expect(browser.errors).toEqual([]);
 });

@@ -154,7 +154,7 @@ test("a hut costs wood and needs open ground, and nothing grows back beside it u
   expect(felledTrees()).toEqual([]);
 });
 
-test("after a restart a picked bush is still gone, and its berries are still in the bag", async () => {
+test("after a restart a picked bush is still gone, its berries are in the bag, and the harvester works on", async () => {
   const disk = memorySave();
   const start = () => smallWorld({ load: (server) => disk.open(server) });
   const bush = nearest("bush");
@@ -162,13 +162,11 @@ test("after a restart a picked bush is still gone, and its berries are still in 
   const client = net.join({ account: "ada", at: Object.values(bush.position) });
   const { forest, play } = watch(net, client);
   forest.gather(bush);
-  play(1);
+  client.send(Call, { role: "harvester" });
+  play(0.5);
   net.server.close(undefined, { restart: true });
   net.restart(await start());
-  play(3);
-  expect([client.away, forest.isFelled(bush), listed(client.viewTarget.bag)]).toEqual([
-    false,
-    true,
-    ["axe 1", "berries 2"],
-  ]);
+  play(15);
+  expect([client.away, forest.isFelled(bush)]).toEqual([false, true]);
+  expect(listed(client.viewTarget.bag).join()).toMatch(/^axe 1,berries 2,(wood|stone)/);
 });

@@ -25,13 +25,15 @@ function gem(color: number, [x, y, z]: [number, number, number], centre: [number
 const trunk = (color: number, radius: number, height: number, sides = 5): BufferGeometry =>
   taper(color, [1.15 * radius, 0.6 * radius], [-SUNK_METRES, height], sides);
 
-/** A tree thins away as the camera comes near, or its trunk would hide the player. */
+/** A tree thins away as it comes between the camera and the player, whom its trunk would hide. */
 const TREE_PAINT = PAINT.clone();
 TREE_PAINT.onBeforeCompile = (shader) => {
   shader.vertexShader = shader.vertexShader.replace(
     "#include <begin_vertex>",
     `#include <begin_vertex>
-    transformed.xz *= smoothstep(2.2, 4.2, distance((modelMatrix * instanceMatrix[3]).xz, cameraPosition.xz));`,
+    vec3 foot = (modelMatrix * instanceMatrix[3]).xyz;
+    float asideMetres = abs((viewMatrix * vec4(foot, 1.0)).x + 0.6);
+    transformed.xz *= max(smoothstep(4.9, 5.9, distance(foot.xz, cameraPosition.xz)), smoothstep(0.8, 1.8, asideMetres));`,
   );
 };
 

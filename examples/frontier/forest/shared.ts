@@ -103,7 +103,7 @@ export const Hut = entity(
 /** A machine that fells, or a partner who gathers, for the player who owns it. */
 export const Worker = entity(
   { position, yaw, role: t.enum(["harvester", "partner"]), isBusy: t.bool() },
-  { cullDistance: VIEW_METRES },
+  { cullDistance: VIEW_METRES, persistent: true },
 );
 
 /** `yaw` is where the camera faces. */

@@ -4,7 +4,7 @@ import { metresBetween } from "../land/space.ts";
 import { heightAt } from "../land/terrain.ts";
 import { onAction } from "../players/actions.ts";
 import { turnTowards } from "../players/movement.ts";
-import type { Player } from "../players/shared.ts";
+import { Player } from "../players/shared.ts";
 import type { World } from "../world.ts";
 import { Call, type Plant, type PlantKind, Worker } from "./shared.ts";
 
@@ -50,16 +50,17 @@ export function addWorkers(
   hasRoom: (player: Owner, plant: Plant) => boolean,
 ): void {
   const jobs = new Map<Entity, Job>();
+  server.onSpawn(Worker, (worker) => {
+    const { owner } = worker;
+    if (owner && "is" in owner && owner.is(Player))
+      jobs.set(worker, { worker, owner, target: undefined, secondsToRethink: 0 });
+  });
   server.onDespawn(Worker, (worker) => jobs.delete(worker));
 
   onAction(server, Call, (owner, { role }) => {
     const present = server.ownedBy(owner, Worker).find((worker) => worker.role === role);
-    if (present === undefined) {
-      const worker = server.spawn(Worker, { role, position: besides(owner), yaw: owner.yaw }, { owner });
-      jobs.set(worker, { worker, owner, target: undefined, secondsToRethink: 0 });
-    } else {
-      server.despawn(present);
-    }
+    if (present === undefined) server.spawn(Worker, { role, position: besides(owner), yaw: owner.yaw }, { owner });
+    else server.despawn(present);
     return undefined;
   });
 

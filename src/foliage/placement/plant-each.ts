@@ -4,6 +4,7 @@ import { mix } from "./mix.ts";
 import { type KindList, Patch, type Planted } from "./patch.ts";
 import type { FoliagePlacement, Layout } from "./placement.ts";
 
+/** One instance for `plantEach`. By default it is neither turned nor scaled. */
 export interface Planting<Name extends string = string> {
   readonly kind: Name;
   readonly position: Readonly<Vec3>;

@@ -43,6 +43,7 @@ export interface HitOptions {
   readonly point?: Readonly<Vec3>;
 }
 
+/** A hit that has counted. */
 export interface FoliageHit<Kind extends FoliageKind = FoliageKind> {
   readonly instance: FoliageInstance<Kind>;
   /** In `onFell` it has despawned, and has its last values. */
