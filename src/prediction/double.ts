@@ -13,7 +13,12 @@ export class Double {
 
   constructor(type: EntityType, predicts: readonly string[], mirrored: { readonly id: number }, state: FieldValues) {
     this.state = state;
-    this.entity = { id: mirrored.id };
+    // An entity gets a new id when its client crosses to another zone.
+    this.entity = {
+      get id() {
+        return mirrored.id;
+      },
+    };
     for (const [name, column] of type.columns) {
       const accessor = predicts.includes(name) ? this.predicted(column) : unpredicted(column, mirrored);
       Object.defineProperty(this.entity, name, { enumerable: true, ...accessor });

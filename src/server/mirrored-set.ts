@@ -59,7 +59,7 @@ export class SetContents {
 
   subscribe(peer: Peer, number: number): void {
     const exchange = peer.connection.viewer?.streams;
-    if (exchange === undefined || !peer.connected) return;
+    if (exchange === undefined || !peer.connected || peer.connection.standing === "departed") return;
     const feed = this.feeds.get(peer) ?? new SetFeed(this, exchange);
     this.feeds.set(peer, feed);
     feed.subscribe(this.sectionOf(number));

@@ -626,10 +626,14 @@ export class Server<Data = unknown> {
   private reportViewMoves(): void {
     const { movers } = this.replication.visibility.proximity;
     if (movers === undefined || movers.length === 0) return;
-    for (const { peer, viewpoint } of movers.splice(0)) {
-      const { x, y, z } = viewpoint;
-      viewpoint.unreportedMetres = 0;
-      if (this.replication.visibility.viewerOf(peer)) this.viewMoveHooks.call(peer as Peer, { x, y, z });
+    for (const viewer of movers.splice(0)) {
+      const peer = viewer.peer as Peer;
+      const { x, y, z } = viewer.viewpoint;
+      const { standing } = peer.connection;
+      viewer.viewpoint.unreportedMetres = 0;
+      if (!this.replication.visibility.viewerOf(peer) || standing === "departed") continue;
+      if (standing !== "expected") this.viewMoveHooks.call(peer, { x, y, z });
+      else if (!movers.includes(viewer)) movers.push(viewer);
     }
   }
 
