@@ -6,13 +6,9 @@ import { CellBits, lowBits, runsAt } from "./rows.ts";
 import { blockAt } from "./space.ts";
 import type { Structure } from "./structure.ts";
 
-export const numberOfCell = ({ size }: CellBits, { x, y, z }: Vec3): number => (y * size.z + z) * size.x + x;
-
 /** The live cells that are joined to one within its block, in the smallest box that holds them. */
-export function pieceAt({ cells, type }: Structure, cellNumber: number): CellBits | undefined {
+export function pieceAt({ cells, type }: Structure, seed: Readonly<Vec3>): CellBits | undefined {
   const { size } = cells;
-  const row = Math.floor(cellNumber / size.x);
-  const seed = { x: cellNumber % size.x, y: Math.floor(row / size.z), z: row % size.z };
   const { min, max } = blockAt(seed, type.rules.pieceCells, size);
   const inBlock = lowBits(max.x - min.x);
   const found = new Map<number, number>();

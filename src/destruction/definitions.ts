@@ -135,7 +135,7 @@ export const Debris = entity(
     position: t.position({ min: -WORLD_METRES, max: WORLD_METRES, precision: 0.02, clamp: true }),
     rotation: t.quaternion({ precision: 0.008 }),
   },
-  { relevancy: "as-owner", updatesPerSecond: 10 },
+  { relevancy: "as-owner", updatesPerSecond: 7.5 },
 );
 
 const ticket = t.int({ min: 0, max: TICKETS - 1 });

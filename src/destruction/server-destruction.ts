@@ -1,7 +1,7 @@
 import { setting, within } from "../core/errors.ts";
 import { type Entity, geometry, type Peer, type Server, type Unsubscribe, type Vec3 } from "../index.ts";
-import { numberOfCell, pieceAt, removePiece } from "./breaks.ts";
-import { type Change, writeChange } from "./changes.ts";
+import { pieceAt, removePiece } from "./breaks.ts";
+import { type Change, ChangeList } from "./changes.ts";
 import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
 import type { Cut } from "./cut.ts";
 import { type DebrisOptions, Pieces } from "./debris.ts";
@@ -20,7 +20,6 @@ import { Destruction } from "./destruction.ts";
 import { applyHit, toHit } from "./hits.ts";
 import { anchorsOf, Islands } from "./islands.ts";
 import { Listeners } from "./listeners.ts";
-import { NumberWriter } from "./numbers.ts";
 import { PAST_SECONDS, RecentPast } from "./recent-past.ts";
 import type { CellBits } from "./rows.ts";
 import { SavedDamages } from "./saved-damage.ts";
@@ -74,7 +73,7 @@ const LONGEST_CHANGE_BYTES = 64;
 /** What a structure needs only while things are happening to it. */
 class Activity {
   readonly past = new RecentPast();
-  changes = new NumberWriter();
+  changes = new ChangeList();
   pieces: Entity<typeof Debris>[] = [];
   /** Of the cells after the last of `changes`. */
   check = 0;
@@ -290,7 +289,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       while (broken.length < this.breaksPerTick && (this.pieces?.hasRoom ?? true)) {
         const loose = this.islands.nextLoose();
         if (loose === undefined) break;
-        broken.push(this.breakOff(loose.structure, numberOfCell(loose.structure.grid, loose.cell)));
+        broken.push(this.breakOff(loose.structure, loose.cell));
       }
     }
     this.colliders?.update();
@@ -298,14 +297,14 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     this.breakListeners.callForEach(broken, (listener, each) => listener(each));
   }
 
-  private breakOff(structure: ServerStructure, cellNumber: number): Break {
+  private breakOff(structure: ServerStructure, cell: Vec3): Break {
     const { entity, type } = structure;
     const { pieces, colliders } = this;
-    const cells = pieceAt(structure, cellNumber) as CellBits;
+    const cells = pieceAt(structure, cell) as CellBits;
     const cut = removePiece(structure, cells);
     // Where no colliders are loaded, nobody is near enough to be hit by it.
     const isPiece = pieces?.isLarge(type, cut.count) && colliders?.has(structure);
-    const dirty = this.record(structure, { kind: isPiece ? "piece" : "crumb", cell: cellNumber }, cut);
+    const dirty = this.record(structure, { kind: isPiece ? "piece" : "crumb", cell }, cut);
     if (!isPiece || !pieces) return { entity, cells, piece: undefined };
     const pose = this.shownPose(structure);
     const { tickRate } = this.server.settings;
@@ -335,7 +334,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       activity.pieces.length === MAX_PIECES_PER_EVENT
     )
       this.send(structure, activity);
-    writeChange(activity.changes, structure.grid.size, change);
+    activity.changes.add(structure.grid.size, change);
     activity.check = structure.check;
     activity.cutTime = this.server.time;
     return activity;
@@ -352,7 +351,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const { changes, check } = activity;
     const pieces =
       activity.pieces.length > 0 ? activity.pieces.map((piece) => (piece.alive ? piece : undefined)) : undefined;
-    activity.changes = new NumberWriter();
+    activity.changes = new ChangeList();
     activity.pieces = [];
     this.server.sendToViewers(entity, CellChanges, {
       target: entity,

@@ -104,7 +104,8 @@ export class Snapshots {
     if (!peer.connected) return;
     const records = Array.from(bricks, ([brick, bytes]) => ({ ticket, brick, bytes }));
     const open = this.open.get(peer);
-    peer.send(CellsComing, { target, ticket, parts: records.length });
+    // One that has despawned meanwhile has no bricks, and must not be taken for whole.
+    peer.send(CellsComing, target.alive ? { target, ticket, parts: records.length } : { ticket });
     if (records.length === 0) open?.delete(fetch);
     else
       peer.stream(CellSnapshot, records, {

@@ -47,9 +47,9 @@ test("the tower stands until its last pier is shot away, falls as bodies, earns 
   ];
   for (const [east, south] of piers) {
     expect([left(Tower) > 0.9, server.count(Debris)]).toEqual([true, 0]);
-    server.teleport(ada.player, inFort(east, 5 * south));
+    server.teleport(ada.player, inFort(east + 3 * south, south - 3 * east));
     self.hold({}, 0.7);
-    for (const aside of [-0.15, 0.15, -0.15, 0.15]) attack(Fire, () => inFort(east + aside, south, 1.1));
+    for (const aside of [0, 0, 0.2, -0.2]) attack(Fire, () => inFort(east + aside * east, south + aside * south, 1.1));
   }
   self.hold({}, 4);
   expect(refusals).toEqual([]);
