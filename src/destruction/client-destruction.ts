@@ -271,11 +271,13 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
 
   private replace(structure: ClientStructure, cells: CellBits): void {
     const { sight, cells: before } = structure;
-    const { min, max, count } = Cut.between(before, cells);
     structure.replace(cells);
     if (sight === undefined) this.show(structure);
-    else if (count === 0) return;
-    else this.news.push((handlers) => handlers.change?.(sight, { min, max }));
+    else {
+      const { min, max, count } = Cut.between(before, cells);
+      if (count === 0) return;
+      this.news.push((handlers) => handlers.change?.(sight, { min, max }));
+    }
     this.colliders?.reset(structure);
   }
 

@@ -17,11 +17,12 @@ export class Cut implements CellRange {
   /** Where two states of a grid differ. */
   static between(a: CellBits, b: CellBits): Cut {
     const cut = new Cut();
-    for (let at = 0; a !== b && at < a.words.length; at++) {
-      if (a.words[at] === b.words[at]) continue;
-      const { x, y, z } = cellOfWord(a, at);
-      cut.add(at, a.words[at] ^ b.words[at], x, y, z);
-    }
+    const { size, words } = a;
+    const others = b.words;
+    for (let y = 0, at = 0; a !== b && y < size.y; y++)
+      for (let z = 0; z < size.z; z++)
+        for (let x = 0; x < size.x; x += 32, at++)
+          if (words[at] !== others[at]) cut.add(at, words[at] ^ others[at], x, y, z);
     return cut;
   }
 

@@ -46,7 +46,7 @@ export class Structure<E extends Placed = Placed> {
     return distanceBetween(centreOf(this.grid.bounds), ZERO) * this.grid.cellMetres;
   }
 
-  /** Removes those of a word's cells that are live, and notes them in `cut`. */
+  /** @internal Removes those of a word's cells that are live, and notes them in `cut`. */
   remove(cut: Cut, at: number, mask: number, x: number, y: number, z: number): void {
     const before = this.cells.words[at];
     if ((before & mask) === 0) return;
@@ -58,7 +58,7 @@ export class Structure<E extends Placed = Placed> {
     this.removedCount += cut.count - count;
   }
 
-  /** Takes on a whole state, and returns its damage. */
+  /** @internal Takes on a whole state, and returns its damage. */
   replace(cells: CellBits): Cut {
     const damage = Cut.between(this.grid, cells);
     this.cells = damage.count === 0 ? this.grid : cells;
