@@ -1,5 +1,5 @@
 import { setting } from "../core/errors.ts";
-import { type Client, type ClientEntity, Random, type Unsubscribe } from "../index.ts";
+import { type Client, type ClientEntity, type ClientState, Random, type Unsubscribe } from "../index.ts";
 import type { Collider } from "../physics/index.ts";
 import { pieceAt, removePiece } from "./breaks.ts";
 import { FETCHED_BRICKS } from "./bricks.ts";
@@ -22,7 +22,7 @@ import type { FullPose } from "./space.ts";
 import { Structure } from "./structure.ts";
 
 /** A destructible of any type, on a client. */
-export type ClientDestructibleEntity = ClientEntity<Destructible>;
+export type ClientDestructibleEntity = ClientEntity & ClientState<Destructible>;
 type DebrisEntity = ClientEntity<typeof Debris>;
 
 export interface ClientDestructionOptions extends ColliderOptions {

@@ -49,6 +49,16 @@ export abstract class Destruction<E extends Placed, S extends Structure<E> = Str
     this.physics = physicsOf(side);
     const poseAt = (structure: S, time: number): FullPose => this.colliderPose(structure, time);
     this.colliders = this.physics && new Colliders(this.physics, this.whereabouts, poseAt, options);
+    if (this.physics) return;
+    const check = (): void => {
+      if (physicsOf(side) === undefined) return;
+      stop();
+      throw new Error(
+        "createDestruction was called before createPhysics, so nothing collides with its cells. Call it after",
+      );
+    };
+    const stop = "peers" in side ? side.onTick(check) : side.onFrame(check);
+    this.subscriptions.push(stop);
   }
 
   /** An entity's cells. While it is undamaged, they are its type's grid. */

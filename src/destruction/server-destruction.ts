@@ -1,5 +1,5 @@
 import { setting, within } from "../core/errors.ts";
-import { type Entity, geometry, type Peer, type Server, type Unsubscribe, type Vec3 } from "../index.ts";
+import { type Entity, geometry, type Peer, type Server, type State, type Unsubscribe, type Vec3 } from "../index.ts";
 import { pieceAt, removePiece } from "./breaks.ts";
 import { type Change, ChangeList } from "./changes.ts";
 import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
@@ -30,7 +30,7 @@ import { extentOf, type PlacedSolid, toVolume } from "./volumes.ts";
 import { footprintOf, LAG_METRES } from "./whereabouts.ts";
 
 /** A destructible of any type, on a server. */
-export type DestructibleEntity = Entity<Destructible>;
+export type DestructibleEntity = Entity & State<Destructible>;
 
 export interface ServerDestructionOptions extends ColliderOptions, DebrisOptions {
   /** The most pieces and crumbs that break off in a tick (default 8). */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { control, drive, entity, predict, predicted, Random, t } from "wildwire";
 import { destructible, solidGrid } from "wildwire/destruction";
-import { aboutY, at, ball, box, forEachCell, ruins, SIDES, Walker } from "../support/ruins.ts";
+import { aboutY, at, ball, box, flatGround, forEachCell, ruins, SIDES, Walker } from "../support/ruins.ts";
 
 const Wall = destructible(solidGrid(box(6, 3, 0.3)));
 const Block = destructible(solidGrid(box(9.6, 9.6, 9.6)), { anchors: "all" });
@@ -133,6 +133,13 @@ test("an undamaged copy is one collider near a player and none elsewhere", async
   run(1);
   expect(physics.castRay(at(1000, 1, -5), at(0, 0, 1), 10).metres).toBeCloseTo(4.85);
   expect(physics.castRay(at(0, 1, -5), at(0, 0, 1), 10)).toBeUndefined();
+});
+
+test("physics that is made after destruction is reported, once", async () => {
+  const { server, run } = await ruins({ Wall });
+  await flatGround(server);
+  expect(() => run(0.1)).toThrow(/before createPhysics/);
+  run(0.1);
 });
 
 test("colliders follow their entity as it moves and turns, on both sides", async () => {

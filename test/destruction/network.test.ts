@@ -134,6 +134,23 @@ test("a client whose cells have drifted finds out at the next hit there, and is 
   expect(sameCells(player.cellsOf(keep), destruction.cellsOf(keep))).toBe(true);
 });
 
+test("a last change that a client never got is found out once the cells have rested", async () => {
+  const { server, destruction, join, run } = await ruins({ Keep });
+  const keep = server.spawn(Keep);
+  const player = await join();
+  run(1);
+  destruction.damage(ball(0.3, at(2, 3, 0)));
+  run(0.2);
+  const { sendToViewers } = server;
+  server.sendToViewers = () => {};
+  destruction.damage(ball(0.4, at(0, 1, 0)));
+  run(0.2);
+  server.sendToViewers = sendToViewers;
+  expect(sameCells(player.cellsOf(keep), destruction.cellsOf(keep))).toBe(false);
+  run(3);
+  expect(sameCells(player.cellsOf(keep), destruction.cellsOf(keep))).toBe(true);
+});
+
 test("a placed destructible that was damaged while out of range, or before a join, catches up with no further hit", async () => {
   const { server, net, destruction, join, run } = await ruins({ Keep }, { more: [{ level: [place(Keep, [{}])] }] });
   const [keep] = server.query(Keep);
