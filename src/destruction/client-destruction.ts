@@ -1,5 +1,5 @@
 import { setting } from "../core/errors.ts";
-import { type Client, type ClientEntity, Random, type Unsubscribe } from "../index.ts";
+import { type Client, type ClientEntity, type ClientState, Random, type Unsubscribe } from "../index.ts";
 import type { Collider } from "../physics/index.ts";
 import type { ColliderOptions } from "./colliders.ts";
 import { Crumb, meshPose, type Obstacles } from "./crumbs.ts";
@@ -18,7 +18,7 @@ import type { FullPose } from "./space.ts";
 import { Structure } from "./structure.ts";
 
 /** A destructible of any type, on a client. */
-export type ClientDestructibleEntity = ClientEntity<Destructible>;
+export type ClientDestructibleEntity = ClientEntity & ClientState<Destructible>;
 type DebrisEntity = ClientEntity<typeof Debris>;
 
 export interface ClientDestructionOptions extends ColliderOptions {
@@ -257,11 +257,13 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
 
   private replace(structure: ClientStructure, cells: CellBits): void {
     const { sight, cells: before } = structure;
-    const { min, max, count } = Cut.between(before, cells);
     structure.replace(cells);
     if (sight === undefined) this.show(structure);
-    else if (count === 0) return;
-    else this.news.push((handlers) => handlers.change?.(sight, { min, max }));
+    else {
+      const { min, max, count } = Cut.between(before, cells);
+      if (count === 0) return;
+      this.news.push((handlers) => handlers.change?.(sight, { min, max }));
+    }
     this.colliders?.reset(structure);
   }
 

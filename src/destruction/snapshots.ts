@@ -131,7 +131,8 @@ export class Snapshots {
 function send(peer: Peer, target: Entity, ticket: number, bricks: readonly Brick[], onDone: () => void): void {
   if (!peer.connected) return;
   const records = bricks.map((brick) => ({ ticket, ...brick }));
-  peer.send(CellsComing, { target, ticket, parts: records.length });
+  // One that has despawned meanwhile has no bricks, and must not be taken for whole.
+  peer.send(CellsComing, target.alive ? { target, ticket, parts: records.length } : { ticket });
   if (records.length === 0) onDone();
   else peer.stream(CellSnapshot, records, { onProgress: ({ handled }) => handled === records.length && onDone() });
 }
