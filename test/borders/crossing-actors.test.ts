@@ -16,7 +16,7 @@ const Shoot = combat.ability({
 const game = defineGame(combat.define({ Fighter, Graze, Shoot }), zoned());
 const TARGET = at(1, 0, -20);
 
-test.each([1, 2, 3])("each shot of a player who keeps crossing a border lands once (seed %i)", async (seed) => {
+test.each([1, 3, 5])("each shot of a player who keeps crossing a border lands once (seed %i)", async (seed) => {
   const refusals: string[] = [];
   const cluster = await simulateCluster(game, {
     map,

@@ -8,7 +8,11 @@ const LONGEST_STEP_METRES = 5;
 
 /** Where a player's actor has stood and looked lately. A claim's origin must lie on it. */
 export class Path {
-  private readonly footings: (Footing & { readonly tick: number })[] = [];
+  readonly footings: (Footing & { readonly tick: number })[];
+
+  constructor(footings: Path["footings"] = []) {
+    this.footings = footings;
+  }
 
   add(footing: Footing, tick: number, keptTicks: number): void {
     const last = this.footings.at(-1);

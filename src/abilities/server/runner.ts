@@ -34,6 +34,7 @@ export function playerOf(entity: Entity): Peer | undefined {
 export interface Bookmark {
   readonly tick: number;
   readonly order: number;
+  readonly footings: Path["footings"] | undefined;
 }
 
 /** One actor on the server, where its sheet is the truth. */
@@ -66,6 +67,7 @@ export class ServerRunner extends Runner {
       this.sheet.applied = this.sheet.lasting(paidTick).filter(({ holder }) => holder === 0);
     for (const applied of this.sheet.applied) applied.paidTick = paidTick;
     if (bookmark !== undefined) this.ack = { peer: this.peer?.id ?? 0, order: bookmark.order };
+    if (bookmark?.footings !== undefined) this.path = new Path(bookmark.footings);
     this.wasSpent = this.isSpent && this.sheet.tags.has(DEAD);
     actor.runner = this;
     this.watch = new Watch(arena, actor);
@@ -77,7 +79,7 @@ export class ServerRunner extends Runner {
 
   get bookmark(): Bookmark {
     // What is due in this tick may not have had its turn yet.
-    return { tick: Math.min(this.clock, this.dueTick - 1), order: this.ack.order };
+    return { tick: Math.min(this.clock, this.dueTick - 1), order: this.ack.order, footings: this.path?.footings };
   }
 
   /** The peer that plays it: its direct owner. */
