@@ -5,9 +5,9 @@ import { build, defaultClientConditions, preview } from "vite";
 import { onTestFinished } from "vitest";
 
 /** Serves a folder of test/browser as a production build, because the development server would open a WebSocket of its own. */
-export async function servePage(folder) {
+export async function servePage(folder, onFinished = onTestFinished) {
   const outDir = await mkdtemp(join(tmpdir(), "wildwire-page-"));
-  onTestFinished(() => rm(outDir, { recursive: true }));
+  onFinished(() => rm(outDir, { recursive: true }));
   const config = {
     root: join(import.meta.dirname, "..", folder),
     logLevel: "error",
@@ -17,6 +17,6 @@ export async function servePage(folder) {
   };
   await build(config);
   const server = await preview(config);
-  onTestFinished(() => server.close());
+  onFinished(() => server.close());
   return server.resolvedUrls.local[0];
 }
