@@ -5,6 +5,7 @@ import { budget } from "./budget.ts";
 import { destruction } from "./destruction/index.ts";
 import { foliage } from "./foliage/index.ts";
 import { inspector } from "./inspector/index.ts";
+import { meshes } from "./meshes/index.ts";
 import { movement } from "./movement/index.ts";
 import { recording } from "./recording.ts";
 import { replication } from "./replication/index.ts";
@@ -21,6 +22,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   sockets,
   movement,
   abilities,
+  meshes,
   destruction,
   foliage,
   recording,

@@ -1,6 +1,7 @@
 export type { DestructionDebugView } from "./destruction/debug-view.ts";
 export { debugDestruction } from "./destruction/debug-view.ts";
-export type { DestructibleMirror, DestructibleMirrorOptions, DrawnHit } from "./destruction/mirror-destructible.ts";
+export type { DrawnHit } from "./destruction/drawn-hit.ts";
+export type { DestructibleMirror, DestructibleMirrorOptions } from "./destruction/mirror-destructible.ts";
 export { mirrorDestructible } from "./destruction/mirror-destructible.ts";
 export { modelOf } from "./destruction/model-of.ts";
 export type { DrawFoliageOptions, DrawnFoliage } from "./draw-foliage.ts";

@@ -2,10 +2,13 @@ import { existsSync } from "node:fs";
 import { cp, readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { KHRDracoMeshCompression } from "@gltf-transform/extensions";
 import { beforeAll, describe, expect, test } from "vitest";
 import { eventually, launchChromium } from "../browser/support/chromium.ts";
 import { openHello } from "../browser/support/hello.ts";
 import { startProgram } from "../browser/support/program.ts";
+import { AWKWARD } from "../support/awkward-meshes.ts";
+import { documentOf, gltfWriter } from "../support/gltf-files.ts";
 import { CHECKOUT, folderAt, makeFolder, USER_ENV } from "./support/folder.ts";
 import { openStarter } from "./support/starter.ts";
 
@@ -142,6 +145,33 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
     test("wildwire/three and wildwire/testing run", async () => {
       expect(await folder.run("npx", "tsx", "scene.ts")).toBe("A coin is at 3,0,4");
     });
+
+    if (isTarball) {
+      test("with no set-up, Vite finds the worker that cuts holes and the Draco decoder, served and built", async () => {
+        await folder.run(
+          "npm",
+          ...INSTALL,
+          ...versioned("@gltf-transform/core", "@gltf-transform/extensions", "draco3dgltf"),
+        );
+        await cp(join(import.meta.dirname, "holes"), join(folder.path, "holes"), { recursive: true });
+        const document = documentOf(AWKWARD["a closed wall"]);
+        document.createExtension(KHRDracoMeshCompression).setRequired(true);
+        await folder.write({ "holes/public/wall.glb": await (await gltfWriter()).writeBinary(document) });
+        await folder.run("npx", "vite", "build", "holes");
+        const browser = await launchChromium();
+        browser.context.on("console", (message) => message.type() === "warning" && browser.errors.push(message.text()));
+        for (const command of ["dev", "preview"]) {
+          const args = ["vite", command, "holes", "--host", "127.0.0.1", "--port", "0"];
+          const { url, stop } = await startProgram("npx", args, { cwd: folder.path, env: USER_ENV });
+          const page = await browser.open(url, () => {});
+          await eventually(async () => browser.errors[0] ?? page.title()).toBe("4800 cells, and a hole");
+          expect(page.workers().map((worker) => worker.url())).toEqual([expect.stringContaining("cut-worker")]);
+          await page.close();
+          await stop();
+        }
+        expect(browser.errors).toEqual([]);
+      });
+    }
 
     test.each([
       ["nodenext", "nodenext"],

@@ -3,41 +3,17 @@
 
 import { firstBit } from "../rows.ts";
 import type { Seam } from "./clipper.ts";
-import { type Field, STRIDES, TETRAHEDRA } from "./field.ts";
+import { type Field, STRIDES } from "./field.ts";
 import type { Matter } from "./matter.ts";
 import { type CutSource, INSIDE_STRIDE } from "./messages.ts";
+import { OFFSETS, outlines, straightened } from "./outlines.ts";
 import { PatchBuilder } from "./patch-builder.ts";
 import { PIECE_CUBES, WINDOW } from "./pieces.ts";
 import { highestOf, lowestOf, middleOf, type Polygon, slab, split, VERTEX } from "./polygons.ts";
 import { rimAlong } from "./rim.ts";
 
-/** A cube's corners are numbered with x in bit 0, y in bit 1 and z in bit 2. */
-const OFFSETS = Array.from({ length: 8 }, (_, corner) =>
-  STRIDES.reduce((sum: number, stride, axis) => sum + stride * ((corner >> axis) & 1), 0),
-);
 /** A point this near a triangle, in cells, tells what is on that side of it. */
 const BESIDE_CELLS = 0.02;
-
-/** The surface within a tetrahedron, given which of its corners stay: the edges that it crosses, anticlockwise from outside. */
-function outline([a, b]: readonly number[], staying: number): number[] {
-  const corners = [0, 1 << a, (1 << a) | (1 << b), 7];
-  const [kept, gone] = [1, 0].map((bit) => [0, 1, 2, 3].filter((i) => ((staying >> i) & 1) === bit));
-  const edges = kept.flatMap((from, i) => (i === 1 ? gone.toReversed() : gone).map((to) => [from, to]));
-  const order = [...kept, ...gone];
-  const swaps = order.reduce((count, first, i) => count + order.slice(i).filter((later) => later < first).length, 0);
-  if ((swaps + (b === (a + 1) % 3 ? 0 : 1)) % 2 === 1) edges.reverse();
-  return edges.map(([from, to]) => corners[Math.min(from, to)] * 8 + corners[Math.max(from, to)]);
-}
-
-/** For each set of a cube's corners that stay, the outline in each tetrahedron. An edge is its low corner × 8 + its high one. */
-function outlines(): number[][][] {
-  return Array.from({ length: 256 }, (_, staying) =>
-    TETRAHEDRA.map(([a, b]) => {
-      const bits = [0, 1 << a, (1 << a) | (1 << b), 7].map((corner, i) => ((staying >> corner) & 1) << i);
-      return outline([a, b], bits[0] | bits[1] | bits[2] | bits[3]);
-    }),
-  );
-}
 
 export class Caps {
   /** One for each material of the cells, made when it is first cut. */
@@ -53,6 +29,7 @@ export class Caps {
   private readonly sharedFor = new Float64Array(8 * WINDOW ** 3);
   private stamp = 0;
   private corner: readonly number[] = [];
+  private seams: ReadonlyMap<number, readonly Seam[]> = new Map();
   // Of the cube at hand.
   private readonly place = [0, 0, 0];
   private cube = 0;
@@ -71,33 +48,67 @@ export class Caps {
   add(corner: readonly number[], seams: ReadonlyMap<number, readonly Seam[]>): void {
     const { place, field } = this;
     this.corner = corner;
+    this.seams = seams;
     this.stamp += 1024;
     for (place[1] = 0; place[1] < PIECE_CUBES; place[1]++) {
       for (place[2] = 0; place[2] < PIECE_CUBES; place[2]++) {
         for (let cubes = field.crossedCubes(place[1], place[2]); cubes !== 0; cubes &= cubes - 1) {
           place[0] = firstBit(cubes);
           this.cube = field.indexOf(place[0], place[1], place[2]);
-          this.addCube(seams.get(this.cube));
+          this.addCube();
         }
       }
     }
   }
 
-  private addCube(seams: readonly Seam[] | undefined): void {
+  /** Whether the cube at hand, or its neighbour one step along an axis, is in this piece and clear of the mesh's surface. */
+  private isPlain(axis = 0, step = 0): boolean {
     const { place, corner, bounds } = this;
-    const isPlain =
-      seams === undefined &&
-      place.every((at, axis) => at + corner[axis] >= bounds[axis] && at + corner[axis] + 1 <= bounds[axis + 3]);
-    const outlines = this.outlines[this.survey()];
-    let isInside: boolean | undefined;
-    for (let tetrahedron = 0; tetrahedron < outlines.length; tetrahedron++) {
-      const edges = outlines[tetrahedron];
-      if (edges.length === 0) continue;
-      if (isPlain) {
-        isInside ??= this.holds(this.polygonOn(edges));
-        if (isInside) this.addShared(edges);
-      } else this.addTrimmed(edges, seams?.filter((seam) => seam.tetrahedron === tetrahedron) ?? []);
+    for (let i = 0; i < 3; i++) {
+      const at = place[i] + (i === axis ? step : 0);
+      if (at < 0 || at >= PIECE_CUBES || at + corner[i] < bounds[i] || at + corner[i] + 1 > bounds[i + 3]) return false;
     }
+    return !this.seams.has(this.cube + step * STRIDES[axis]);
+  }
+
+  private addCube(): void {
+    const staying = this.survey();
+    const outlines = this.outlines[staying];
+    if (!this.isPlain()) {
+      const seams = this.seams.get(this.cube) ?? [];
+      outlines.forEach((edges, index) => {
+        if (edges.length > 0)
+          this.addTrimmed(
+            edges,
+            seams.filter(({ tetrahedron }) => tetrahedron === index),
+          );
+      });
+    } else if (
+      this.continuesFace(outlines) ||
+      this.holds(this.polygonOn(outlines.find(({ length }) => length > 0) ?? []))
+    ) {
+      for (const edges of outlines) this.addShared(edges.map((edge) => this.simplified(edge, staying)));
+    }
+  }
+
+  /** In solid cells, a face that joins one already made is inside too, which saves asking. */
+  private continuesFace(outlines: readonly (readonly number[])[]): boolean {
+    const isMade = (edge: number): boolean => this.sharedFor[this.keyOf(edge)] >= this.stamp;
+    return (
+      outlines.some((edges) => edges.some(isMade)) && OFFSETS.every((offset) => this.field.wasSolid(this.cube + offset))
+    );
+  }
+
+  /** Only seams need the vertices on diagonals. Merging the rest into their neighbours leaves a third of the triangles. */
+  private simplified(edge: number, staying: number): number {
+    const step = (edge >> 3) ^ (edge & 7);
+    if ((step & (step - 1)) === 0) return edge;
+    const across = firstBit(~step);
+    return step === 7 || this.isPlain(across, edge >> 3 === 0 ? -1 : 1) ? straightened(edge, staying) : edge;
+  }
+
+  private keyOf(edge: number): number {
+    return 8 * (this.cube + OFFSETS[edge >> 3]) + ((edge >> 3) ^ (edge & 7));
   }
 
   /** Chooses the cube's material and projection, and returns which of its corners stay. */
@@ -163,24 +174,31 @@ export class Caps {
         else for (const half of split(part, plane)) if (half.length > 0) divided.push(half);
       }
       parts = divided;
-      const isBacked = (cells: number): boolean =>
-        this.holds(ends, plane[0] * cells, plane[1] * cells, plane[2] * cells);
-      if (!isBacked(-BESIDE_CELLS) && !isBacked(BESIDE_CELLS))
-        for (const face of rimAlong(ends, plane, this.field, this.place)) this.addPolygon(face);
     }
-    const inside = parts.filter((part) => part.length > 0 && this.holds(part));
+    const isInside = (part: Polygon): boolean =>
+      part.length > 0 && ((part === whole && this.continuesFace([edges])) || this.holds(part));
+    const inside = parts.filter(isInside);
     if (inside[0] === whole) this.addShared(edges);
     else for (const part of inside) this.addPolygon(part);
+    if (inside.length === 0) for (const seam of seams) this.addRim(seam);
+  }
+
+  private addRim({ ends, plane }: Seam): void {
+    const isBacked = (cells: number): boolean => this.holds(ends, plane[0] * cells, plane[1] * cells, plane[2] * cells);
+    if (isBacked(-BESIDE_CELLS) || isBacked(BESIDE_CELLS)) return;
+    for (const face of rimAlong(ends, plane, this.field, this.place)) this.addPolygon(face);
   }
 
   private addShared(edges: readonly number[]): void {
-    const first = this.sharedVertex(edges[0]);
-    for (let i = 2; i < edges.length; i++)
-      this.builders[this.material].addTriangle(first, this.sharedVertex(edges[i - 1]), this.sharedVertex(edges[i]));
+    for (let i = 2; i < edges.length; i++) {
+      const [a, b, c] = [edges[0], edges[i - 1], edges[i]];
+      if (a !== b && b !== c && c !== a)
+        this.builders[this.material].addTriangle(this.sharedVertex(a), this.sharedVertex(b), this.sharedVertex(c));
+    }
   }
 
   private sharedVertex(edge: number): number {
-    const key = 8 * (this.cube + OFFSETS[edge >> 3]) + ((edge >> 3) ^ (edge & 7));
+    const key = this.keyOf(edge);
     const use = this.stamp + 4 * this.material + this.facing;
     if (this.sharedFor[key] !== use) {
       this.sharedFor[key] = use;

@@ -69,6 +69,7 @@ export class Cutter {
 
   /** What is left of one piece. The result depends on nothing but the source and the order. */
   cut({ piece, live, isDebris }: CutOrder): Patch[] {
+    if (isDebris && live.every((row) => row === 0)) return [];
     const corner = this.pieces.cornerOf(piece);
     const isFilled = (x: number, y: number, z: number): boolean =>
       this.matter.holds(corner[0] + x, corner[1] + y, corner[2] + z);

@@ -10,8 +10,10 @@ import {
   Ray,
   type Raycaster,
   Sphere,
+  Vector3,
 } from "three";
 import type { Patch } from "../../destruction/cutting/index.ts";
+import type { Candidate } from "./drawn-hit.ts";
 import { drawLike, type Finish } from "./surfaces.ts";
 
 /** A batch that grows past this is halved, which bounds what one hit copies and uploads. */
@@ -19,6 +21,7 @@ const MAX_VERTICES = 2 ** 14;
 
 const inverse = new Matrix4();
 const ray = new Ray();
+const entry = new Vector3();
 
 const verticesIn = (patches: Iterable<Patch>): number =>
   [...patches].reduce((count, { vertices, stride }) => count + vertices.length / stride, 0);
@@ -82,14 +85,27 @@ export class Batch extends Mesh {
     return vertexCount;
   }
 
-  /** Tests only the triangles of the pieces that the ray passes through. */
-  override raycast(raycaster: Raycaster, intersections: Intersection[]): void {
+  /** Adds a candidate for each piece that a ray passes through. */
+  findCandidates(raycaster: Raycaster, candidates: Candidate[]): void {
     ray.copy(raycaster.ray).applyMatrix4(inverse.copy(this.matrixWorld).invert());
+    if (!this.layers.test(raycaster.layers) || !ray.intersectsBox(this.geometry.boundingBox as Box3)) return;
     for (const { box, start, count } of this.ranges) {
-      if (!ray.intersectsBox(box)) continue;
-      this.geometry.setDrawRange(start, count);
-      super.raycast(raycaster, intersections);
+      if (ray.intersectBox(box, entry) === null) continue;
+      const metres = box.containsPoint(ray.origin)
+        ? 0
+        : entry.applyMatrix4(this.matrixWorld).distanceTo(raycaster.ray.origin);
+      const test = (hits: Intersection[]): void => {
+        this.geometry.setDrawRange(start, count);
+        super.raycast(raycaster, hits);
+        this.geometry.setDrawRange(0, Number.POSITIVE_INFINITY);
+      };
+      if (metres <= raycaster.far) candidates.push({ metres, test });
     }
-    this.geometry.setDrawRange(0, Number.POSITIVE_INFINITY);
+  }
+
+  override raycast(raycaster: Raycaster, hits: Intersection[]): void {
+    const candidates: Candidate[] = [];
+    this.findCandidates(raycaster, candidates);
+    for (const { test } of candidates) test(hits);
   }
 }

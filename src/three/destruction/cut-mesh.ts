@@ -1,6 +1,7 @@
-import { Group } from "three";
+import { Group, type Raycaster } from "three";
 import type { Patch } from "../../destruction/cutting/index.ts";
 import { Batch } from "./batch.ts";
+import type { Candidate } from "./drawn-hit.ts";
 import type { Finish } from "./surfaces.ts";
 
 /** The geometry of one damaged copy, in as few draw calls as keeps a change cheap. */
@@ -41,6 +42,10 @@ export class CutMesh {
       if (batch.parent === null) this.object.add(batch);
     }
     return vertices;
+  }
+
+  findCandidates(raycaster: Raycaster, candidates: Candidate[]): void {
+    for (const batch of this.object.children) if (batch instanceof Batch) batch.findCandidates(raycaster, candidates);
   }
 
   dispose(): void {

@@ -1,7 +1,8 @@
-import { Group, type Object3D } from "three";
+import { Group, type Object3D, type Raycaster } from "three";
 import type { CutOrder, Patch, Pieces } from "../../destruction/cutting/index.ts";
 import type { CellRange, Sight } from "../../destruction/index.ts";
 import { CutMesh } from "./cut-mesh.ts";
+import type { Candidate } from "./drawn-hit.ts";
 import { isMesh } from "./parts.ts";
 import type { Finish } from "./surfaces.ts";
 
@@ -26,8 +27,6 @@ export class Figure {
   /** The pieces to cut again, oldest first. */
   readonly dirty = new Set<number>();
   private readonly mould: Mould;
-  /** Of the model. Debris has none. */
-  private readonly copy: Object3D[];
   /** The meshes that share the model's geometry, each with the layers that it is seen in until the cut mesh takes over. */
   private readonly intact = new Map<Object3D, number>();
   private cut: CutMesh | undefined;
@@ -37,18 +36,20 @@ export class Figure {
   constructor(sight: Sight, mould: Mould) {
     this.sight = sight;
     this.mould = mould;
-    this.copy = sight.role === "standing" ? [mould.model.clone()] : [];
-    for (const copy of this.copy) this.object.add(copy);
-    this.object.traverse((child) => isMesh(child) && this.intact.set(child, child.layers.mask));
+    if (sight.role === "standing") this.object.add(mould.model.clone());
+    this.object.traverseVisible((child) => isMesh(child) && this.intact.set(child, child.layers.mask));
     if (sight.cells === sight.grid) return;
     this.showIntact(false);
     this.change(sight.cells.bounds);
+    // With nothing to show meanwhile, it appears piece by piece, which also spreads the uploads over frames.
+    this.awaited.clear();
   }
 
-  /** What a ray can meet, with its matrices up to date. */
-  drawn(): Object3D[] {
+  findCandidates(raycaster: Raycaster, candidates: Candidate[]): void {
     this.object.updateWorldMatrix(true, true);
-    return this.cut?.object.parent ? [this.cut.object] : this.copy;
+    if (this.cut?.object.parent) this.cut.findCandidates(raycaster, candidates);
+    else
+      candidates.push({ metres: 0, test: (hits) => raycaster.intersectObjects([...this.intact.keys()], false, hits) });
   }
 
   change(range: CellRange): void {

@@ -1,17 +1,9 @@
-import {
-  Box3,
-  type Intersection,
-  type Material,
-  Matrix3,
-  MeshStandardMaterial,
-  type Object3D,
-  type Raycaster,
-  Vector3,
-} from "three";
+import { Box3, type Material, MeshStandardMaterial, type Object3D, type Raycaster, Vector3 } from "three";
 import { Pieces, type Surface } from "../../destruction/cutting/index.ts";
 import type { CellGrid, Sight, Sights } from "../../destruction/index.ts";
 import type { ClientEntity, EntityDefinition } from "../../index.ts";
 import { Crumbs, materialOf } from "./crumbs.ts";
+import { type Candidate, type DrawnHit, nearestHit } from "./drawn-hit.ts";
 import { Figure, type Mould, placeAt } from "./figure.ts";
 import { type Finish, surfacesOf } from "./surfaces.ts";
 import { Workshop } from "./workshop.ts";
@@ -34,14 +26,6 @@ export interface DestructibleMirrorOptions {
    * grid's `materialNames`. Its texture coordinates are in metres.
    */
   readonly inside?: Material | ((materialName: string) => Material);
-}
-
-/** Where a ray meets what is drawn. */
-export interface DrawnHit extends Intersection {
-  /** The destructible, or the large piece of debris. */
-  readonly entity: ClientEntity;
-  /** The triangle's normal, in world coordinates. */
-  readonly worldNormal: Vector3;
 }
 
 export interface DestructibleMirror {
@@ -188,12 +172,10 @@ export function mirrorDestructible(
     objectOf: (entity) => figures.get(entity)?.object,
     entityOf,
     raycast(raycaster) {
-      const [hit] = raycaster.intersectObjects([...figures.values()].flatMap((figure) => figure.drawn()));
-      if (!hit?.face) return undefined;
-      const worldNormal = hit.face.normal
-        .clone()
-        .applyNormalMatrix(new Matrix3().getNormalMatrix(hit.object.matrixWorld));
-      return { ...hit, entity: entityOf(hit.object) as ClientEntity, worldNormal };
+      const candidates: Candidate[] = [];
+      for (const figure of figures.values()) figure.findCandidates(raycaster, candidates);
+      const hit = nearestHit(candidates);
+      return hit && { ...hit, entity: entityOf(hit.object) as ClientEntity };
     },
     get isSettled() {
       return jobs + toCut.size + toShow.size === 0;
