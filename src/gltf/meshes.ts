@@ -30,7 +30,7 @@ function readPrimitive(primitive: Primitive, where: string): ModelPrimitive[] {
   const order = primitive.getIndices()?.getArray() ?? new Uint32Array(count).map((_, i) => i);
   const indices = triangleList(primitive.getMode(), order);
   if (indices.some((index) => index >= count)) throw new Error(`${where} uses a vertex that it does not have`);
-  return [{ positions, indices, material: primitive.getMaterial()?.getName() ?? "" }];
+  return [{ positions, indices, material: String(primitive.getMaterial()?.getName() ?? "") }];
 }
 
 /** A mesh's triangles. Points and lines have no shape to keep. */
