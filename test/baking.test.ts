@@ -271,6 +271,12 @@ describe("wildwire bake", () => {
     expect(readGrid(await readFile(join(cwd, "wall.cells")))).toMatchObject({ count: 4800, materialNames: ["stone"] });
   });
 
+  test("leaves out each node that --skip names, even one that looks like a number", async () => {
+    const cwd = await folderWith(["wall", "door", "007"].map((name, x) => ({ name, geometry: box(1, 1, 1, x) })));
+    const { stdout } = await wildwire(["bake", "wall.glb", "--skip", "door", "--skip=007"], { cwd });
+    expect(stdout).toContain("1,000 solid");
+  });
+
   test("never writes over a model", async () => {
     const cwd = await folderWith([{ geometry: box(1, 1, 1) }]);
     const refused = await wildwire(["bake", "wall.glb", "--out", "./wall.glb"], { cwd });

@@ -2,7 +2,7 @@ import { mkdir, rename, rm, writeFile } from "node:fs/promises";
 import { dirname, format, parse, resolve } from "node:path";
 import type { CAC } from "cac";
 import type { BakeOptions, CellGrid } from "../destruction/index.ts";
-import { choiceOption, numberOption, textOption, UsageError } from "./usage.ts";
+import { choiceOption, numberOption, textOption, textOptions, UsageError } from "./usage.ts";
 
 type Flags = Readonly<Record<string, unknown>>;
 
@@ -69,7 +69,7 @@ async function bakeFiles(models: readonly string[], flags: Flags): Promise<void>
     cellMetres: numberOption("--cell-metres", flags.cellMetres, 0.01, 4),
     scale: numberOption("--scale", flags.scale, 1e-6, 1e6),
     fill: choiceOption("--fill", flags.fill, ["auto", "all", "none"]),
-    skip: [flags.skip ?? []].flat().map(String),
+    skip: textOptions("--skip", flags.skip),
   };
   const outputs = outputsOf(models, flags.out);
   const { bake, boxesOf, writeGrid } = await import("../destruction/index.ts");

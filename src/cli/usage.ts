@@ -14,13 +14,18 @@ export function numberOption(flag: string, given: unknown, min: number, max: num
 
 /** An option's value as it was typed. */
 export function textOption(flag: string, given: unknown): string {
-  const value = lastOf(given);
-  if (typeof value !== "number") return String(value);
-  // cac has made a number of it, which would turn "007" into "7".
-  const typed = process.argv.flatMap((word) =>
+  return String(textOptions(flag, given).at(-1));
+}
+
+/** Each value of an option that may be repeated, as text. */
+export function textOptions(flag: string, given: unknown): string[] {
+  const values = [given ?? []].flat();
+  // cac makes numbers of what it can, which would turn "007" into "7".
+  const words = process.argv.flatMap((word) =>
     word.startsWith(`${flag}=`) ? [flag, word.slice(flag.length + 1)] : word,
   );
-  return typed.includes(flag) ? typed[typed.lastIndexOf(flag) + 1] : String(value);
+  const typed = words.filter((_, at) => words[at - 1] === flag);
+  return values.map((value, index) => (typeof value === "number" && typed[index]) || String(value));
 }
 
 /** An option's value; throws unless it is one of `choices`. */

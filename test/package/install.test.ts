@@ -164,7 +164,8 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
           const args = ["vite", command, "holes", "--host", "127.0.0.1", "--port", "0"];
           const { url, stop } = await startProgram("npx", args, { cwd: folder.path, env: USER_ENV });
           const page = await browser.open(url, () => {});
-          await eventually(async () => browser.errors[0] ?? page.title()).toBe("4800 cells, and a hole");
+          await eventually(async () => browser.errors[0] ?? page.title()).not.toBe("Loading");
+          expect([browser.errors, await page.title()]).toEqual([[], "4800 cells, and a hole"]);
           expect(page.workers().map((worker) => worker.url())).toEqual([expect.stringContaining("cut-worker")]);
           await page.close();
           await stop();
