@@ -1,5 +1,5 @@
 import { execFile, execFileSync } from "node:child_process";
-import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -43,14 +43,15 @@ export async function queryPostgres<Row>(url: string, sql: string): Promise<Row[
 }
 
 /** A PostgreSQL of the caller's own, on a free loopback port and in a temporary folder. Call `remove` at the end. */
-export async function startPostgres(): Promise<LocalPostgres> {
+export async function startPostgres(tls?: { readonly cert: string; readonly key: string }): Promise<LocalPostgres> {
   const [programs, user, port] = [findPostgres(), userToRunAs(), await freePort()];
   const folder = mkdtempSync(join(tmpdir(), "wildwire-postgres-"));
-  if (user.uid !== undefined) chownSync(folder, user.uid, user.gid as number);
+  const giveToUser = (path: string): void => chownSync(path, user.uid ?? -1, user.gid ?? -1);
+  giveToUser(folder);
   const run = (program: string, ...args: string[]): Promise<unknown> =>
     promisify(execFile)(join(programs, program), ["-D", "data", ...args], { ...user, cwd: folder });
   const urlOf = (database: string): string => `postgres://wildwire:${PASSWORD}@127.0.0.1:${port}/${database}`;
-  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''`;
+  const settings = `-p ${port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c ssl=${tls !== undefined}`;
   let databases = 0;
   const postgres: LocalPostgres = {
     start: () => run("pg_ctl", "start", "--wait", "--log", "log", "-o", settings),
@@ -66,6 +67,10 @@ export async function startPostgres(): Promise<LocalPostgres> {
     },
   };
   await run("initdb", "--username", "wildwire", "--auth", "trust", "--encoding", "UTF8", "--no-sync");
+  for (const [name, text] of Object.entries(tls ? { "server.crt": tls.cert, "server.key": tls.key } : {})) {
+    writeFileSync(join(folder, "data", name), text, { mode: 0o600 });
+    giveToUser(join(folder, "data", name));
+  }
   await postgres.start();
   return postgres;
 }

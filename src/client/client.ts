@@ -119,8 +119,16 @@ export class Client implements Endpoint {
     this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
     this.lifecycle.onDisconnect(() => this.inbox.release(Infinity));
     this.lifecycle.onDisconnect(() => this.streams?.run(false));
-    const { mirror, inbox, streams } = this;
-    const insides = { host, mirror, inbox, streams, post: this.post.bind(this), announce: this.announce.bind(this) };
+    const { mirror, inbox, streams, recorder } = this;
+    const insides = {
+      host,
+      mirror,
+      inbox,
+      streams,
+      recorder,
+      post: this.post.bind(this),
+      announce: this.announce.bind(this),
+    };
     const Extension = game.ClientExtension as ClientExtensionClass | undefined;
     this.extension = Extension && new Extension(this, insides);
   }

@@ -4,7 +4,7 @@ import type { CloseReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import type { MessageType } from "../schema/message-type.ts";
 import type { ClientStreams } from "../streams/client-streams.ts";
-import type { Client } from "./client.ts";
+import type { Client, SessionTap } from "./client.ts";
 import type { EventInbox } from "./event-inbox.ts";
 import type { ClientHost } from "./lifecycle.ts";
 import type { Mirror } from "./mirror.ts";
@@ -14,6 +14,7 @@ export interface ClientInsides {
   readonly mirror: Mirror;
   readonly inbox: EventInbox;
   readonly streams: ClientStreams | undefined;
+  readonly recorder: SessionTap | undefined;
   post(type: MessageType, payload: unknown): void;
   /** Runs the game's callbacks for what has changed. */
   announce(): void;

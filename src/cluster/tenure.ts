@@ -1,5 +1,4 @@
 import { createHash } from "node:crypto";
-import { setTimeout as delay } from "node:timers/promises";
 import { Planner } from "../saves/planner.ts";
 import { needsChecking, refusal } from "../saves/save.ts";
 import { saveSettings } from "../saves/settings.ts";
@@ -12,11 +11,11 @@ import type { Claim } from "./postgres/claim.ts";
 import type { Lease } from "./postgres/lease.ts";
 import { PostgresRegistry } from "./postgres/registry.ts";
 import type { Services } from "./services.ts";
+import { until } from "./until.ts";
 import { ZoneServer } from "./zone-server.ts";
 
 /** A zone that has stalled catches up by this many ticks at a time, with sockets served in between. */
 const MOST_TICKS_AT_ONCE = 4;
-const CHECK_MS = 20;
 /** How long clients wait for the next process before they join afresh, and so how long it is waited for. */
 const SUCCESSOR_MS = 9000;
 
@@ -74,13 +73,6 @@ export async function openZone(
     const world = createHash("sha256").update(`subject ${claim.secret}`).digest("base64url").slice(0, 16);
     return new ZoneServer(into, registry, nats.busFor(world, claim.zone), options);
   }
-}
-
-/** Whether `isMet` came true in time. */
-async function until(isMet: () => boolean, longestMs: number): Promise<boolean> {
-  const endMs = performance.now() + longestMs;
-  while (!isMet() && performance.now() < endMs) await delay(CHECK_MS);
-  return isMet();
 }
 
 /** Gives a zone and its players to a spare process, if one offers itself within `waitSeconds`. */

@@ -4,6 +4,7 @@ import { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { setting } from "../core/errors.ts";
 import { REPLY, STREAM, WELCOME } from "../protocol/messages.ts";
 import { CREDIT } from "../streams/wire.ts";
+import { crossingKindsOf } from "../zones/crossing/messages.ts";
 import { FileWriter, FURTHER_MESSAGE, MAX_FILE_BYTES, MESSAGE, SESSION, STATE } from "./file.ts";
 
 export interface RecorderOptions {
@@ -15,6 +16,14 @@ const NOTHING = new Uint8Array();
 const body = new BitWriter();
 const head = new BitReader();
 
+/** What a session got before it became the client's, as when it was opened ahead of a crossing. */
+interface Early {
+  readonly entries: [kind: number, bytes: Uint8Array][];
+  bytes: number;
+  /** The link's count of bytes at the last entry, which tells one packet from the next. */
+  packetEnd: number;
+}
+
 /**
  * Keeps what one client receives, from when it connects. It hears only what the link has accepted, so loss, repeats,
  * changes of transport and the greeting with its tokens are not in it.
@@ -23,8 +32,6 @@ export class Recorder implements SessionTap {
   private client: Client | undefined = undefined;
   private session: Session | undefined = undefined;
   private file: FileWriter | undefined = undefined;
-  /** The link's count of bytes at the last entry, which tells one packet from the next. */
-  private packetEnd = 0;
   private hasWelcome = false;
   private hasFilled = false;
   private isStopped = false;
@@ -60,11 +67,19 @@ export class Recorder implements SessionTap {
   /** @internal */
   tap(client: Client, session: Session): void {
     if (client !== this.client) this.adopt(client);
+    const ofZones = crossingKindsOf(client.game);
+    const early: Early = { entries: [], bytes: 0, packetEnd: 0 };
+    const add = (kind: number, nowMs: number, bytes: Uint8Array): void => {
+      const isFurther = kind === MESSAGE && session.link.bytesReceived === early.packetEnd;
+      early.packetEnd = session.link.bytesReceived;
+      if (session !== client.lifecycle.session) this.keep(early, isFurther ? FURTHER_MESSAGE : kind, bytes);
+      else this.add(session, early, isFurther ? FURTHER_MESSAGE : kind, nowMs, bytes);
+    };
     session.link.owner = {
       readBody: (reader, nowMs) => {
         const start = reader.position;
         if (!session.readBody(reader, nowMs)) return false;
-        if (!this.isStopped) this.add(session, STATE, nowMs, bitsSince(reader, start));
+        if (!this.isStopped) add(STATE, nowMs, bitsSince(reader, start));
         return true;
       },
       readMessage: (message, nowMs) => {
@@ -73,7 +88,7 @@ export class Recorder implements SessionTap {
         const kind = head.load(message).readSmall();
         // Answers to requests and uploads mean nothing to a client that did not send those.
         if (kind === REPLY || (kind === STREAM && head.read(3) >= CREDIT)) return;
-        this.add(session, session.link.bytesReceived === this.packetEnd ? FURTHER_MESSAGE : MESSAGE, nowMs, message);
+        if (!ofZones.includes(kind)) add(MESSAGE, nowMs, message);
         this.hasWelcome ||= kind === WELCOME && !this.isFull;
       },
     };
@@ -87,12 +102,24 @@ export class Recorder implements SessionTap {
     this.file = new FileWriter(client.game);
   }
 
-  private add(session: Session, kind: number, nowMs: number, bytes: Uint8Array): void {
+  private keep(early: Early, kind: number, bytes: Uint8Array): void {
+    early.bytes += bytes.length;
+    if (early.bytes <= this.maxBytes) early.entries.push([kind, bytes.slice()]);
+  }
+
+  /** A crossing into another zone is recorded as joining afresh, with all that the new server had sent by then. */
+  private add(session: Session, early: Early, kind: number, nowMs: number, bytes: Uint8Array): void {
     if (session !== this.session) {
       this.session = session;
-      this.add(session, SESSION, nowMs, NOTHING);
+      if (early.bytes > this.maxBytes) this.hasFilled = this.isStopped = true;
+      this.write(SESSION, nowMs, NOTHING);
+      for (const [earlyKind, earlyBytes] of early.entries.splice(0)) this.write(earlyKind, nowMs, earlyBytes);
     }
-    this.packetEnd = session.link.bytesReceived;
+    this.write(kind, nowMs, bytes);
+  }
+
+  private write(kind: number, nowMs: number, bytes: Uint8Array): void {
+    if (this.isStopped) return;
     const file = this.file as FileWriter;
     if (file.lengthWith(bytes) > this.maxBytes) this.hasFilled = this.isStopped = true;
     else file.add(kind, nowMs, bytes);

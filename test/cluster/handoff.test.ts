@@ -1,5 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { at, Chest, Horse, News, Note, Pat, Player, ranch, Take, Tool } from "./ranch.ts";
+import { createRecorder, openPlayback } from "wildwire/recording";
+import { Invited } from "../../src/zones/crossing/messages.ts";
+import { at, Chest, game, Horse, News, Note, Pat, Player, ranch, Take, Tool } from "./ranch.ts";
 
 describe("a player who walks over a border", () => {
   test("keeps its objects, its prediction, its fields and all that it owns", async () => {
@@ -47,6 +49,23 @@ describe("a player who walks over a border", () => {
     const again = join();
     expect([net.zoneOf(again.client), [...again.entity().bag], ownersOf(Player)]).toEqual(["east", [5], ["east"]]);
     expect(hooks).toEqual(["west onJoin Ada", "east onLeave Ada", "east onJoin Ada"]);
+  });
+
+  test("is recorded on both sides of it, without the ticket", async () => {
+    const { join, run } = await ranch();
+    const recorder = createRecorder();
+    const ada = join("Ada", { recorder });
+    ada.walk(1, 4);
+    run(1);
+    const playback = openPlayback(game, recorder.save());
+    playback.seek(playback.durationSeconds);
+    expect(playback.client.viewTarget.position.x).toBe(ada.client.viewTarget.position.x);
+    playback.seek(1);
+    expect(playback.client.viewTarget.position.x).toBe(-10);
+    const tickets = [];
+    playback.client.onEvent(Invited, ({ ticket }) => tickets.push(ticket));
+    playback.step(20);
+    expect([tickets, playback.client.connected]).toEqual([[], true]);
   });
 
   test.each([1, 2, 3, 4, 5, 6])("hears each event for the whole world once, with seed %d", async (seed) => {

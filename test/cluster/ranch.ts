@@ -38,7 +38,7 @@ export const Pat = command({ horse: t.ref(Horse) });
 export const News = event({ number: t.int() });
 export const at = (x, z = 0) => ({ x, y: 0, z });
 
-const game = defineGame(
+export const game = defineGame(
   {
     entities: { Player, Tool, Note, Horse, Chest },
     commands: { Take, Pat },

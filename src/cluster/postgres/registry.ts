@@ -4,6 +4,7 @@ import type { Row } from "../../saves/format.ts";
 import type { Contents } from "../../saves/storage/storage.ts";
 import type { Thread } from "../../saves/storage/thread.ts";
 import type { Mail, Registry, Whereabouts } from "../registry.ts";
+import { until } from "../until.ts";
 import type { Claim } from "./claim.ts";
 import type { Lease } from "./lease.ts";
 import type { ZoneLedger } from "./zone-ledger.ts";
@@ -16,6 +17,9 @@ const ENROL = "INSERT INTO wildwire_owners VALUES ($1, 'account', $2, $3) ON CON
 const LOCATE = `
   SELECT zone, array(SELECT id FROM wildwire_parcels WHERE save = $1 AND accounts ? $2) AS parcels
   FROM wildwire_owners WHERE save = $1 AND kind = 'account' AND name = $2`;
+
+/** A login waits this long for a zone that is not being served, which is less than a handshake may take. */
+const TAKEOVER_MS = 8000;
 
 /** A process's connections to the database. */
 export interface Connections {
@@ -82,9 +86,8 @@ export class PostgresRegistry implements Registry {
   async locate(account: string): Promise<Whereabouts> {
     const { save, pool } = this.connections;
     const find = async (): Promise<Whereabouts | undefined> => (await pool.query(LOCATE, [save, account])).rows[0];
-    const found = await find();
-    if (found !== undefined) return found;
-    await pool.query(ENROL, [save, account, this.zone]);
-    return (await find()) as Whereabouts;
+    const found = (await find()) ?? ((await pool.query(ENROL, [save, account, this.zone]).then(find)) as Whereabouts);
+    await until(() => found.zone === this.zone || this.urls.has(found.zone), TAKEOVER_MS);
+    return found;
   }
 }

@@ -1,6 +1,8 @@
 // What servers tell a client about moving to another one, in the order in which it happens.
 
+import { FIRST_EVENT } from "../../protocol/messages.ts";
 import { event } from "../../schema/definitions.ts";
+import type { Game } from "../../schema/game.ts";
 import * as t from "../../schema/t.ts";
 
 /** Names one connection that is opened ahead of time. */
@@ -14,3 +16,9 @@ export const Withdrawn = event({ key });
 export const Departed = event({});
 /** From the next server: how many of the client's reliable commands have been handled, by all servers together. */
 export const Arrived = event({ handled: t.float64() });
+
+/** The kinds of message that these are in a game. They hold tickets, and mean nothing to a recording. */
+export function crossingKindsOf(game: Game): number[] {
+  if (game.ClientExtension === undefined) return [];
+  return [Invited, Withdrawn, Departed, Arrived].map((it) => FIRST_EVENT + game.typeOf(it, "event").index);
+}

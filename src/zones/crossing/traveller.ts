@@ -79,6 +79,7 @@ export class Traveller implements ClientExtension {
       open(transport: Transport, adopt: () => void): Endpoint {
         const session = new StandbySession(client.game, transport, insides, client.lifecycle.settings);
         Object.assign(line, { session, adopt });
+        insides.recorder?.tap(client, session);
         insides.host.wake();
         return {
           disconnect,
