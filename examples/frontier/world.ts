@@ -49,7 +49,7 @@ export async function createWorld({ load, ...options }: WorldOptions = {}): Prom
   return server;
 }
 
-/** Adds every feature to a server: the only one, or one zone's. The camp has to lie within one zone. */
+/** Adds every feature to a server: the only one, or one zone's. The ferry has to stay within one zone. */
 export async function setUpWorld(
   server: Server,
   save: Save | undefined,

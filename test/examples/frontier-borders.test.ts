@@ -1,8 +1,9 @@
 import { expect, test } from "vitest";
-import { getRow } from "wildwire";
-import { simulateCluster, splitWorld } from "wildwire/cluster";
+import { getRow, tileGrid } from "wildwire";
+import { simulateCluster, splitWorld, zoneMap } from "wildwire/cluster";
 import { cellTargets, createDestruction } from "wildwire/destruction";
 import { createFoliageClient } from "wildwire/foliage";
+import { Chest, Take } from "../../examples/frontier/chests/shared.ts";
 import { Combo, Dash, Wolf } from "../../examples/frontier/combat/shared.ts";
 import { Boss, Creature } from "../../examples/frontier/creatures/shared.ts";
 import { Call, Forest, Worker } from "../../examples/frontier/forest/shared.ts";
@@ -15,7 +16,7 @@ import { grid } from "../../examples/frontier/land/space.ts";
 import { DEN, FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
 import { Hold } from "../../examples/frontier/players/shared.ts";
 import { setUpWorld } from "../../examples/frontier/world.ts";
-import { listed, smallWorld } from "./frontier-camp.ts";
+import { listed, smallWorld, uidOf } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
 // The border, at z = 0, runs through the fort and the wolves' den.
@@ -24,10 +25,10 @@ const [NORTH, SOUTH] = map.names;
 const ground = (x, z) => ({ x, y: heightAt(x, z), z });
 
 /** Ada with an item in hand, at a place. */
-async function frontier(item, place) {
+async function frontier(item, place, zones = map) {
   const logger = { info() {}, warn() {}, error() {} };
   const cluster = await simulateCluster(game, {
-    map,
+    map: zones,
     server: { logger },
     clients: { roundTripMs: 60 },
     bus: { roundTripMs: 4, loss: 0.02 },
@@ -135,4 +136,22 @@ test("a player runs over the border with a cooldown running and a partner follow
   self.hold({}, 3);
   expect(partner.position).not.toEqual(stood);
   expect([refusals, self.corrections.filter((metres) => metres > 0.05)]).toEqual([[], []]);
+});
+
+test("a player takes from a chest across a border, but not from afar", async () => {
+  const strip = (row) => [{ column: 0, row, rows: 20 }];
+  const throughCamp = zoneMap(tileGrid({ sizeMetres: 17 }), { [NORTH]: strip(-24), [SOUTH]: strip(-4) });
+  const { cluster, client, self, goTo } = await frontier("axe", ground(-80, -55), throughCamp);
+  const chest = client.query(Chest).find(({ name }) => name === "Supply chest");
+  function take() {
+    client.send(Take, { chest, uid: uidOf(chest.contents, "wood"), amount: 5 });
+    self.hold({}, 3);
+    return [listed(chest.contents)[0], listed(client.viewTarget.bag).filter((stack) => stack.startsWith("wood"))];
+  }
+  goTo(ground(-80, -64));
+  expect(take()).toEqual(["wood 30", []]);
+  goTo(ground(-80, -67));
+  expect([cluster.zoneOf(client), cluster.server(SOUTH).count(Chest)]).toEqual([SOUTH, 0]);
+  expect(take()).toEqual(["wood 25", ["wood 5"]]);
+  expect(cluster.server(NORTH).count(Chest)).toBe(2);
 });

@@ -1,7 +1,7 @@
 import { type Entity, getRow } from "wildwire";
 import { bagOf, type Container } from "../items/ledger.ts";
 import { Items } from "../items/shared.ts";
-import { isInReach, nearCamp } from "../land/space.ts";
+import { isInReach } from "../land/space.ts";
 import { onAction, TOO_FAR } from "../players/actions.ts";
 import type { World } from "../world.ts";
 import { CHEST_SLOTS, Chest, Put, Take } from "./shared.ts";
@@ -14,8 +14,8 @@ function insideOf(chest: Entity<typeof Chest>): Container {
 
 /** Fills the first chest, and lets players take from and put into any. */
 export function addChests({ server, ledger, isNew }: World): void {
-  const [supplies] = server.query(Chest);
-  if (isNew && server.owns(nearCamp(0, 0)))
+  const supplies = server.query(Chest).find(({ name }) => name === "Supply chest");
+  if (isNew && supplies !== undefined)
     for (const [name, amount] of Object.entries(SUPPLIES))
       ledger.create(insideOf(supplies), getRow(Items, name), amount);
 

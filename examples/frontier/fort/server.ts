@@ -1,10 +1,10 @@
 import type { Entity, Vec3 } from "wildwire";
 import { cellTargets, createDestruction, type Destructible, type DestructibleEntity } from "wildwire/destruction";
 import { recordDeed } from "../goals/server.ts";
-import { nearCamp } from "../land/space.ts";
 import { FORT, heightAt } from "../land/terrain.ts";
 import { Player } from "../players/shared.ts";
 import type { World } from "../world.ts";
+import { ferryAt } from "../yard/shared.ts";
 import { addGrenades } from "./grenades.ts";
 import { Bulwark, Fire, Gate, GRENADE_METRES, Grenade, Masonry, Rampart, Ruin, Tower, WALLS } from "./shared.ts";
 
@@ -43,7 +43,7 @@ function build({ server }: World): void {
     const rotation = { x: 0, y: Math.sin(yaw / 2), z: 0, w: Math.cos(yaw / 2) };
     server.spawn(type, { position, rotation });
   }
-  if (server.owns(nearCamp(0, 0)) && server.count(Bulwark) === 0) server.spawn(Bulwark);
+  if (server.owns(ferryAt(0).position) && server.count(Bulwark) === 0) server.spawn(Bulwark);
 }
 
 /** Builds what the save does not have, lets weapons break it, and mends each part once it has been left alone for a while. */

@@ -38,8 +38,8 @@ export const Walk = control(Player, {
   predicts: ["position", "yaw", "velocity", "grounded"],
 });
 
-/** The options of a command that a player gives by pressing a key. */
-export const KEY_PRESS = { maxPerSecond: 20 };
+/** The options of a command that a player gives by pressing a key. It is handled in the player's own zone. */
+export const KEY_PRESS = { maxPerSecond: 20, forward: false };
 
 /** Takes a stack of the bag in hand, or empties the hand. */
 export const Hold = command({ uid: t.optional(uid) }, KEY_PRESS);

@@ -2,7 +2,7 @@ import type { Entity } from "wildwire";
 import { recordDeed } from "../goals/server.ts";
 import { itemInHand } from "../items/server.ts";
 import { WIRING_TOOL } from "../items/shared.ts";
-import { isInReach, nearCamp } from "../land/space.ts";
+import { isInReach } from "../land/space.ts";
 import { onAction, playerOf, TOO_FAR } from "../players/actions.ts";
 import type { World } from "../world.ts";
 import { canSpan, Pole, Wire } from "./shared.ts";
@@ -20,15 +20,21 @@ export function addPower({ server, isNew }: World): void {
     { everySeconds: Infinity },
   );
 
+  const poles = (): Entity<typeof Pole>[] => server.query(Pole, { copies: true });
+
   function setWire(from: Entity<typeof Pole>, to: Entity<typeof Pole>, isConnected: boolean): void {
     const change = isConnected ? "add" : "delete";
     from.wires[change](to);
     to.wires[change](from);
-    spreadPower(server.query(Pole));
+    spreadPower(poles());
   }
 
-  const [generator, first] = server.query(Pole);
-  if (isNew && server.owns(nearCamp(0, 0))) setWire(generator, first, true);
+  const [generator, first] = poles().sort((a, b) => a.id - b.id);
+  if (isNew && !generator.isCopy) generator.wires.add(first);
+  if (isNew && !first.isCopy) first.wires.add(generator);
+  spreadPower(poles());
+  // Wires can also change in another zone.
+  server.every(1, () => spreadPower(poles()));
 
   onAction(server, Wire, (player, { from, to, isConnected }) => {
     if (itemInHand(player) !== WIRING_TOOL) return "That needs the wiring tool in hand";
@@ -44,5 +50,5 @@ function spreadPower(poles: readonly Entity<typeof Pole>[]): void {
   const powered = new Set(poles.filter((pole) => pole.isGenerator));
   // A set's iterator also visits what is added on the way.
   for (const pole of powered) for (const next of pole.wires) powered.add(next);
-  for (const pole of poles) pole.isPowered = powered.has(pole);
+  for (const pole of poles) if (!pole.isCopy) pole.isPowered = powered.has(pole);
 }

@@ -1,4 +1,3 @@
-import { nearCamp } from "../land/space.ts";
 import { heightAt } from "../land/terrain.ts";
 import type { World } from "../world.ts";
 import { CRATE_SIZE, Crate, YARD } from "./shared.ts";
@@ -14,7 +13,7 @@ const PILES = [
 
 /** Drops crates into the yard. Physics moves them from then on, and they cost nothing once they lie still. */
 export function addCrates({ server, isNew }: World): void {
-  if (!isNew || !server.owns(nearCamp(0, 0))) return;
+  if (!isNew || !server.owns({ ...YARD, y: 0 })) return;
   for (const [east, south, count] of PILES) {
     const x = YARD.x + east;
     const z = YARD.z + south;
