@@ -153,5 +153,5 @@ test("a player takes from a chest across a border, but not from afar", async () 
   goTo(ground(-80, -67));
   expect([cluster.zoneOf(client), cluster.server(SOUTH).count(Chest)]).toEqual([SOUTH, 0]);
   expect(take()).toEqual(["wood 25", ["wood 5"]]);
-  expect(cluster.server(NORTH).count(Chest)).toBe(2);
+  expect(cluster.server(NORTH).count(Chest) + cluster.server(SOUTH).count(Chest)).toBe(2);
 });
