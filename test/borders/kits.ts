@@ -1,5 +1,6 @@
 import { type Client, type Game, tileGrid } from "wildwire";
-import { simulateZones, type ZoneSimulationOptions, zoneMap } from "../../src/borders/index.ts";
+import { zoneMap } from "wildwire/cluster";
+import { simulateZones, type ZoneSimulationOptions } from "./zones.ts";
 
 export const at = (x: number, y: number, z: number) => ({ x, y, z });
 

@@ -1,6 +1,6 @@
 import { command, defineGame, entity, event, mirroredSet, place, request, singleton, t, tileGrid } from "wildwire";
-import type { ZoneSimulationOptions } from "../../src/borders/index.ts";
-import { simulateZones, splitWorld, zoneMap } from "../../src/borders/index.ts";
+import { splitWorld, zoneMap } from "wildwire/cluster";
+import { simulateZones, type ZoneSimulationOptions } from "./zones.ts";
 
 export const Den = entity({ position: t.position() }, { persistent: true });
 export const Wolf = entity(

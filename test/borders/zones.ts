@@ -1,17 +1,19 @@
-import type { Client } from "../client/client.ts";
-import { setting } from "../core/errors.ts";
-import type { Game } from "../schema/game.ts";
-import type { Entity } from "../server/entity.ts";
-import type { Peer } from "../server/peer.ts";
-import { createServer, type Server } from "../server/server.ts";
-import type { ServerOptions } from "../server/settings.ts";
-import { HEALED } from "../testing/channel.ts";
-import type { NetworkOptions } from "../testing/member.ts";
-import { type JoinOptions, type Simulation, simulate } from "../testing/simulation.ts";
-import { packCargo, unpackCargo } from "./cargo.ts";
-import { type BusConditions, SimulatedBus } from "./simulated-bus.ts";
-import { joinZone, type Zone, type ZoneOptions } from "./zone.ts";
-import type { ZoneMap } from "./zone-map.ts";
+// Zones with no handoff protocol or database between them, so that a test decides what moves and when.
+
+import { packCargo, unpackCargo } from "../../src/borders/cargo.ts";
+import { type BusConditions, SimulatedBus } from "../../src/borders/simulated-bus.ts";
+import { joinZone, type Zone, type ZoneOptions } from "../../src/borders/zone.ts";
+import type { ZoneMap } from "../../src/borders/zone-map.ts";
+import type { Client } from "../../src/client/client.ts";
+import { setting } from "../../src/core/errors.ts";
+import type { Game } from "../../src/schema/game.ts";
+import type { Entity } from "../../src/server/entity.ts";
+import type { Peer } from "../../src/server/peer.ts";
+import { createServer, type Server } from "../../src/server/server.ts";
+import type { ServerOptions } from "../../src/server/settings.ts";
+import { HEALED } from "../../src/testing/channel.ts";
+import type { NetworkOptions } from "../../src/testing/member.ts";
+import { type JoinOptions, type Simulation, simulate } from "../../src/testing/simulation.ts";
 
 export interface ZoneSimulationOptions extends Omit<ZoneOptions, "name" | "bus" | "epoch"> {
   /** The game's set-up. It runs for each zone, and again for one that restarts. */
@@ -42,7 +44,6 @@ export class ZoneSimulation {
   private readonly game: Game;
   private readonly options: ZoneSimulationOptions;
 
-  /** @internal */
   constructor(game: Game, options: ZoneSimulationOptions) {
     const { map, seed = 1 } = options;
     this.game = game;
