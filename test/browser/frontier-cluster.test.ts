@@ -6,8 +6,8 @@ import { startProgram } from "./support/program.ts";
 const SPRINT_METRES_PER_SECOND = 9;
 
 /** Runs in the page. From its next frame on, it notes what the game's own client shows and is told. */
-async function watchClient(clientModule) {
-  const { Client } = await import(clientModule);
+async function watchClient() {
+  const { Client } = window;
   const { frame } = Client.prototype;
   const client = await new Promise((resolve) => {
     Client.prototype.frame = function () {
@@ -50,7 +50,9 @@ test("a player of Frontier on four zones runs over a border with no jump, and no
   const page = await browser.open(`${cluster.url}?name=Ada`, () => {});
   await page.setViewportSize({ width: 320, height: 240 });
   await page.waitForSelector("#hotbar li");
-  await page.evaluate(watchClient, `/@fs${join(import.meta.dirname, "../../src/client/client.ts")}`);
+  const source = JSON.stringify(`/@fs${join(import.meta.dirname, "../../src/client/client.ts")}`);
+  await page.evaluate(`import(${source}).then(({ Client }) => { window.Client = Client; })`);
+  await page.evaluate(watchClient);
   await eventually(() => page.evaluate(() => window.seen.frames.length)).toBeGreaterThan(10);
   await page.evaluate(runEast);
 
