@@ -43,7 +43,10 @@ export class Sets {
     this.interest = interest;
     this.post = post;
     for (const contents of server.streams.sets.values()) {
-      if (contents.type.definition.options.local) continue;
+      if (contents.type.definition.options.local) {
+        contents.zoneIndex = interest.own;
+        continue;
+      }
       this.shared.set(contents.type.index, contents);
       contents.isCopy = (section) => this.ownerOf(contents, section) !== interest.own;
       contents.onWrite.push((section, key) => {

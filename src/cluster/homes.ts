@@ -33,7 +33,7 @@ export class Homes {
     const zoneOf = (id: string): string | undefined => {
       const { row, parsed } = data.get(id) ?? {};
       if (row === undefined || parsed === undefined) return undefined;
-      if (!("fields" in parsed)) return this.isLocal(row.type) ? undefined : UNASSIGNED;
+      if (!("fields" in parsed)) return this.isLocal(row.type) ? this.keeperOf(row) : UNASSIGNED;
       if (parsed.owner !== undefined) return zoneOf(parsed.owner) ?? this.zoneOfLevel(parsed.owner.split("@")[1]);
       const field = this.game.entityTypes.find(({ name }) => name === row.type)?.place?.name;
       const place = field === undefined ? undefined : (parsed.fields[field] as unknown as Vec2 | Vec3 | undefined);
@@ -55,6 +55,12 @@ export class Homes {
   private isLocal(set: string): boolean {
     const definition = this.game.streams.find(({ name }) => name === set)?.definition;
     return definition instanceof MirroredSetDefinition && definition.options.local === true;
+  }
+
+  /** A local set's entry stays with the zone that has its writer's place in the map's order. Without one, none loads it. */
+  private keeperOf({ id }: Row): string {
+    const index = Number(/@(\d+)$/.exec(id)?.[1] ?? 0);
+    return this.zones[index] ?? `#${index}`;
   }
 
   private zoneOfLevel(placed: string | undefined): string | undefined {

@@ -5,7 +5,7 @@
 //
 // It is not compressed, since it is written with every hit.
 
-import type { Server } from "../index.ts";
+import { hashText, type Server } from "../index.ts";
 import { SAVED_BRICKS } from "./bricks.ts";
 import { Cut } from "./cut.ts";
 import { type DestructibleTypes, MAX_SAVED_BYTES, SavedDamage } from "./definitions.ts";
@@ -24,12 +24,14 @@ export class SavedDamages {
   private readonly types: DestructibleTypes;
   /** So that an entity which is spawned with another's values gets a section of its own. */
   private readonly keysInUse = new Set<number>();
-  private lastKey = 0;
+  private lastKey: number;
 
   /** Throws, before it changes anything, if damage was saved for other cells than its type now has. */
   constructor(server: Server, types: DestructibleTypes, restoreChanged: boolean) {
     this.server = server;
     this.types = types;
+    // Zones start far apart, so that a wall which a new map gives to another zone does not find another's damage there.
+    this.lastKey = server.zone === undefined ? 0 : hashText(server.zone) >>> 2;
     for (const key of server.sectionsOf(SavedDamage)) {
       this.lastKey = Math.max(this.lastKey, key);
       const { name, hash } = this.headerOf(key) ?? {};

@@ -69,7 +69,9 @@ export class Entries {
   }
 
   private idOf(section: number, key: SavedValue): string {
-    return `${this.contents.type.name}/${section}/${idPart(key)}`;
+    const { type, zoneIndex } = this.contents;
+    // All zones' records are in one table, and each zone numbers its local sets' entries by itself.
+    return `${type.name}/${section}/${idPart(key)}${zoneIndex === 0 ? "" : `@${zoneIndex}`}`;
   }
 
   private note(section: number, key: unknown, wasThere: boolean): void {

@@ -45,6 +45,8 @@ export class SetContents {
   readonly onWrite: ((section: number, key: unknown, wasThere: boolean) => void)[] = [];
   /** In a zone: whether a section is another's. */
   isCopy: ((section: number) => boolean) | undefined = undefined;
+  /** For a local set: which of the map's zones this one is. */
+  zoneIndex = 0;
   private checkedAtSeconds = -Infinity;
 
   constructor(type: SetType) {
