@@ -46,6 +46,14 @@ test("a seed gives these very instances, on any machine and in any release", () 
   `);
 });
 
+test("a tile's checksum, which saves hold, is this very number in any release", () => {
+  const { Forest, game } = defineGrove({ placement: scattered() });
+  const server = createServer(game);
+  const forest = createFoliageServer(server, Forest);
+  forest.hit(forest.instance(0), Infinity);
+  expect(server.mirroredSet(Forest.definitions.mirroredSets.FoliageChecksums).get(0)).toMatchInlineSnapshot(`2727228227`);
+});
+
 test("a scatter gives each kind its share, on the ground, and keeps neighbours apart", () => {
   const forest = forestOf(scattered());
   const all = [0, 1, 2, 3].flatMap((column) => forest.standingIn(grid.tile(column - 2, -1)));

@@ -1,7 +1,8 @@
-// One tile's instances, in the order of x and then z, in one buffer of 22 bytes for each:
+// One tile's instances, in the order of x and then z, in one buffer of 18 bytes for each:
 //
 //   floats   y of each; then the scale of each, which is three numbers if any in the tile is stretched (8 bytes more)
-//   shorts   for each: x and z in steps from the tile's corner, its kind, and the four parts of its rotation
+//   shorts   for each: x and z in steps from the tile's corner, its kind, and its rotation's y and w; then that
+//            rotation's x and z, if any in the tile leans (4 bytes more)
 
 import { show } from "../../core/errors.ts";
 import type { Tile } from "../../index.ts";
@@ -15,7 +16,8 @@ export interface Planted extends Transform {
   readonly kind: FoliageKind;
 }
 
-const [X, Z, KIND, ROTATION, STRIDE] = [0, 1, 2, 3, 7];
+const [X, Z, KIND, TURN, LEAN] = [0, 1, 2, 3, 5];
+const LEANING_STRIDE = 7;
 const SHORT_VALUES = 65_536;
 const ROTATION_ONE = 32_767;
 
@@ -47,6 +49,7 @@ export class Patch {
   readonly count: number;
   /** Of all that it holds. Kinds count by name, so that adding one elsewhere changes nothing. */
   readonly checksum: number;
+  private readonly stride: number;
   private readonly list: KindList;
   private readonly floats: Float32Array;
   private readonly shorts: Uint16Array;
@@ -58,8 +61,9 @@ export class Patch {
       throw new RangeError(`${where} has ${count} instances, above the limit of ${MAX_PER_TILE}; use smaller tiles`);
     }
     const isStretched = planted.some(({ scale: { x, y, z } }) => x !== y || x !== z);
+    this.stride = planted.some(({ rotation: { x, z } }) => x !== 0 || z !== 0) ? LEANING_STRIDE : LEAN;
     const floatCount = count * (isStretched ? 4 : 2);
-    const buffer = new ArrayBuffer(4 * floatCount + 2 * STRIDE * count);
+    const buffer = new ArrayBuffer(4 * floatCount + 2 * this.stride * count);
     this.tile = tile;
     this.count = count;
     this.list = list;
@@ -76,11 +80,11 @@ export class Patch {
   }
 
   xOf(index: number): number {
-    return this.metresAt(this.shorts[STRIDE * index + X], this.tile.minX);
+    return this.metresAt(this.shorts[this.stride * index + X], this.tile.minX);
   }
 
   zOf(index: number): number {
-    return this.metresAt(this.shorts[STRIDE * index + Z], this.tile.minZ);
+    return this.metresAt(this.shorts[this.stride * index + Z], this.tile.minZ);
   }
 
   /** The first index whose x is at least this. */
@@ -96,11 +100,12 @@ export class Patch {
 
   instance(index: number): FoliageInstance {
     const { floats, shorts, count } = this;
-    const at = STRIDE * index;
-    const x = shorts[at + ROTATION] - ROTATION_ONE;
-    const y = shorts[at + ROTATION + 1] - ROTATION_ONE;
-    const z = shorts[at + ROTATION + 2] - ROTATION_ONE;
-    const w = shorts[at + ROTATION + 3] - ROTATION_ONE;
+    const at = this.stride * index;
+    const leans = this.stride === LEANING_STRIDE;
+    const x = leans ? shorts[at + LEAN] - ROTATION_ONE : 0;
+    const y = shorts[at + TURN] - ROTATION_ONE;
+    const z = leans ? shorts[at + LEAN + 1] - ROTATION_ONE : 0;
+    const w = shorts[at + TURN + 1] - ROTATION_ONE;
     const length = Math.sqrt(x * x + y * y + z * z + w * w);
     const next = this.isStretched ? count : 0;
     const scale = count + index;
@@ -146,25 +151,26 @@ export class Patch {
       floats[2 * count + index] = scale.y;
       floats[3 * count + index] = scale.z;
     }
-    const at = STRIDE * index;
+    const at = this.stride * index;
     shorts[at + X] = this.stepsTo(position.x, tile.minX);
     shorts[at + Z] = this.stepsTo(position.z, tile.minZ);
     shorts[at + KIND] = this.list.numbers.get(kind) as number;
-    shorts[at + ROTATION] = Math.round(ROTATION_ONE * (1 + rotation.x));
-    shorts[at + ROTATION + 1] = Math.round(ROTATION_ONE * (1 + rotation.y));
-    shorts[at + ROTATION + 2] = Math.round(ROTATION_ONE * (1 + rotation.z));
-    shorts[at + ROTATION + 3] = Math.round(ROTATION_ONE * (1 + rotation.w));
+    shorts[at + TURN] = Math.round(ROTATION_ONE * (1 + rotation.y));
+    shorts[at + TURN + 1] = Math.round(ROTATION_ONE * (1 + rotation.w));
+    if (this.stride !== LEANING_STRIDE) return;
+    shorts[at + LEAN] = Math.round(ROTATION_ONE * (1 + rotation.x));
+    shorts[at + LEAN + 1] = Math.round(ROTATION_ONE * (1 + rotation.z));
   }
 
   private sum(): number {
     const { floats, shorts, tile } = this;
     let hash = mix(mix(this.count, tile.minX), tile.maxZ);
     for (const word of new Int32Array(floats.buffer, 0, floats.length)) hash = mix(hash, word);
-    for (let at = 0; at < shorts.length; at += STRIDE) {
+    for (let at = 0; at < shorts.length; at += this.stride) {
       hash = mix(hash, (shorts[at + X] << 16) | shorts[at + Z]);
       hash = mix(hash, this.list.hashes[shorts[at + KIND]]);
-      hash = mix(hash, (shorts[at + ROTATION] << 16) | shorts[at + ROTATION + 1]);
-      hash = mix(hash, (shorts[at + ROTATION + 2] << 16) | shorts[at + ROTATION + 3]);
+      for (let part = at + TURN; part < at + this.stride; part += 2)
+        hash = mix(hash, (shorts[part] << 16) | shorts[part + 1]);
     }
     return hash;
   }

@@ -26,21 +26,39 @@ function checked(planting: Planting, grid: TileGrid, list: KindList, path: strin
   return { kind, position, scale, rotation: { x: x / length, y: y / length, z: z / length, w: w / length } };
 }
 
+/** Until its tile is packed, an instance is kept as bare numbers, which take a fifth of the memory of objects. */
+function flatten({ kind, position, rotation, scale }: Planted, list: KindList, into: number[]): void {
+  into.push(list.numbers.get(kind) as number, position.x, position.y, position.z, scale.x, scale.y, scale.z);
+  into.push(rotation.x, rotation.y, rotation.z, rotation.w);
+}
+
+function unflatten(numbers: readonly number[], list: KindList): Planted[] {
+  let at = 0;
+  const vector = (): Vec3 => ({ x: numbers[at++], y: numbers[at++], z: numbers[at++] });
+  const planted: Planted[] = [];
+  while (at < numbers.length) {
+    const [kind, position, scale, { x, y, z }] = [list.kinds[numbers[at++]], vector(), vector(), vector()];
+    planted.push({ kind, position, scale, rotation: { x, y, z, w: numbers[at++] } });
+  }
+  return planted;
+}
+
 /** Packs every tile at once, so that what the instances came from need not be kept. */
 export function layEach(plantings: Iterable<Planting>, grid: TileGrid, list: KindList, path: string): Layout {
-  const byTile = new Map<number, Planted[]>();
+  const byTile = new Map<number, number[]>();
   let overhangMetres = 0;
   for (const planting of plantings) {
     const planted = checked(planting, grid, list, path);
     const { id } = grid.tileAt(planted.position);
     const { from, to, radius } = capsuleOf(planted);
     overhangMetres = Math.max(overhangMetres, Math.abs(to.x - from.x) + Math.abs(to.z - from.z) + radius);
-    if (!byTile.get(id)?.push(planted)) byTile.set(id, [planted]);
+    if (!byTile.has(id)) byTile.set(id, []);
+    flatten(planted, list, byTile.get(id) as number[]);
   }
   const patches = new Map<number, Patch>();
   let [count, hash] = [0, 0];
   for (const id of [...byTile.keys()].sort((a, b) => a - b)) {
-    const patch = new Patch(grid.tileWithId(id) as Tile, list, byTile.get(id) as Planted[]);
+    const patch = new Patch(grid.tileWithId(id) as Tile, list, unflatten(byTile.get(id) as number[], list));
     patches.set(id, patch);
     count += patch.count;
     hash = mix(hash, patch.checksum);

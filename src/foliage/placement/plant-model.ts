@@ -35,7 +35,7 @@ function transformOf(m: Float64Array): Transform {
   const isUniform = Math.abs(x - y) + Math.abs(z - y) < SAME_SCALE * y;
   return {
     position: { x: m[12], y: m[13], z: m[14] },
-    rotation: quaternionOf([0, 1, 2].flatMap((row) => [m[row] / x, m[4 + row] / y, m[8 + row] / z])),
+    rotation: quaternionOf([m[0] / x, m[4] / y, m[8] / z, m[1] / x, m[5] / y, m[9] / z, m[2] / x, m[6] / y, m[10] / z]),
     scale: isUniform ? { x: y, y, z: y } : { x, y, z },
   };
 }
