@@ -51,7 +51,9 @@ test("a tile's checksum, which saves hold, is this very number in any release", 
   const server = createServer(game);
   const forest = createFoliageServer(server, Forest);
   forest.hit(forest.instance(0), Infinity);
-  expect(server.mirroredSet(Forest.definitions.mirroredSets.FoliageChecksums).get(0)).toMatchInlineSnapshot(`2727228227`);
+  expect(server.mirroredSet(Forest.definitions.mirroredSets.FoliageChecksums).get(0)).toMatchInlineSnapshot(
+    `2727228227`,
+  );
 });
 
 test("a scatter gives each kind its share, on the ground, and keeps neighbours apart", () => {
