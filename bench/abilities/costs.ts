@@ -12,7 +12,7 @@ export interface Costs {
 }
 
 const MOVERS = 2000;
-const [WARM_TICKS, TICKS] = [300, 900];
+const [WARM_TICKS, TICKS] = [600, 900];
 const SWINGS = 20_000;
 
 function microsecondsEach(count: number, work: (i: number) => void): number {
@@ -44,8 +44,9 @@ export function costs(seed: number, count: number, hasEffects: boolean): Costs {
   const stopWalking = server.onTick((seconds) => {
     for (const { position } of movers) position.x += 5 * seconds;
   });
-  for (let tick = 0; tick < WARM_TICKS; tick++) server.step();
+  // Before the warm-up, since a forced collection goes on sweeping in other threads.
   const actorBytes = (heldBytes() - emptyBytes) / count;
+  for (let tick = 0; tick < WARM_TICKS; tick++) server.step();
   const tickUs = microsecondsEach(TICKS, () => server.step());
   if (actors.some((actor) => actor.has("State.Blessed") !== hasEffects)) throw new Error("An effect did not last");
   stopWalking();

@@ -46,12 +46,11 @@ export function duel(
   const spawn = (position, options) => world.of(server.spawn(Fighter, { position }, options));
   const join = (position = at(0, 0), options = {}) => {
     const client = net.join({ recorder });
-    let aim: unknown;
     const aimAt = (next) => {
-      aim = next;
+      player.aim = next;
     };
-    const player = { client, aimAt, refusals: [] };
-    player.abilities = predictAbilities(client, combat, { aim: () => aim, ...options });
+    const player = { client, aim: undefined, aimAt, refusals: [] };
+    player.abilities = predictAbilities(client, combat, { aim: () => player.aim, ...options });
     player.abilities.onRefusal(({ reason }) => player.refusals.push(reason));
     players.push(player);
     const stop = server.onJoin((peer) => {
