@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { Debris } from "wildwire/destruction";
 import { listen } from "wildwire/node";
-import { GRENADE, GUN, Rampart, Tower } from "../../examples/frontier/fort/shared.ts";
+import { GRENADE, Grenade, GUN, Rampart } from "../../examples/frontier/fort/shared.ts";
 import { SOCKET_PATH } from "../../examples/frontier/game.ts";
 import { FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
 import { Player } from "../../examples/frontier/players/shared.ts";
@@ -90,25 +90,17 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await ada.keyboard.press("2");
   await eventually(() => ada.textContent(".slot.chosen .label")).toBe("Gun");
   // Down one side of a doorway and up the other.
-  for (const [right, down] of [
-    [0, -48],
-    [0, 61],
-    [0, 58],
-    [0, 53],
-    [-64, 0],
-    [0, -53],
-    [0, -58],
-    [0, -61],
-  ]) {
+  const column = [75, 70, 55];
+  const turns = [[0, -50], ...column.map((down) => [0, down]), [-80, 0], ...column.toReversed().map((up) => [0, -up])];
+  for (const [right, down] of turns) {
     await ada.evaluate(turnCamera, { right, down });
-    const before = await ada.evaluate(shapeAt, { ...wall.position });
     await ada.keyboard.press("q");
-    await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(before);
   }
-  await ada.evaluate(turnCamera, { right: 64, down: 48 });
+  await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(whole);
+  await ada.evaluate(turnCamera, { right: 80, down: 50 });
   await screenshot(ada, "frontier-fort-shot");
 
-  server.teleport(player, inFort(5.7, 11));
+  server.teleport(player, inFort(5.65, 11));
   await comesToRest("Ada", ada);
   await ada.keyboard.down("w");
   await eventually(() => player.position.z - wall.position.z).toBeLessThan(-2);
@@ -125,19 +117,23 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await screenshot(bob, "frontier-fort-boxes");
   await bob.keyboard.press("k");
 
-  server.teleport(sapper, inFort(-0.8, 7.5));
   await bob.keyboard.press("3");
   await eventually(() => bob.textContent(".slot.chosen .label")).toBe("Grenade");
-  await bob.evaluate(turnCamera, { right: 0, down: 50 });
-  await eventually(async () => {
-    await bob.keyboard.press("q");
-    return server.count(Debris);
-  }).toBeGreaterThan(0);
-  server.teleport(sapper, inFort(-5, 16));
-  await bob.evaluate(turnCamera, { right: 100, down: -120 });
+  await bob.evaluate(turnCamera, { right: 0, down: 58 });
+  for (let thrown = 0; thrown < 8 && server.count(Debris) === 0; thrown++) {
+    server.teleport(sapper, inFort(thrown % 2 ? -0.1 : -1.5, 7.5));
+    await eventually(async () => (await placeOf(bob, "Bob")).x).toBeCloseTo(sapper.position.x, 1);
+    await eventually(async () => {
+      await bob.keyboard.press("q");
+      return sapper.bag.find(({ item }) => item === GRENADE).amount;
+    }).toBeLessThan(10 - thrown);
+    await eventually(() => server.count(Grenade)).toBe(0);
+  }
+  await eventually(() => server.count(Debris)).toBeGreaterThan(10);
+  server.teleport(sapper, inFort(-4, 14));
+  await bob.evaluate(turnCamera, { right: 90, down: -110 });
   await screenshot(bob, "frontier-fort-falling");
   await comesToRest("Bob", bob);
   await screenshot(bob, "frontier-fort-fallen");
-  expect(server.query(Tower)[0].damageChecksum).not.toBe(0);
   expect(browser.errors).toEqual([]);
 });

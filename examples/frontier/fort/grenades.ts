@@ -13,7 +13,6 @@ import { BLAST_METRES, Blast, GRENADE, Grenade, Thrown } from "./shared.ts";
 
 const { along, lengthOf, minus } = geometry;
 
-const FUSE_SECONDS = 1.3;
 const METRES_PER_SECOND = 16;
 const HAND_Y = 1.5;
 const BLAST_DAMAGE = 60;
@@ -51,6 +50,7 @@ export function addGrenades(
     const velocity = along({ x: 0, y: (GRAVITY * seconds) / 2, z: 0 }, way, 1 / seconds);
     const grenade = server.spawn(Grenade, { position: hand }, { owner: player });
     physics.push(grenade, velocity);
-    server.after(FUSE_SECONDS, () => explode(grenade, actor, player));
+    // It goes off as it gets there, or wherever something in the way has turned it aside to.
+    server.after(seconds, () => explode(grenade, actor, player));
   });
 }

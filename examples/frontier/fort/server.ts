@@ -14,7 +14,7 @@ const TOPPLED_SHARE = 0.4;
 /** Stone has a toughness of 2, so only the gun and grenades reach their whole way into it. */
 const BLOWS = {
   bullet: { radius: 0.6, strength: 2 },
-  grenade: { radius: 1.9, strength: 2 },
+  grenade: { radius: 2.1, strength: 2 },
   other: { radius: 0.3, strength: 1 },
 };
 
