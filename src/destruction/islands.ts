@@ -72,23 +72,36 @@ function findAnchors({ grid, rules: { anchors: isAnchor } }: Destructible): Int3
     for (let left = grid.words[at]; left !== 0; left &= left - 1)
       if (isAnchor(toLocal(grid, { x: x + firstBit(left) + 0.5, y: y + 0.5, z: z + 0.5 }))) anchors[at] |= left & -left;
   }
-  // Words go upwards, so each part is met at its lowest layer.
-  const flood = new Flood(grid);
+  const { words } = grid;
   const layer = grid.wordsPerRow * grid.size.z;
-  const never = (): boolean => false;
-  for (let at = 0; at < anchors.length; at++) {
-    for (let left = grid.words[at] & ~flood.seen[at]; left !== 0; left &= ~flood.seen[at]) {
+  const lowestEnd = endOfLayer(words.findIndex(Boolean), layer);
+  if (typeof isAnchor !== "function") anchors.set(words.subarray(0, lowestEnd));
+  // One pass upwards settles all that stands on an anchor, which leaves little to walk.
+  const held = anchors.slice();
+  for (let at = layer; at < words.length; at++) {
+    const seeds = (held[at] | held[at - layer]) & words[at];
+    held[at] = seeds === 0 || seeds === words[at] ? seeds : runsAt(words[at], seeds);
+  }
+  const flood = new Flood(grid);
+  const isHeld = (at: number, mask: number): boolean => (held[at] & mask) !== 0;
+  for (let at = 0; at < words.length; at++) {
+    for (let left = words[at] & ~held[at]; left !== 0; left &= ~held[at]) {
+      const { trail, seen } = flood;
+      let isAnchored = false;
       flood.start(grid, at, left & -left);
-      while (!flood.isDone) flood.step(never);
-      const { trail } = flood;
-      let isHeld = false;
-      for (let i = 0; i < trail.length && !isHeld; i += 2) isHeld = (anchors[trail[i]] & trail[i + 1]) !== 0;
-      const layerEnd = at - (at % layer) + layer;
-      for (let i = 0; i < trail.length && !isHeld; i += 2) if (trail[i] < layerEnd) anchors[trail[i]] |= trail[i + 1];
+      while (!isAnchored && !flood.isDone) isAnchored = flood.step(isHeld);
+      for (let i = 0; i < trail.length; i += 2) {
+        seen[trail[i]] = 0;
+        held[trail[i]] |= trail[i + 1];
+        // Words go upwards, so a part with no anchor is met at its lowest layer.
+        if (!isAnchored && trail[i] < endOfLayer(at, layer)) anchors[trail[i]] |= trail[i + 1];
+      }
     }
   }
   return anchors;
 }
+
+const endOfLayer = (at: number, wordsPerLayer: number): number => at - (at % wordsPerLayer) + wordsPerLayer;
 
 const anchorsByType = new WeakMap<Destructible, Int32Array>();
 
