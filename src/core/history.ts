@@ -12,13 +12,15 @@ export interface Tracked {
 }
 
 /**
- * The quantised motion of one entity type over the last `HISTORY_TICKS` ticks. Only entities that have changed in that
+ * The quantised motion of one entity type over the last `ticks` ticks. Only entities that have changed in that
  * time have a track, so memory follows what moves. Server and client each keep one, which is why they agree on baselines.
  */
 export class History {
   /** One frame per tick; in each frame, `stride` codes per track. */
   codes = new Int32Array(0);
   readonly stride: number;
+  /** How far back it goes, a power of two. It can be raised until the first track is opened. */
+  ticks = HISTORY_TICKS;
   private capacity = 0;
   /** Per track: whether it was written since the last sweep. */
   private written = new Uint8Array(0);
@@ -32,7 +34,7 @@ export class History {
 
   /** Where the codes of track 0 at `tick` start. Changes when a track is opened or the history advances. */
   frame(tick: number): number {
-    return (tick & (HISTORY_TICKS - 1)) * this.capacity * this.stride;
+    return (tick & (this.ticks - 1)) * this.capacity * this.stride;
   }
 
   /** Where a track's codes at `tick` start. */
@@ -47,11 +49,11 @@ export class History {
   /** Moves on to `tick`. Every track keeps its codes until they are overwritten. */
   advance(tick: number): void {
     if (this.owners.length === 0) this.sweptAt = tick;
-    else if (this.tick - this.sweptAt >= HISTORY_TICKS) this.sweep();
+    else if (this.tick - this.sweptAt >= this.ticks) this.sweep();
     const used = this.owners.length * this.stride;
     if (used > 0) {
       const newest = this.frame(this.tick);
-      const last = Math.min(tick, this.tick + HISTORY_TICKS - 1);
+      const last = Math.min(tick, this.tick + this.ticks - 1);
       for (let next = this.tick + 1; next <= last; next++)
         this.codes.copyWithin(this.frame(next), newest, newest + used);
     }
@@ -63,13 +65,13 @@ export class History {
     if (this.owners.length === this.capacity) this.resize(Math.max(SMALLEST_CAPACITY, Math.ceil(this.capacity * 1.5)));
     const track = this.owners.push(owner) - 1;
     owner._track = track;
-    for (let tick = 0; tick < HISTORY_TICKS; tick++) {
+    for (let tick = 0; tick < this.ticks; tick++) {
       const at = this.at(track, tick);
       for (let axis = 0; axis < this.stride; axis++) this.codes[at + axis] = codes[from + axis];
     }
   }
 
-  /** Keeps a track open for at least another `HISTORY_TICKS`. */
+  /** Keeps a track open for at least another `ticks`. */
   markWritten(track: number): void {
     this.written[track] = 1;
   }
@@ -80,7 +82,7 @@ export class History {
     owner._rest(this.codes, this.newest(track));
     const last = this.owners.pop() as Tracked;
     if (last !== owner) {
-      for (let tick = 0; tick < HISTORY_TICKS; tick++) {
+      for (let tick = 0; tick < this.ticks; tick++) {
         const from = this.at(last._track, tick);
         const to = this.at(track, tick);
         for (let axis = 0; axis < this.stride; axis++) this.codes[to + axis] = this.codes[from + axis];
@@ -102,9 +104,9 @@ export class History {
   }
 
   private resize(capacity: number): void {
-    const codes = new Int32Array(HISTORY_TICKS * capacity * this.stride);
+    const codes = new Int32Array(this.ticks * capacity * this.stride);
     const used = this.owners.length * this.stride;
-    for (let tick = 0; tick < HISTORY_TICKS; tick++) {
+    for (let tick = 0; tick < this.ticks; tick++) {
       codes.set(this.codes.subarray(this.frame(tick), this.frame(tick) + used), tick * capacity * this.stride);
     }
     const written = new Uint8Array(capacity);

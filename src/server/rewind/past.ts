@@ -1,15 +1,15 @@
-import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
+import { bitLength, lowestBit, withoutLowestBit } from "../../core/bits.ts";
 import { lengthOf, type Pose } from "../../core/geometry.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
+import { type Quat, toWorldPoint, type Vec2, type Vec3 } from "../../core/vectors.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
 import { checkedShapes, type NamedShape } from "../../schema/hit-shapes.ts";
 import type { Column } from "../../schema/part.ts";
-import type { VectorField } from "../../schema/smooth-fields.ts";
+import type { SmoothField, VectorField } from "../../schema/smooth-fields.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { Page } from "../../store/page.ts";
 import type { Store, WriteReader } from "../../store/store.ts";
 import type { Replication } from "../replication.ts";
-import { capturedPose, Trail } from "./trail.ts";
 
 export const LONGEST_REWIND_SECONDS = 1;
 
@@ -22,18 +22,14 @@ interface Target {
   readonly longestSteps: Float64Array;
 }
 
-/** Where the entities with hit shapes have been. Only those that moved within that time have a trail. */
+/** Where the entities with hit shapes have been. It reads the history that replication keeps anyway, made longer. */
 export class Past implements WriteReader {
   readonly targets = new Map<EntityType, Target>();
-  private readonly trails = new Map<Handle, Trail>();
-  private readonly writtenPages = new Set<Page>();
   /** The longest rewind, and before that the update from which a slow entity was coming. */
   private readonly ticks: number;
-  private readonly replication: Replication;
   private readonly store: Store;
 
   constructor(replication: Replication) {
-    this.replication = replication;
     this.store = replication.store;
     this.ticks = Math.ceil(LONGEST_REWIND_SECONDS * replication.tickRate) + HISTORY_TICKS + 2;
     for (const type of replication.game.entityTypes) {
@@ -41,15 +37,15 @@ export class Past implements WriteReader {
       const shapes = checkedShapes(type);
       const extents = shapes.map(({ from, to, radius }) => Math.max(lengthOf(from), lengthOf(to)) + radius);
       this.targets.set(type, { shapes, extent: Math.max(0, ...extents), longestSteps: new Float64Array(this.ticks) });
+      for (const column of [type.place, type.facing])
+        if (column !== undefined) this.store.histories[column.part.index].ticks = 2 ** bitLength(this.ticks - 1);
     }
     if (this.targets.size > 0) this.store.readers.push(this);
   }
 
   written(page: Page, rows: number): void {
     const { type, part } = page;
-    if (type.hitShapes === undefined || (part !== type.place?.part && part !== type.facing?.part)) return;
-    this.writtenPages.add(page);
-    if (part !== type.place?.part) return;
+    if (type.hitShapes === undefined || part !== type.place?.part) return;
     const { longestSteps } = this.targets.get(type) as Target;
     const tick = this.store.capturedTick + 1;
     for (let rest = rows & ~page.fresh; rest !== 0; rest = withoutLowestBit(rest)) {
@@ -60,28 +56,13 @@ export class Past implements WriteReader {
     }
   }
 
-  despawned(entity: Handle): void {
-    this.trails.delete(entity);
+  despawned(): void {
+    // Its history goes with it.
   }
 
   /** Call this once `tick` has been captured. */
   record(tick: number): void {
-    if (this.targets.size === 0) return;
-    for (const { index, handles } of this.writtenPages) {
-      for (let rest = this.replication.changes.changed[index]; rest !== 0; rest = withoutLowestBit(rest)) {
-        const entity = handles[lowestBit(rest)] as Handle;
-        let trail = this.trails.get(entity);
-        if (trail === undefined) {
-          trail = new Trail(entity, this.ticks, tick);
-          this.trails.set(entity, trail);
-        }
-        trail.record(tick);
-      }
-    }
-    this.writtenPages.clear();
     for (const { longestSteps } of this.targets.values()) longestSteps[(tick + 1) % this.ticks] = 0;
-    if (tick % this.ticks !== 0) return;
-    for (const [entity, trail] of this.trails) if (tick - trail.newestTick > this.ticks) this.trails.delete(entity);
   }
 
   /** How far from where an entity is now its shapes can have been since `sinceTick`. The store must have settled. */
@@ -100,8 +81,29 @@ export class Past implements WriteReader {
     const { _page: main, _row: row, _type: type } = entity;
     const page = main.parts[(type.place as Column).part.position];
     if (page.teleportedAt(row) > fromTick || uncapturedStep(page, row) > type.teleportDistance) return undefined;
-    return this.trails.get(entity)?.poseBetween(fromTick, toTick, share) ?? capturedPose(entity);
+    const [from, to] = [fromTick, toTick].map((tick) => Math.min(tick, this.store.capturedTick));
+    const place = type.place as Column<SmoothField>;
+    return {
+      position: toWorldPoint(valueBetween(entity, place, from, to, share) as Vec2 | Vec3, place.path),
+      facing: type.facing === undefined ? 0 : (valueBetween(entity, type.facing, from, to, share) as Quat | number),
+    };
   }
+}
+
+/** In the codes that clients got. An entity with no track has not moved for as long as the history goes back. */
+function valueBetween(
+  { _page: main, _row: row }: Handle,
+  { part, at, field }: Column<SmoothField>,
+  fromTick: number,
+  toTick: number,
+  share: number,
+): unknown {
+  const { history, tracks, codes } = main.parts[part.position];
+  const track = tracks[row];
+  const still = row * part.axes.length + at;
+  return track < 0
+    ? field.blend(codes, still, still, 0, undefined)
+    : field.blend(history.codes, history.at(track, fromTick) + at, history.at(track, toTick) + at, share, undefined);
 }
 
 /** How far a row has been moved since the last capture. */
