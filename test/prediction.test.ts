@@ -78,6 +78,38 @@ test.each([1, 2, 3])("a minute on a poor link needs no correction and under 100 
   expect(bufferSeconds).toBeLessThan(0.1);
 });
 
+test("a player at rest is sent far less than one who walks", () => {
+  const { client, keys, play } = setUp();
+  const [resting, walking] = [0, 1].map((x) => {
+    Object.assign(keys, { x, yaw: 1 });
+    play(1);
+    const before = client.bytesReceived;
+    play(4);
+    return (client.bytesReceived - before) / 120;
+  });
+  expect(resting).toBeLessThan(28);
+  expect(walking).toBeGreaterThan(resting + 14);
+});
+
+test.each([0.1, 0.3, 0.45, 0.6])("a push at rest reaches a client that hears nothing for %d s after it", (seconds) => {
+  const { net, player, prediction, play } = setUp({ roundTripMs: 40 });
+  player.position.x = Math.PI;
+  net.setConditions({ loss: 1 });
+  play(seconds);
+  net.setConditions({ loss: 0 });
+  play(0.6);
+  expect(prediction.state?.position.x).toBe(Math.PI);
+});
+
+test.each([0, -0, 1, -1, 255, -(2 ** 30), 2 ** 30 - 1, 2 ** 31, 0.1])("a predicted %d arrives exactly", (rise) => {
+  const { player, prediction, play } = setUp({}, () => undefined);
+  for (const value of [7, rise]) {
+    player.rise = value;
+    play(0.5);
+  }
+  expect(prediction.state?.rise).toBe(player.rise);
+});
+
 test("a key press shows on the next frame, wherever in a tick it falls", () => {
   const { keys, play, shown } = setUp(POOR);
   for (let frames = 30; frames < 40; frames++) {

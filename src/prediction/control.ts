@@ -1,7 +1,7 @@
 // A control's messages. A term is one spell of one peer's control; its inputs are numbered from 1.
 //
 //   Inputs  client, unreliable   the term, the number of the first input, and the inputs not yet acknowledged
-//   Report  server, unreliable   each tick: the exact predicted fields, the last input applied, the buffer's state
+//   Report  server, unreliable   each tick: the last input applied, the buffer's state, and the exact predicted fields
 //   End     server, reliable     a term is over
 
 import { show } from "../core/errors.ts";
@@ -19,6 +19,7 @@ import type { GameDefinitions } from "../schema/game.ts";
 import * as t from "../schema/t.ts";
 import type { Inputs, Side, ValueOf, Values } from "../schema/values.ts";
 import { exactField, type FieldValues } from "./exact-fields.ts";
+import { reportEvent } from "./report.ts";
 import type { Timetable } from "./timetable.ts";
 
 /** A packet repeats at most this many inputs. */
@@ -137,21 +138,9 @@ export class Control<D extends EntityDefinition = EntityDefinition, Input = unkn
       },
       { reliable: false, maxPerSecond: MOST_PACKETS_PER_SECOND },
     );
-    this.report = event(
-      {
-        term: count,
-        entity: t.ref(entity),
-        tick: t.float64(),
-        tickRate: t.float64(),
-        action: t.enum(["took", "waited", "idled"]),
-        applied: count,
-        received: count,
-        buffered: t.int({ min: 0, max: 255, clamp: true }),
-        teleports: t.int({ min: 0, max: 255 }),
-        timetable: struct({ offset: t.float64(), nextFrom: t.float64(), nextOffset: t.float64() }),
-        state: struct(Object.fromEntries(predicts.map((name) => [name, exactField(predictable(entity, name))]))),
-      },
-      { reliable: false },
+    this.report = reportEvent(
+      entity,
+      Object.fromEntries(predicts.map((name) => [name, exactField(predictable(entity, name))])),
     );
     this.end = event({ term: count });
   }

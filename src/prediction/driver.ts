@@ -6,6 +6,7 @@ import type { Control, GivenInput, InputPacket, Report, Step, UntypedStep } from
 import type { FieldValues } from "./exact-fields.ts";
 import { InputBuffer } from "./input-buffer.ts";
 import { InputFormat } from "./input-format.ts";
+import { ReportPacker } from "./report-packer.ts";
 import { revised, steadyTimetable, type Timetable, tickOf } from "./timetable.ts";
 
 /** One peer's control of one entity. */
@@ -28,12 +29,14 @@ export class Driver<C extends Control> {
   private readonly control: C;
   private readonly move: UntypedStep;
   private readonly format: InputFormat;
+  private readonly packer: ReportPacker;
   private readonly seats = new Map<Peer, Seat>();
 
   /** @internal */
   constructor(server: Server, control: C, step: Step<C>) {
     this.server = server;
     this.control = control;
+    this.packer = new ReportPacker(control.report);
     this.move = step as UntypedStep;
     this.format = new InputFormat(control.input, server.game.outline(control.entity).name);
     server.onCommand(control.inputs, (peer, packet) => this.receive(peer, packet as InputPacket));
@@ -153,7 +156,7 @@ export class Driver<C extends Control> {
       timetable: seat.timetable,
       state: Object.fromEntries(this.control.predicts.map((name) => [name, Reflect.get(entity, name)])),
     };
-    peer.send(this.control.report, report);
+    peer.send(this.control.report, this.packer.pack(seat, report));
   }
 
   /** A seat is lost by leaving, by despawning, and by the entity getting another controller. */

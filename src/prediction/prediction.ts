@@ -9,6 +9,7 @@ import { PATIENCE_SECONDS, TRIMMED_SECONDS } from "./input-buffer.ts";
 import { InputFormat } from "./input-format.ts";
 import { Pace } from "./pace.ts";
 import { Playback } from "./playback.ts";
+import { type SentReport, unpacked } from "./report.ts";
 
 export interface Correction {
   /** How far the predicted position moved, in metres. It is 0 if no position is predicted. */
@@ -77,7 +78,7 @@ export class Prediction<C extends Control> {
     this.snapDistance = setting("snapDistance", options.snapDistance, 3, 0, Infinity);
     this.format = new InputFormat(control.input, type.name);
     this.subscriptions = [
-      client.onEvent(control.report, (report) => this.hear(report as Report)),
+      client.onEvent(control.report, (report) => this.hear(report as SentReport)),
       client.onEvent(control.end, ({ term }) => {
         this.endedTerm = Math.max(this.endedTerm, term);
       }),
@@ -133,9 +134,10 @@ export class Prediction<C extends Control> {
     return newest?.entity.alive && newest.forecast.report.term > this.endedTerm ? newest : undefined;
   }
 
-  private hear(report: Report): void {
+  private hear(sent: SentReport): void {
     const { term } = this;
-    if (report.entity === undefined || report.term <= this.endedTerm) return;
+    const report = unpacked(sent, term?.forecast.report);
+    if (report?.entity === undefined || report.term <= this.endedTerm) return;
     if (term === undefined || report.term > term.forecast.report.term) this.begin(report.entity, report);
     else if (report.tick > term.forecast.report.tick) this.reconcile(term, report);
     this.throwStepError();
