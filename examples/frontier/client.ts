@@ -12,6 +12,7 @@ import { showFort } from "./fort/client.ts";
 import { game, SOCKET_PATH } from "./game.ts";
 import { showGoals } from "./goals/client.ts";
 import { showHotbar } from "./items/client.ts";
+import { showGains } from "./items/gains.ts";
 import { showLandscape } from "./land/client.ts";
 import { showMeadow } from "./land/meadow.ts";
 import { showNetwork } from "./network/client.ts";
@@ -33,8 +34,13 @@ async function join({ name, isAlone }: Choice): Promise<Client> {
   notify(isAlone ? "Making the island…" : "Connecting…");
   if (!isAlone) return connect(game, new URL(SOCKET_PATH, location.href), { name, via: network });
   // The very same server, in this page. Those who play online never download it.
-  const { createWorld } = await import("./world.ts");
-  return connectLocal(await createWorld(), { name });
+  const [{ createWorld }, { keepCompany, botCount }] = await Promise.all([
+    import("./world.ts"),
+    import("./bots/company.ts"),
+  ]);
+  const server = await createWorld();
+  keepCompany(server, botCount(new URLSearchParams(location.search).get("bots")));
+  return connectLocal(server, { name });
 }
 
 async function play(client: Client): Promise<void> {
@@ -43,6 +49,7 @@ async function play(client: Client): Promise<void> {
   showLandscape(stage);
   showMeadow(stage);
   showHotbar(stage);
+  showGains(stage);
   showYard(stage);
   showFort(stage);
   showCreatures(stage);
@@ -53,9 +60,9 @@ async function play(client: Client): Promise<void> {
   showPower(stage);
   addCombat(stage);
   addWaypoints(stage);
-  showForest(stage);
+  const forest = showForest(stage);
   showRefusals(stage);
-  showGoals(stage);
+  showGoals(stage, forest);
   showQuests(stage);
   addChat(stage);
   showGhost(stage);

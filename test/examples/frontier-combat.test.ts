@@ -4,6 +4,7 @@ import { Boss, Creature } from "../../examples/frontier/creatures/shared.ts";
 import { Journal } from "../../examples/frontier/goals/shared.ts";
 import { metresBetween, nearCamp } from "../../examples/frontier/land/space.ts";
 import { DEN, heightAt } from "../../examples/frontier/land/terrain.ts";
+import { Eat } from "../../examples/frontier/players/shared.ts";
 import { camp } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
@@ -110,4 +111,18 @@ test("a dash covers several metres at once, and neither it nor a slowing swing i
   expect(metresBetween(self.prediction.state, start)).toBeGreaterThan(5);
   self.hold({ yaw: Math.PI, forward: 1 }, 3, () => me.activate(Combo));
   expect(self.corrections.filter((metres) => metres > 0.02)).toEqual([]);
+});
+
+test("a berry heals a wounded player and is used up, and is kept by one who is well", async () => {
+  const { ada, self, me, approach, wolves, server } = await armed("berries");
+  expect([ada.does(Eat), ada.bag()]).toEqual(["Berries only help the wounded", ["berries 1"]]);
+  approach(wolves[0], 2);
+  while (me.attribute("health") > 70) self.hold({}, 0.2);
+  server.teleport(ada.player, nearCamp(0, 0));
+  self.hold({}, 1);
+  const health = me.attribute("health");
+  expect([ada.does(Eat), ada.bag()]).toEqual([undefined, []]);
+  self.hold({}, 0.1);
+  expect(me.attribute("health")).toBe(health + 20);
+  expect(ada.does(Eat)).toBe("Take berries in hand first");
 });

@@ -19,7 +19,7 @@ export function addChat({ client, characters }: Stage): void {
     if (speaker !== undefined) characters.objectOf(speaker)?.say(text);
   });
 
-  describeKey("Enter", "chat");
+  describeKey("More", "Enter", "chat");
   onKey("Enter", () => {
     input.hidden = false;
     input.focus();

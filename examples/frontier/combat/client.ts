@@ -4,7 +4,9 @@ import { Vector3 } from "three";
 import type { Client } from "wildwire";
 import { type Ability, type ClientAbilities, predictAbilities } from "wildwire/abilities";
 import { drawTraces } from "wildwire/three";
+import { BERRIES } from "../items/shared.ts";
 import { stackInHand } from "../players/own-player.ts";
+import { Eat } from "../players/shared.ts";
 import { toast } from "../stage/elements.ts";
 import { describeKey, onKey } from "../stage/keys.ts";
 import type { Stage } from "../stage/stage.ts";
@@ -35,14 +37,15 @@ export function addCombat(stage: Stage): void {
     const item = stackInHand(client)?.item;
     const weapon = item && WEAPONS.get(item);
     if (isAiming()) abilities.own?.confirm();
+    else if (item === BERRIES) client.send(Eat);
     else if (weapon === undefined) toast("Take a weapon in hand first", "bad");
     else use(weapon);
   }
 
-  describeKey("Q", "or click: attack");
-  describeKey("R", "aim a spell");
-  describeKey("C", "dash");
-  describeKey("J", "show traces");
+  describeKey("Fight", "Q", "or click: attack, eat");
+  describeKey("Fight", "R", "spell");
+  describeKey("Fight", "C", "dash");
+  describeKey("Debug", "J", "attacks' traces");
   onKey("KeyQ", attack);
   onKey("KeyR", () => (isAiming() ? abilities.own?.dismiss() : use(Blight)));
   onKey("KeyC", () => use(Dash));

@@ -43,7 +43,8 @@ const GIANT: Breed = {
   attack: Stomp,
   reachMetres: 4.5,
   strollMetresPerSecond: 1.6,
-  chaseMetresPerSecond: 3,
+  // Faster than a walk, so that nobody can simply back away and shoot.
+  chaseMetresPerSecond: 5,
   senseMetres: 0,
 };
 const PACK_SIZE = 3;

@@ -1,5 +1,5 @@
 import { Color, Mesh } from "three";
-import { createFoliageClient } from "wildwire/foliage";
+import { createFoliageClient, type FoliageClient } from "wildwire/foliage";
 import { drawFoliage, mirror } from "wildwire/three";
 import { Smash } from "../combat/shared.ts";
 import { hash } from "../land/noise.ts";
@@ -11,7 +11,7 @@ import type { Stage } from "../stage/stage.ts";
 import { Effects } from "./effects.ts";
 import { showFocus } from "./focus.ts";
 import { Harvester, HUT, PLANT_MESHES } from "./models.ts";
-import { Build, Call, Forest, Gained, HUT_WOOD, Hut, type Plant, Worker } from "./shared.ts";
+import { Build, Call, Forest, HUT_WOOD, Hut, type Plant, type PlantKind, Worker } from "./shared.ts";
 import { predictHits } from "./weapons.ts";
 
 const PARTNER_HUE = 95;
@@ -41,7 +41,7 @@ function showWorkers({ client, scene }: Stage): void {
 }
 
 /** Draws the forest, huts and workers, and gives the player the keys for them. */
-export function showForest(stage: Stage): void {
+export function showForest(stage: Stage): FoliageClient<PlantKind> {
   const { client, scene, camera, physics, abilities, view } = stage;
   const forest = createFoliageClient(client, Forest, { physics });
   const effects = new Effects(scene);
@@ -54,7 +54,6 @@ export function showForest(stage: Stage): void {
   forest.onHit(({ instance, point }) => effects.hit(instance, point, drawn.objectOf(instance)));
   forest.onRefused((_plant, reason) => reason === "not-usable" && toast("Your bag has no room for that", "bad"));
   client.onFrame(() => effects.draw());
-  client.onEvent(Gained, ({ item, amount }) => toast(`+${amount} ${item.label}`, "good"));
   view.seesThrough = (point) => forest.near(point, 0.1).some(({ kind }) => kind.tag === "Tree");
 
   predictHits(abilities, forest);
@@ -62,10 +61,11 @@ export function showForest(stage: Stage): void {
   showWorkers(stage);
   mirror(client, Hut, scene, () => new Mesh(HUT, PAINT));
 
-  describeKey("B", `build a hut (${HUT_WOOD} wood)`);
-  describeKey("V", "harvesting machine");
-  describeKey("T", "gathering partner");
+  describeKey("Settle", "B", `hut (${HUT_WOOD} wood)`);
+  describeKey("Settle", "V", "harvester");
+  describeKey("Settle", "T", "gatherer");
   onKey("KeyB", () => client.send(Build, { yaw: view.yaw }));
   onKey("KeyV", () => client.send(Call, { role: "harvester" }));
   onKey("KeyT", () => client.send(Call, { role: "partner" }));
+  return forest;
 }

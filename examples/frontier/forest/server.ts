@@ -6,7 +6,7 @@ import { playerOf } from "../players/actions.ts";
 import { Player, Refused } from "../players/shared.ts";
 import type { World } from "../world.ts";
 import { addHuts, HUT_GROUNDS_METRES } from "./huts.ts";
-import { Forest, Gained, Hut, type Plant } from "./shared.ts";
+import { Forest, Hut, type Plant } from "./shared.ts";
 import { takeHits } from "./weapons.ts";
 import { addWorkers } from "./workers.ts";
 
@@ -44,8 +44,7 @@ export function addForest(world: World, difficulty: Difficulty): void {
     if (player === undefined || peer === undefined || !("send" in peer)) return;
     const reason = ledger.create(bagOf(player), kind.item, kind.amount);
     if (by !== player) return;
-    if (reason === undefined) peer.send(Gained, { item: kind.item, amount: kind.amount });
-    else peer.send(Refused, { reason });
+    if (reason !== undefined) peer.send(Refused, { reason });
     if (kind.tag === "Tree") recordDeed(server, player, "fell");
     if (kind.name === "bush") recordDeed(server, player, "gather");
   });

@@ -1,7 +1,7 @@
-import { command, entity, event, type GameDefinitions, getRow, t } from "wildwire";
+import { command, entity, type GameDefinitions, getRow, t } from "wildwire";
 import { type FoliageInstance, foliage, type KindOf, scatter } from "wildwire/foliage";
 import { combat } from "../combat/rules.ts";
-import { amount, Items } from "../items/shared.ts";
+import { BERRIES, Items } from "../items/shared.ts";
 import { ease, noise } from "../land/noise.ts";
 import { grid, position, VIEW_METRES, yaw } from "../land/space.ts";
 import { CLEARINGS, heightAt, woodsAt } from "../land/terrain.ts";
@@ -9,7 +9,6 @@ import { KEY_PRESS } from "../players/shared.ts";
 
 export const WOOD = getRow(Items, "wood");
 const STONE = getRow(Items, "stone");
-const BERRIES = getRow(Items, "berries");
 
 const tree = {
   collider: { radius: 0.3, height: 6 },
@@ -110,6 +109,5 @@ export const Worker = entity(
 export const Build = command({ yaw }, KEY_PRESS);
 /** Calls a worker, or sends away the one that is there. */
 export const Call = command({ role: Worker.fields.role }, KEY_PRESS);
-export const Gained = event({ item: t.row(Items), amount });
 
-export const forest: GameDefinitions = { entities: { Hut, Worker }, commands: { Build, Call }, events: { Gained } };
+export const forest: GameDefinitions = { entities: { Hut, Worker }, commands: { Build, Call } };

@@ -59,7 +59,7 @@ export function showFort({ client, scene, abilities, flashes }: Stage): void {
 
   const { object: boxes } = debugDestruction(destruction, scene);
   boxes.visible = false;
-  describeKey("K", "show walls' colliders");
+  describeKey("Debug", "K", "walls' colliders");
   onKey("KeyK", () => {
     boxes.visible = !boxes.visible;
   });

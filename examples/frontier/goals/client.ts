@@ -1,24 +1,36 @@
+import type { FoliageClient } from "wildwire/foliage";
+import type { PlantKind } from "../forest/shared.ts";
+import type { Landmark } from "../stage/compass.ts";
 import { addToHud, fill, make, toast } from "../stage/elements.ts";
 import type { Stage } from "../stage/stage.ts";
+import { showEnding } from "./ending.ts";
+import { wayTo } from "./guide.ts";
 import { type Deeds, GOALS, Journal, nextGoal } from "./shared.ts";
 import "./style.css";
 
 const NOTHING_YET: Deeds = new Map();
+/** Finding the nearest plant is too much work for every frame. */
+const GUIDE_MS = 500;
 
 /** Shows the next goal, points the compass to it, and cheers when one is reached. */
-export function showGoals({ client, compass }: Stage): void {
+export function showGoals(stage: Stage, forest: FoliageClient<PlantKind>): void {
+  const { client, compass } = stage;
   const panel = addToHud("section", "goal", "right");
   const deedsNow = (): Deeds => client.query(Journal).at(0)?.deeds ?? NOTHING_YET;
 
-  compass.add("goal", () => {
-    const position = nextGoal(deedsNow())?.position;
-    return position ? [{ name: "Goal", position }] : [];
-  });
+  let way: Landmark | undefined;
+  compass.add("goal", () => (way ? [way] : []));
+  const timer = setInterval(() => {
+    const goal = nextGoal(deedsNow());
+    way = goal && wayTo(goal, client, forest);
+  }, GUIDE_MS);
+  client.onDisconnect(() => clearInterval(timer));
 
   client.onChange(Journal, "deeds", (_journal, deeds, before) => {
-    for (const { deed, count, title, coins } of GOALS) {
-      if (deeds.get(deed) === count && before.get(deed) !== count) toast(`${title}: done! +${coins} coins`, "good");
+    for (const { deed, count, title } of GOALS) {
+      if (deeds.get(deed) === count && before.get(deed) !== count) toast(`${title}: done!`, "good");
     }
+    if (nextGoal(deeds) === undefined && nextGoal(before) !== undefined) showEnding(stage);
   });
 
   client.onFrame(() => {

@@ -1,5 +1,5 @@
-import { entity, type GameDefinitions, t, type Vec3 } from "wildwire";
-import { nearCamp } from "../land/space.ts";
+import { entity, type GameDefinitions, t } from "wildwire";
+import { type Located, nearCamp } from "../land/space.ts";
 import { CAMP, DEN, FORT, LAIR } from "../land/terrain.ts";
 
 const DEEDS = ["fell", "gather", "sell", "build", "wolf", "wire", "topple", "giant"] as const;
@@ -12,60 +12,82 @@ export interface Goal {
   readonly title: string;
   readonly hint: string;
   readonly coins: number;
-  /** Where the compass points. */
-  readonly position?: Vec3;
+  /** The compass points to the trading post until one of these items is in the bag. */
+  readonly needs?: readonly string[];
+  /** It then points to the nearest plant with this name or tag, or to this place. */
+  readonly plant?: string;
+  readonly place?: Located & { readonly name: string };
 }
+
+export const TRADING_POST = { name: "Trading post", position: nearCamp(11, -18) };
 
 /** They are shown in this order, and count in any. */
 export const GOALS: readonly Goal[] = [
-  { deed: "fell", count: 3, coins: 10, title: "Fell trees", hint: "Hold the axe (1), face a tree and click." },
-  { deed: "gather", count: 3, coins: 10, title: "Pick berries", hint: "Aim at a berry bush and press E." },
   {
-    deed: "sell",
-    count: 1,
+    deed: "fell",
+    count: 3,
     coins: 10,
-    title: "Sell at the trading post",
-    hint: "Hold what you sell, open the stall (E) and press G.",
-    position: nearCamp(11, -18),
+    title: "Fell trees",
+    hint: "Follow the gold mark on the compass. Hold the axe (1), face a tree and click.",
+    plant: "Tree",
+  },
+  {
+    deed: "gather",
+    count: 3,
+    coins: 10,
+    title: "Pick berries",
+    hint: "Face a berry bush and press E. To heal, hold berries and click.",
+    plant: "bush",
   },
   {
     deed: "build",
     count: 1,
     coins: 20,
     title: "Build a hut",
-    hint: "With 8 wood in your bag, press B outside the camp.",
+    hint: "Fell trees until you have 8 wood. Face open ground outside the camp, and press B.",
+    plant: "Tree",
   },
   {
-    deed: "wolf",
-    count: 3,
-    coins: 40,
-    title: "Drive off wolves",
-    hint: "Keep clicking for a combo, or buy a bow.",
-    position: nearCamp(DEN.x - CAMP.x, DEN.z - CAMP.z),
+    deed: "sell",
+    count: 1,
+    coins: 10,
+    title: "Sell at the trading post",
+    hint: "Hold berries or wood (1–9), open the stall (E) and press G.",
+    place: TRADING_POST,
   },
   {
     deed: "wire",
     count: 1,
     coins: 40,
     title: "Light a lamp",
-    hint: "Buy the wiring tool, hold it, and open a pole (E).",
-    position: nearCamp(7, -25),
+    hint: "Buy the wiring tool and hold it. Open a lit pole (E) and connect another (F). If all are wired, cut one first.",
+    needs: ["wiringTool"],
+    place: { name: "Hill pole", position: nearCamp(7, -25) },
+  },
+  {
+    deed: "wolf",
+    count: 3,
+    coins: 40,
+    title: "Drive off wolves",
+    hint: "Keep clicking: the axe's third blow is the hardest. If it goes badly, run (Shift) for the camp.",
+    place: { name: "Wolves' den", position: nearCamp(DEN.x - CAMP.x, DEN.z - CAMP.z) },
   },
   {
     deed: "topple",
     count: 1,
     coins: 60,
     title: "Topple the fort's tower",
-    hint: "Buy a gun or grenades, and shoot away its four piers.",
-    position: nearCamp(FORT.x - CAMP.x, FORT.z - CAMP.z),
+    hint: "Buy a gun. Shoot your way in, then shoot away the tower's four piers. A fallen tower is back in 3 minutes.",
+    needs: ["gun", "grenade"],
+    place: { name: "Fort", position: nearCamp(FORT.x - CAMP.x, FORT.z - CAMP.z) },
   },
   {
     deed: "giant",
     count: 1,
     coins: 200,
     title: "Defeat the stone giant",
-    hint: "Bring friends, and dash (C) out of the red ring.",
-    position: nearCamp(LAIR.x - CAMP.x, LAIR.z - CAMP.z),
+    hint: "Dash (C) out of the red ring, and bring berries. Stay near its lair, or it heals.",
+    place: { name: "Lair", position: nearCamp(LAIR.x - CAMP.x, LAIR.z - CAMP.z) },
   },
 ];
 

@@ -22,7 +22,7 @@ export function showHotbar({ client }: Stage): void {
     return drawn;
   }
 
-  describeKey(`1–${BAG_SLOTS}`, "hold an item");
+  describeKey("Settle", `1–${BAG_SLOTS}`, "hold");
   for (const slot of slots) {
     onKey(`Digit${slot + 1}`, () => client.send(Hold, { uid: isHeld(stackIn(slot)) ? undefined : stackIn(slot)?.uid }));
   }

@@ -28,6 +28,7 @@ export const Items = tableFromCsv(
 export type Item = RowOf<typeof Items>;
 
 export const AXE = getRow(Items, "axe");
+export const BERRIES = getRow(Items, "berries");
 export const SICKLE = getRow(Items, "sickle");
 export const WIRING_TOOL = getRow(Items, "wiringTool");
 

@@ -1,6 +1,6 @@
 import type { Impairment } from "wildwire/testing";
 import { addToHud, make } from "../stage/elements.ts";
-import { describeKey, onKey } from "../stage/keys.ts";
+import { debugKeys, describeKey, onKey } from "../stage/keys.ts";
 import type { Stage } from "../stage/stage.ts";
 import { figuresOf } from "./figures.ts";
 import "./style.css";
@@ -16,7 +16,8 @@ export function showNetwork({ client }: Stage, network: Impairment): void {
       Object.assign(make("button", "", "Drop the connection"), { id: "drop", onclick: () => network.drop() }),
     );
   }
-  describeKey("I", "network figures");
+  panel.append(debugKeys);
+  describeKey("More", "I", "network, debug");
   onKey("KeyI", () => {
     panel.hidden = !panel.hidden;
     document.getElementById("controls")?.classList.add("folded");

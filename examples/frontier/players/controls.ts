@@ -11,9 +11,9 @@ export function watchControls(view: { readonly yaw: number }): () => GivenInput<
   const isDown = (code: string): boolean => held.has(code) || tapped.has(code);
   const axis = (plus: string, minus: string): number => Number(isDown(plus)) - Number(isDown(minus));
 
-  describeKey("WASD", "walk");
-  describeKey("Shift", "run");
-  describeKey("Space", "jump");
+  describeKey("Move", "WASD", "walk");
+  describeKey("Move", "Shift", "run");
+  describeKey("Move", "Space", "jump");
   addEventListener("keydown", (event) => {
     // Space would also press the button that has the focus, or scroll a list.
     if (event.code === "Space") event.preventDefault();

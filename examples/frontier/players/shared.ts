@@ -44,6 +44,9 @@ export const KEY_PRESS = { maxPerSecond: 20 };
 /** Takes a stack of the bag in hand, or empties the hand. */
 export const Hold = command({ uid: t.optional(uid) }, KEY_PRESS);
 
+/** Eats one of the berries in hand, which heals. */
+export const Eat = command({}, KEY_PRESS);
+
 export const Refused = event({ reason: t.string() });
 
-export const players: GameDefinitions = { entities: { Player, Tool }, commands: { Hold }, events: { Refused } };
+export const players: GameDefinitions = { entities: { Player, Tool }, commands: { Hold, Eat }, events: { Refused } };

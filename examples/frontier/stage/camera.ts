@@ -28,8 +28,8 @@ export class FollowCamera {
   constructor(camera: Camera, physics: Physics) {
     this.physics = physics;
     this.camera = camera;
-    describeKey("Click", "look around");
-    describeKey("Esc", "free the mouse");
+    describeKey("Move", "Click", "look");
+    describeKey("Move", "Esc", "free the mouse");
     document.body.append(Object.assign(make("div", ""), { id: "crosshair" }));
     addEventListener("click", ({ target }) => {
       if (target instanceof Element && target.closest(".panel") !== null) return;

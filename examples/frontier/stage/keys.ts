@@ -1,6 +1,11 @@
 import { addToHud, keyHint, make } from "./elements.ts";
 
-let help: HTMLElement | undefined;
+const GROUPS = ["Move", "Fight", "Settle", "More"] as const;
+
+/** The keys for looking into the library's workings. They are listed in the network panel, apart from those for play. */
+export const debugKeys = make("p", "keys");
+
+let help: Map<string, HTMLElement> | undefined;
 
 /** Calls `handler` once for each press of a key. The browser's own shortcuts are left to it. */
 export function onKey(code: string, handler: (event: KeyboardEvent) => void): void {
@@ -9,12 +14,16 @@ export function onKey(code: string, handler: (event: KeyboardEvent) => void): vo
   });
 }
 
-/** Adds a line to the list of controls, which H folds away. */
-export function describeKey(key: string, does: string): void {
-  if (help === undefined) {
-    help = addToHud("ul", "controls", "left");
-    describeKey("H", "controls");
-    onKey("KeyH", () => help?.classList.toggle("folded"));
-  }
-  help.append(make("li", "", keyHint(key, does)));
+/** Adds a key to the list of controls. */
+export function describeKey(group: (typeof GROUPS)[number] | "Debug", key: string, does: string): void {
+  help ??= showHelp();
+  (help.get(group) ?? debugKeys).append(keyHint(key, does));
+}
+
+function showHelp(): Map<string, HTMLElement> {
+  const lists = new Map(GROUPS.map((group) => [group, make("p", "keys")]));
+  const panel = addToHud("section", "controls", "left");
+  panel.append(keyHint("H", "controls"), ...[...lists].flatMap(([group, list]) => [make("h3", "", group), list]));
+  onKey("KeyH", () => panel.classList.toggle("folded"));
+  return lists;
 }

@@ -27,7 +27,7 @@ export class Menus {
 
   constructor(client: Client) {
     this.client = client;
-    describeKey("E", "use, open or close");
+    describeKey("Settle", "E", "use");
     onKey("KeyE", () => {
       this.cursor = 0;
       if (this.menu === undefined) this.focus()?.use();

@@ -11,7 +11,7 @@ const GLOW = new MeshBasicMaterial({ color: 0x35e0ff, transparent: true, opacity
 export function addWaypoints({ client, scene, compass }: Stage): void {
   mirror(client, Waypoint, scene, () => new Mesh(BEAM, GLOW));
   compass.add("waypoint", () => client.query(Waypoint).map(({ position }) => ({ name: "Waypoint", position })));
-  describeKey("M N", "set or clear a waypoint");
+  describeKey("More", "M N", "set, clear waypoint");
   onKey("KeyM", () => client.send(SetWaypoint));
   onKey("KeyN", () => client.send(ClearWaypoint));
 }

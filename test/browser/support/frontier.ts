@@ -32,7 +32,7 @@ export function watchScene() {
 
 /** `save` is that of an earlier server to carry on from. */
 export async function startServer(port, save = sqlite.create()) {
-  const env = { ...process.env, PORT: port, HOST: "", SAVE: save };
+  const env = { ...process.env, PORT: port, HOST: "", SAVE: save, BOTS: "0" };
   return { ...(await startProgram("npm", ["start"], { env })), save };
 }
 
