@@ -45,7 +45,7 @@ async function runEast() {
 }
 
 test("a player of Frontier on four zones runs over a border with no jump, and no entity blinks", async () => {
-  const cluster = await startProgram("npm", ["run", "cluster"], { env: { ...process.env, PORT: "0" } });
+  const cluster = await startProgram("npm", ["run", "cluster"], { env: { ...process.env, PORT: "0", BOTS: "0" } });
   const browser = await launchChromium(UDP_FLAGS);
   const page = await browser.open(`${cluster.url}?name=Ada`, () => {});
   await page.setViewportSize({ width: 320, height: 240 });
