@@ -174,6 +174,15 @@ test("a hit on a large, battered mesh replaces only a little of its geometry", (
   expect(before.length).toBeLessThan(60);
 });
 
+test("one client's holes do not wait for another's frames", () => {
+  const [idle, busy] = [0, 1].map(() => drawn(new Mesh(box(30, 6, 0.5))));
+  batter(idle, 1, 300);
+  idle.frame();
+  busy.carve([0, 3, 0], 0.6);
+  for (let frame = 0; frame < 1000; frame++) busy.frame();
+  expect(busy.mirror.isSettled).toBe(true);
+});
+
 test("a model that was not scaled as its cells were is refused", () => {
   const model = new Mesh(box(400, 300, 40));
   const grid = bake(modelOf(model), { scale: 0.01 });

@@ -96,6 +96,21 @@ test("what breaks off is drawn as its own part of the mesh, falls, and goes", as
   expect(scene.children.filter(({ visible }) => visible)).toHaveLength(1);
 });
 
+test("a part that falls stays in its place until it can be drawn falling", async () => {
+  const { server, destruction, watch, net } = await yard();
+  server.spawn(Wall);
+  const { looks, shown, client, cast } = await watch();
+  destruction.damage({ box: at(5, 1, 1), position: at(0, 1.5, 0) });
+  net.run(0.5);
+  expect(shown("piece").length).toBeGreaterThan(0);
+  do {
+    client.frame();
+    const isGone = cast([1, 1.5, 5], [0, 0, -1])?.entity !== shown("standing")[0].entity;
+    const isDrawn = shown("piece").every(({ entity }) => geometriesOf(looks.objectOf(entity)).length > 0);
+    expect(isDrawn || !isGone).toBe(true);
+  } while (!looks.isSettled);
+});
+
 test("crumbs are lumps of the inside material, in one draw call, that start where they broke off", async () => {
   const { server, destruction, watch, run } = await yard();
   server.spawn(Wall);

@@ -9,6 +9,9 @@ const ENTRANCES = [
   [0.5, 0.9, 1.5],
 ];
 
+/** Entrances are looked for no closer together than this, however small the cells. */
+const SAMPLE_METRES = 0.1;
+
 /** The spare cells around the volume are never inside, so no run leaves it. */
 function isEntrance({ marks, strides }: Volume, corner: number, open: number, cells: readonly number[]): boolean {
   const runs = (from: number, axis: number): boolean => {
@@ -43,27 +46,32 @@ function hollow({ marks, strides }: Volume, start: number): void {
   }
 }
 
-/** Marks the inside cells that are in line with an opening, and returns them all. An opening underneath does not count. */
-function markOpenings({ marks, strides }: Volume): number[] {
+/** Marks the inside cells that are in line with an opening, and returns a sample of them. An opening underneath does not count. */
+function markOpenings({ marks, strides, layout }: Volume): number[] {
+  const [, up, ahead] = strides;
   const found: number[] = [];
+  const spacing = Math.ceil(SAMPLE_METRES / layout.cellMetres);
+  const sample = (at: number): void => {
+    const [x, y, z] = [at % ahead, Math.floor(at / up), Math.floor((at % up) / ahead)];
+    if (x % spacing === 0 && y % spacing === 0 && z % spacing === 0) found.push(at);
+  };
   const isClear = (at: number, axis: number, step: number): boolean =>
     (marks[Math.min(at, at + step)] & (WALLED << axis)) === 0;
   const lookIn = (from: number, axis: number, step: number): void => {
     if (isInside(marks[from - step]) || !isClear(from, axis, -step)) return;
     for (let at = from; isInside(marks[at]); at += step) {
       marks[at] |= OPEN << axis;
-      found.push(at);
+      sample(at);
       if (!isClear(at, axis, step)) return;
     }
   };
-  const [, up, ahead] = strides;
   for (let at = 0; at < marks.length; at++) {
     if (!isInside(marks[at])) continue;
     // Faces that look inwards along one axis are a fault in the mesh. Along both level ones, they are a room's walls.
     // It has no doorway to measure, so it counts as open to the sky.
     if ((marks[at] & FACED_X) !== 0 && (marks[at] & FACED_Z) !== 0) {
       marks[at] |= OPEN << 1;
-      found.push(at);
+      sample(at);
     }
     lookIn(at, 0, 1);
     lookIn(at, 0, -1);

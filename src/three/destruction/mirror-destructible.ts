@@ -94,16 +94,18 @@ export function mirrorDestructible(
   const byObject = new WeakMap<Object3D, Figure>();
   const crumbs = new Map<number, Crumbs>();
   /** The figures that have dirty pieces, and those that have geometry to show. Each goes to the back once served. */
-  const [toCut, toShow] = [new Set<Figure>(), new Set<Figure>()];
+  const [toCut, debrisToCut, toShow] = [new Set<Figure>(), new Set<Figure>(), new Set<Figure>()];
+  const queueOf = ({ sight }: Figure): Set<Figure> => (sight.role === "standing" ? toCut : debrisToCut);
   let jobs = 0;
 
   function dispatch(): void {
-    for (const figure of toCut) {
-      if (jobs === MAX_JOBS) return;
-      toCut.delete(figure);
+    while (jobs < MAX_JOBS && toCut.size + debrisToCut.size > 0) {
+      // Debris goes first, so that a part that falls does not vanish from its place before it can be drawn falling.
+      const [figure] = debrisToCut.size > 0 ? debrisToCut : toCut;
+      queueOf(figure).delete(figure);
       const [orders, take] = figure.order(PIECES_PER_JOB);
       if (orders.length === 0) continue;
-      if (figure.dirty.size > 0) toCut.add(figure);
+      if (figure.dirty.size > 0) queueOf(figure).add(figure);
       jobs++;
       workshop.cut(orders, (results) => {
         jobs--;
@@ -138,7 +140,7 @@ export function mirrorDestructible(
     const figure = new Figure(sight, mould);
     figures.set(sight.entity, figure);
     byObject.set(figure.object, figure);
-    toCut.add(figure);
+    queueOf(figure).add(figure);
     placeAt(figure.object, sight);
     parent.add(figure.object);
   }
@@ -159,7 +161,7 @@ export function mirrorDestructible(
       change(sight, range) {
         const figure = figures.get(sight.entity ?? sight);
         figure?.change(range);
-        if (figure) toCut.add(figure);
+        if (figure) queueOf(figure).add(figure);
       },
     }),
   ];
@@ -178,7 +180,7 @@ export function mirrorDestructible(
       return hit && { ...hit, entity: entityOf(hit.object) as ClientEntity };
     },
     get isSettled() {
-      return jobs + toCut.size + toShow.size === 0;
+      return jobs + toCut.size + debrisToCut.size + toShow.size === 0;
     },
     stop() {
       for (const unsubscribe of subscriptions.splice(0)) unsubscribe();

@@ -70,12 +70,14 @@ export class Workshop {
   work(): void {
     if (worker !== undefined) return;
     const deadline = performance.now() + FRAME_BUDGET_MS;
-    while (jobs[0]?.workshop === this && performance.now() < deadline) {
-      const [{ orders, results, done }] = jobs;
+    while (performance.now() < deadline) {
+      const index = jobs.findIndex(({ workshop }) => workshop === this);
+      if (index < 0) return;
+      const { orders, results, done } = jobs[index];
       this.cutter ??= new Cutter(this.source);
       results.push(this.cutter.cut(orders[results.length]));
       if (results.length < orders.length) continue;
-      jobs.shift();
+      jobs.splice(index, 1);
       done(results);
     }
   }
