@@ -13,12 +13,10 @@ import { ThreadWorker } from "./thread.ts";
 const HITS_PER_HOUSE = 200;
 const TIMED_HITS = 200;
 
-/** This thread's processor time, in milliseconds. */
 function timed(work: () => unknown): number {
-  const start = process.threadCpuUsage();
+  const startMs = performance.now();
   work();
-  const { user, system } = process.threadCpuUsage(start);
-  return (user + system) / 1000;
+  return performance.now() - startMs;
 }
 
 async function measure(size: Size, seed: number, runs: number, hasWorker: boolean) {
@@ -58,7 +56,7 @@ async function measure(size: Size, seed: number, runs: number, hasWorker: boolea
     for (;;) {
       framesMs.push(timed(() => client.frame()) + ThreadWorker.receivingMs);
       ThreadWorker.receivingMs = 0;
-      if (looks.isSettled) return hasWorker ? performance.now() - startMs : framesMs.reduce((sum, ms) => sum + ms);
+      if (looks.isSettled) return performance.now() - startMs;
       if (hasWorker) await sleep(1);
     }
   }
