@@ -8,7 +8,12 @@ export class Timeline implements Clock {
 
   at(atMs: number, action: () => void): void {
     const time = Math.max(atMs, this.nowMs);
-    const place = this.planned.findLastIndex((other) => other.atMs > time) + 1;
+    let place = 0;
+    for (let end = this.planned.length; place < end; ) {
+      const middle = (place + end) >>> 1;
+      if (this.planned[middle].atMs > time) place = middle + 1;
+      else end = middle;
+    }
     this.planned.splice(place, 0, { atMs: time, action });
   }
 
