@@ -74,10 +74,14 @@ test("a player fells an oak, picks berries, calls its workers and builds a hut",
   }).toBeGreaterThanOrEqual(5);
   await eventually(() => ada.evaluate(() => window.film)).toEqual(["", "whole", "notched", ""]);
 
+  // What is left of the combo would cut the bush down.
+  const lastPress = server.time;
+  await eventually(() => server.time).toBeGreaterThan(lastPress + 3);
   standSouthOf(bush, 2);
   await eventually(() => ada.innerText("#prompt")).toContain("Pick berries");
   await ada.keyboard.press("e");
   await eventually(() => amountOf("Berries")).toBe(2);
+  expect(await ada.textContent("#menu")).toBe("");
 
   for (const key of ["v", "t"]) await ada.keyboard.press(key);
   await eventually(() => amountOf("Wood")).toBeGreaterThanOrEqual(8);
