@@ -11,7 +11,8 @@ const ARM_METRES = 6;
 const SHOULDER_METRES = 0.8;
 const AIM_METRES = 100;
 const PIVOT_HEIGHT_METRES = 2;
-const CLEARANCE_METRES = 0.4;
+/** Less than a character's radius, or the camera would start inside any wall that the character touches. */
+const CLEARANCE_METRES = 0.33;
 const PASS_METRES = 0.9;
 const direction = new Vector3();
 
