@@ -15,7 +15,7 @@ const MAX_NAME_LENGTH = 64;
 export interface RoomsOptions extends ServerOptions {
   /** Named and private rooms together (default 100). */
   readonly maxRooms?: number;
-  /** A room closes once it has had no client for this long (default 30). */
+  /** A room closes once it has had no client for this long (default 30), unless the server named it in `create`. */
   readonly emptySeconds?: number;
   /** Where a client goes that asks for no room (default `"lobby"`). */
   readonly defaultRoom?: string;
@@ -101,8 +101,13 @@ export class Rooms<Data = unknown> {
     return this.byName.get(this.nameOf(nameOrCode));
   }
 
-  /** Creates a named room or, without a name, a private one. Throws a `CloseReason` if it cannot. */
-  create(name?: string): Room<Data> {
+  /**
+   * Creates a named room, which stays open while empty unless it is given `emptySeconds`, or without a name a private one.
+   * Throws a `CloseReason` if it cannot.
+   */
+  create(name?: string, options: Pick<RoomsOptions, "emptySeconds"> = {}): Room<Data> {
+    const usualSeconds = name === undefined ? this.emptySeconds : Infinity;
+    const emptySeconds = setting("emptySeconds", options.emptySeconds, usualSeconds, 0, Infinity);
     if (this.closeReason !== undefined) throw this.closeReason;
     if (name !== undefined && this.byName.has(checkedName(name))) {
       throw new CloseReason("error", `The room ${show(name)} already exists; find it with get()`);
@@ -120,7 +125,7 @@ export class Rooms<Data = unknown> {
     server.onClose(() => this.byName.delete(room.name));
     this.createHooks.call(room);
     this.setUp(room);
-    this.closeWhenEmpty(server);
+    this.closeWhenEmpty(server, emptySeconds);
     run(server);
     return room;
   }
@@ -146,7 +151,7 @@ export class Rooms<Data = unknown> {
     const name = this.nameOf(room);
     const existing = this.byName.get(name);
     if (existing !== undefined) return existing;
-    if (create !== false && readCode(name) === undefined) return this.create(name);
+    if (create !== false && readCode(name) === undefined) return this.create(name, { emptySeconds: this.emptySeconds });
     throw new CloseReason("no-such-room", `There is no room ${show(name)}`);
   }
 
@@ -167,11 +172,11 @@ export class Rooms<Data = unknown> {
     if (room.server.closed) throw new CloseReason("error", message);
   }
 
-  private closeWhenEmpty(server: Server): void {
+  private closeWhenEmpty(server: Server, emptySeconds: number): void {
     let emptyTicks = 0;
     server.onTick(() => {
       if (server.clientCount > 0) emptyTicks = 0;
-      else if (++emptyTicks > this.emptySeconds * server.settings.tickRate) server.close("The room was empty");
+      else if (++emptyTicks > emptySeconds * server.settings.tickRate) server.close("The room was empty");
     });
   }
 

@@ -92,6 +92,15 @@ test("a room closes once it has been empty for emptySeconds without a break", as
   await expect(join(rooms, { room: name })).rejects.toMatchObject({ code: "no-such-room" });
 });
 
+test("a room that the server named stays listed while empty, and one that a client named does not", async () => {
+  const rooms = createRooms(game, setUpChat, { emptySeconds: 5 });
+  rooms.create("north");
+  rooms.create("match 1", { emptySeconds: 1 });
+  for (const room of ["north", "mine"]) (await join(rooms, { room })).close();
+  await vi.advanceTimersByTimeAsync(6000);
+  expect(rooms.list().map(({ name }) => name)).toEqual(["north"]);
+});
+
 test("with emptySeconds of 0 a room lasts exactly as long as its clients", async () => {
   const rooms = createRooms(game, setUpChat, { emptySeconds: 0 });
   (await join(rooms)).close();
