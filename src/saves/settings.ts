@@ -47,6 +47,6 @@ export function checkFresh(server: Server): void {
   const hasEntries = [...streams.sets.values()].some(({ sections }) =>
     [...sections.values()].some(({ entries }) => entries.size > 0),
   );
-  if (server.tick !== settings.startTick || count !== given || hasEntries)
+  if (server.tick !== settings.startTick || count !== given || hasEntries || streams.haveBeenListed)
     throw new Error("Open a save straight after createServer: before spawning, creating kits and listening");
 }

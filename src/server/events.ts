@@ -141,7 +141,7 @@ function placeOf(
 }
 
 /** Whether the viewer would not see the entity however near it came. */
-function isConcealed(
+export function isConcealed(
   { visibility: { relevancy }, rules, store }: Replication,
   viewer: Viewer,
   entity: Handle,

@@ -18,6 +18,8 @@ export interface Upload<Data = unknown> extends Transfer {
 export class ServerStreams {
   readonly router: Router;
   readonly sets = new Map<object, SetContents>();
+  /** Whoever has listed a set's sections, as a kit does when it starts, would miss a save that was loaded later. */
+  haveBeenListed = false;
   private readonly clients: Peers;
 
   /** Its hooks are added before any of the game's, so they run first. */

@@ -28,7 +28,7 @@ import type { Admission, Connection } from "./connection.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
 import { type Carried, EntityLuggage } from "./entity-luggage.ts";
 import { Errands } from "./errands.ts";
-import { type EmitOptions, emit, sendToPeers, sendToViewers } from "./events.ts";
+import { type EmitOptions, emit, isConcealed, sendToPeers, sendToViewers } from "./events.ts";
 import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
@@ -266,6 +266,7 @@ export class Server<Data = unknown> {
 
   /** The numbers of a mirrored set's sections that have entries. */
   sectionsOf(set: MirroredSetDefinition): number[] {
+    this.streams.haveBeenListed = true;
     const sections = [...this.streams.contentsOf(set).sections.values()];
     return sections.filter(({ entries }) => entries.size > 0).map(({ number }) => number);
   }
@@ -369,6 +370,13 @@ export class Server<Data = unknown> {
   /** Replaces the product of the factors as the priority of a change when a budget is short. */
   setPriorityRule(rule: ((peer: Peer<Data>, entity: Entity, factors: PriorityFactors) => number) | undefined): void {
     this.replication.priorities.rule = rule as never;
+  }
+
+  /** Whether a peer would not see an entity however near it came. Tell it of nothing that gives such an entity away. */
+  isConcealed(peer: Peer, entity: Entity): boolean {
+    const handle = this.store.handleOf(entity, "isConcealed");
+    const viewer = this.replication.visibility.viewerOf(peer);
+    return viewer === undefined || !handle.alive || isConcealed(this.replication, viewer, handle);
   }
 
   /** Why a peer does or does not get an entity, how urgent it is, and when it was last sent. */

@@ -92,3 +92,8 @@ test("an entity at zero health is saved as a respawn record, and not as an entit
   second.run(1);
   expect(wolves().sort()).toEqual(["1: 40", "2: 15"]);
 });
+
+test("a save is not opened after the foliage, which would never see its records", () => {
+  const { disk } = played();
+  expect(() => disk.open(startServer(defineGrove()).server)).toThrow("Open a save straight after createServer");
+});

@@ -369,3 +369,17 @@ test("the adapter for abilities traces on both sides, and checks a claim against
   );
   expect(located).toEqual([at(11.5, 1, 10), "dead", "unseen", "missed", "unseen", "missed"]);
 });
+
+test("a hit is not heard by a player from whom the hitter is concealed", () => {
+  const { net, server, forest, join, play, pine } = grove();
+  const [ann, friend, foe] = [join(), join(), join()];
+  const [annPeer, foePeer] = [ann, foe].map(({ client }) => net.peerOf(client));
+  server.setRelevancyRule(Player, (peer, player) => peer !== foePeer || player.owner === peer);
+  const heard = [];
+  for (const [name, { view }] of Object.entries({ friend, foe })) view.onHit(() => heard.push(name));
+  play(0.5);
+  expect(server.peers.map((peer) => server.isConcealed(peer, annPeer.viewTarget))).toEqual([false, false, true]);
+  forest.hit(pine, 1, { peer: annPeer });
+  play(0.5);
+  expect(heard).toEqual(["friend"]);
+});

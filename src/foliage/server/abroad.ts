@@ -8,7 +8,7 @@ import type { FoliageServer, HitOptions } from "./foliage-server.ts";
 export interface Home {
   /** An instance in another zone's tile has fallen or grown. */
   changed(id: number): void;
-  struck(id: number, point: Vec3, hitter: Peer | undefined): void;
+  struck(id: number, point: Vec3, hitter: Peer | undefined, by: Entity | undefined): void;
   /** A peer's hit has come too late. */
   missed(peer: Peer, id: number): void;
 }
@@ -65,7 +65,7 @@ export class Abroad<Kind extends FoliageKind> {
       swap: server.errand(`${name}Swap`, { id }, ({ id }) => forest.swap(find(id))),
       regrow: server.errand(`${name}Regrow`, { id }, ({ id }) => forest.regrow({ id })),
       struck: server.bulletin(`${name}Struck`, { id, point: t.vector(), hitter: t.ref() }, ({ id, point, hitter }) =>
-        home.struck(id, point, peerOf(hitter)),
+        home.struck(id, point, peerOf(hitter), hitter),
       ),
     };
   }

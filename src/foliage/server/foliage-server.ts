@@ -92,7 +92,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     const holders = definition.checkedTiles(server, physics?.tiles, tiles);
     this.abroad = new Abroad(server, this, {
       changed: (id) => this.announce(id, this.ledger.isFelled(id)),
-      struck: (id, point, hitter) => this.tellOthers(id, point, hitter),
+      struck: (id, point, hitter, by) => this.tellOthers(id, point, hitter, by),
       missed: (peer, id) => this.requests.refuse(peer, id, "gone"),
     });
     const ledger = new Ledger(server, definition, (tile) => this.patchOf(grid.tileWithId(tile) as Tile).checksum);
@@ -169,7 +169,7 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     if (entity === undefined) return undefined;
     const hit = this.describe(instance, entity, Math.min(damage, entity.health), damage >= entity.health, options);
     entity.health -= hit.damage;
-    this.tellOthers(instance.id, hit.point, hit.peer);
+    this.tellOthers(instance.id, hit.point, hit.peer, hit.by);
     this.abroad.struck(instance.id, hit.point, hit.peer, HEARD_METRES);
     if (hit.isFelled) {
       this.fell(hit, this.hitHooks);
@@ -262,10 +262,12 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
     this.colliders?.renew(id);
   }
 
-  private tellOthers(id: number, point: Vec3, hitter: Peer | undefined): void {
+  private tellOthers(id: number, point: Vec3, hitter: Peer | undefined, by: Entity | undefined): void {
     for (const peer of this.plots.watchersOf(tileOf(id))) {
       const at = peer === hitter ? undefined : pointOf(peer);
-      if (at !== undefined && (at.x - point.x) ** 2 + (at.z - point.z) ** 2 <= HEARD_METRES ** 2)
+      if (at === undefined || (at.x - point.x) ** 2 + (at.z - point.z) ** 2 > HEARD_METRES ** 2) continue;
+      // The point shows on which side the hitter stands.
+      if (!by?.alive || !this.server.isConcealed(peer, by))
         peer.send(this.definition.messages.struck, { ...addressOf(id), point });
     }
   }
