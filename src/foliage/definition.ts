@@ -21,8 +21,17 @@ export interface FoliageOptions<Kinds> {
   readonly gatherMetres?: number;
 }
 
+/** A kind that was given a collider or health is known to have it. */
+type Measured<Given> = Pick<
+  Required<FoliageKind>,
+  {
+    [Column in "collider" | "health"]: Given extends Record<Column, object | number> ? Column : never;
+  }["collider" | "health"]
+>;
+
 type KindsOf<Kinds> = {
-  [Name in keyof Kinds & string]: Omit<Kinds[Name], keyof FoliageKind> & FoliageKind & { readonly name: Name };
+  [Name in keyof Kinds & string]: Omit<Kinds[Name], keyof FoliageKind> &
+    FoliageKind & { readonly name: Name } & Measured<Kinds[Name]>;
 }[keyof Kinds & string];
 
 /** The type of a foliage's kinds, with the game's own columns: `KindOf<typeof Forest>`. */

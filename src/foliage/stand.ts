@@ -60,14 +60,17 @@ export abstract class Stand<Kind extends FoliageKind = FoliageKind> {
 
   /** The first collider that a ray meets, of the instances that pass `filter`. */
   castRay(
-    origin: Readonly<Vec3>,
-    direction: Readonly<Vec3>,
+    origin: Place,
+    direction: Place,
     maxMetres: number,
     filter?: (instance: FoliageInstance<Kind>) => boolean,
   ): FoliageContact<Kind> | undefined {
     const from = geometry.toWorldPoint(origin, "castRay: origin");
-    const length = within("castRay: the direction's length", geometry.lengthOf(direction), 1e-12, Number.MAX_VALUE);
-    const unit = { x: direction.x / length, y: direction.y / length, z: direction.z / length };
+    const way = geometry.toWorldPoint(direction, "castRay: direction");
+    // A line of sight between two things in one place has no direction.
+    if (maxMetres === 0) return undefined;
+    const length = within("castRay: the direction's length", geometry.lengthOf(way), 1e-12, Number.MAX_VALUE);
+    const unit = { x: way.x / length, y: way.y / length, z: way.z / length };
     const to = geometry.along(from, unit, within("castRay: maxMetres", maxMetres, 0, MAX_QUERY_METRES));
     let first: FoliageContact<Kind> | undefined;
     this.visit({ from, to, radius: 0 }, (instance) => {
@@ -80,7 +83,20 @@ export abstract class Stand<Kind extends FoliageKind = FoliageKind> {
   }
 
   /** The colliders that a capsule overlaps, nearest to its start first. A sphere has the same `from` and `to`. */
-  overlap(volume: geometry.Capsule): FoliageContact<Kind>[] {
+  overlap({
+    from,
+    to,
+    radius,
+  }: {
+    readonly from: Place;
+    readonly to: Place;
+    readonly radius: number;
+  }): FoliageContact<Kind>[] {
+    const volume = {
+      from: geometry.toWorldPoint(from, "overlap: from"),
+      to: geometry.toWorldPoint(to, "overlap: to"),
+      radius,
+    };
     const found: FoliageContact<Kind>[] = [];
     this.visit(volume, (instance) => {
       const contact = instance.kind.collider && geometry.overlap(volume, capsuleOf(instance));

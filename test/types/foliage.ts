@@ -21,3 +21,9 @@ server.onSpawn(Tree, (tree) => forest.instanceOf(tree)?.kind.wood);
 forest.onHit(({ entity }) => {
   if (entity.is(Tree)) entity.isBurning = true;
 });
+
+const Rocks = foliage({ grid: tileGrid(), kinds: { rock: { collider } }, placement: scatter({ kinds: { rock: 1 } }) });
+typeOf(Rocks.kinds[0].collider.radius).is<number>();
+typeOf(Rocks.kinds[0].health).is<number | undefined>();
+// @ts-expect-error A fern has no collider.
+Forest.kinds[0].collider.radius;

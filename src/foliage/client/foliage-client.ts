@@ -1,5 +1,14 @@
 import { setting } from "../../core/errors.ts";
-import { type Client, geometry, type Hooks, type Tile, type Tiles, type Unsubscribe, type Vec3 } from "../../index.ts";
+import {
+  type Client,
+  geometry,
+  type Hooks,
+  type Place,
+  type Tile,
+  type Tiles,
+  type Unsubscribe,
+  type Vec3,
+} from "../../index.ts";
 import type { Physics } from "../../physics/index.ts";
 import { TrunkColliders } from "../colliders.ts";
 import type { Foliage } from "../definition.ts";
@@ -113,20 +122,20 @@ export class FoliageClient<Kind extends FoliageKind = FoliageKind> extends Stand
   }
 
   /** What a ray from the camera meets, for a prompt. It sends nothing. Reach counts from the view target, if there is one. */
-  look(origin: Readonly<Vec3>, direction: Readonly<Vec3>, maxMetres = LOOK_METRES): FoliageFocus<Kind> | undefined {
+  look(origin: Place, direction: Place, maxMetres = LOOK_METRES): FoliageFocus<Kind> | undefined {
     const contact = this.castRay(origin, direction, maxMetres);
     if (contact === undefined) return undefined;
     const { instance } = contact;
     const { gatherMetres, reachMetres } = this.definition;
-    const isNear =
-      metresTo(instance, this.playerPoint() ?? origin) <= (instance.kind.gatherable ? gatherMetres : reachMetres);
+    const from = this.playerPoint() ?? geometry.toWorldPoint(origin, "look: origin");
+    const isNear = metresTo(instance, from) <= (instance.kind.gatherable ? gatherMetres : reachMetres);
     const isAllowed = instance.kind.health !== undefined && (this.canUse?.(instance) ?? true);
     const obstacle = !isAllowed ? "not-usable" : isNear ? undefined : "too-far";
     return { ...contact, isUsable: obstacle === undefined, obstacle };
   }
 
   /** As `look`, and has a gatherable that is usable turned into its entity. Call it in every frame. */
-  aim(origin: Readonly<Vec3>, direction: Readonly<Vec3>, maxMetres?: number): FoliageFocus<Kind> | undefined {
+  aim(origin: Place, direction: Place, maxMetres?: number): FoliageFocus<Kind> | undefined {
     const focus = this.look(origin, direction, maxMetres);
     if (!focus?.isUsable || !focus.instance.kind.gatherable || this.shownAs(focus.instance) !== "instance")
       return focus;

@@ -1,4 +1,4 @@
-import type { Quat, Tile, TileGrid, Vec3 } from "../../index.ts";
+import type { Place, Quat, Tile, TileGrid, Vec3 } from "../../index.ts";
 import { capsuleOf, UNTURNED } from "../instance.ts";
 import { mix } from "./mix.ts";
 import { type KindList, Patch, type Planted } from "./patch.ts";
@@ -7,13 +7,14 @@ import type { FoliagePlacement, Layout } from "./placement.ts";
 /** One instance for `plantEach`. By default it is neither turned nor scaled. */
 export interface Planting<Name extends string = string> {
   readonly kind: Name;
-  readonly position: Readonly<Vec3>;
+  readonly position: Place;
   readonly rotation?: Readonly<Quat>;
   readonly scale?: number | Readonly<Vec3>;
 }
 
 function checked(planting: Planting, grid: TileGrid, list: KindList, path: string): Planted {
-  const { position, rotation: { x, y, z, w } = UNTURNED, scale: size = 1 } = planting;
+  const { position: place, rotation: { x, y, z, w } = UNTURNED, scale: size = 1 } = planting;
+  const position = "z" in place ? place : { x: place.x, y: 0, z: place.y };
   const kind = list.named(planting.kind, path);
   const fault = (text: string): Error =>
     new RangeError(`${path}: the ${kind.name} at ${position.x}, ${position.z} ${text}`);
