@@ -68,7 +68,7 @@ function drawPlayer(pen: CanvasRenderingContext2D, player: ClientEntity<typeof P
   disc(pen, at, PLAYER_RADIUS + 0.1, "white");
   disc(pen, at, PLAYER_RADIUS, `hsl(${player.hue} 85% 62%)`);
   for (const angle of [yaw - 0.6, yaw + 0.6]) {
-    disc(pen, { x: at.x + 0.3 * Math.sin(angle), y: at.y + 0.3 * Math.cos(angle) }, 0.09, "#10243b");
+    disc(pen, { x: at.x - 0.3 * Math.sin(angle), y: at.y - 0.3 * Math.cos(angle) }, 0.09, "#10243b");
   }
   // Browsers lay out very small fonts badly, so the name is drawn in fortieths of a metre.
   pen.save();

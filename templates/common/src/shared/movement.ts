@@ -17,7 +17,8 @@ export const walk: Step<typeof Walk> = (player, { x, y }, seconds) => {
   if (x === 0 && y === 0) return;
   const stride = (METRES_PER_SECOND * seconds) / Math.max(1, Math.hypot(x, y));
   player.position = nearestOpenGround({ x: player.position.x + x * stride, y: player.position.y + y * stride });
-  player.yaw = Math.atan2(x, y);
+  // At a yaw of 0 it faces -y, up the screen. Hit shapes and abilities take it that way too.
+  player.yaw = Math.atan2(-x, -y);
 };
 
 /** Moves a point out of the trees and into the arena. */

@@ -60,7 +60,7 @@ export function createView(client: Client, canvas: HTMLCanvasElement): (seconds:
 function createCharacter({ name, hue }: ClientEntity<typeof Player>) {
   const character = part(BODY, `hsl(${hue}, 85%, 62%)`);
   character.material.flatShading = false;
-  for (const x of [-0.18, 0.18]) character.add(EYE.clone().translateX(x).translateY(1.2).translateZ(0.42));
+  for (const x of [-0.18, 0.18]) character.add(EYE.clone().translateX(x).translateY(1.2).translateZ(-0.42));
   const label = Object.assign(document.createElement("span"), { className: "name", textContent: name });
   return character.add(new CSS2DObject(label).translateY(2.4));
 }
