@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
+import { defineGame, entity } from "wildwire";
+import { abilitySystem, predictAbilities, serveAbilities } from "wildwire/abilities";
 import { createDestruction, destructible, solidGrid } from "wildwire/destruction";
 import { createFoliageClient } from "wildwire/foliage";
 import { createRecorder, openPlayback } from "wildwire/recording";
+import { simulate } from "wildwire/testing";
 import { defineGrove, grove, screenOf } from "./foliage/grove.ts";
 import { at, ball, box, ruins } from "./support/ruins.ts";
 
@@ -59,5 +62,26 @@ test("walls that were damaged before they came into view have their cells, where
   for (const { time, counts } of VISITS.map((visit) => moments[visit])) {
     seekAndDraw(playback, time);
     expect(countsOf(playback.client, played)).toEqual(counts);
+  }
+});
+
+test("a playback's own actor is the recorded player's, and cannot be played", () => {
+  const combat = abilitySystem({ attributes: { mana: { initial: 50, condition: "ownerOnly" } } });
+  const Mage = entity(combat.fields());
+  const Wave = combat.ability({ run() {} });
+  const game = defineGame(combat.define({ Mage, Wave }));
+  const net = simulate(game);
+  const world = serveAbilities(net.server, combat);
+  net.server.spawn(Mage);
+  net.server.onJoin((peer) => world.of(net.server.spawn(Mage, {}, { owner: peer })).setBase("mana", 20));
+  const recorder = createRecorder();
+  net.join({ recorder });
+  net.run(2);
+
+  const playback = openPlayback(game, recorder.save(), { paused: true });
+  const abilities = predictAbilities(playback.client, combat);
+  for (const seconds of [1.5, 1]) {
+    seekAndDraw(playback, seconds);
+    expect([abilities.own?.attribute("mana"), abilities.own?.activate(Wave)]).toEqual([20, "not-yours"]);
   }
 });

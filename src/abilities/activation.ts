@@ -60,7 +60,7 @@ export class Activation<V extends Vocabulary = Vocabulary, State = unknown> {
 
   /** Waits for at least a tick. */
   wait(seconds: number): Waiting<void> {
-    return this.run.until(this.tickAfter(seconds));
+    return this.run.delay(this.tickAfter(seconds));
   }
 
   /** Waits for an event on the actor. It gives `undefined` if the time runs out. */
@@ -90,7 +90,7 @@ export class Activation<V extends Vocabulary = Vocabulary, State = unknown> {
     run.runner.change((sheet, tick) => sheet.end(({ effect }) => effect.timeline !== undefined, tick));
     applyEffect(arena, timeline.held, this.actor, { holder: run.id });
     return {
-      until: (mark) => run.until(tickOf(mark)),
+      until: (mark) => run.delay(tickOf(mark)),
       secondsTo: (mark) => Math.max(0, tickOf(mark) - run.tick) / arena.tickRate,
     };
   }

@@ -77,6 +77,8 @@ export class Run extends Cause {
   swing: Swing | undefined = undefined;
   isCommitted = false;
   isOver = false;
+  /** Delays that its code has made and not begun, as when it leaves out `yield*`. */
+  unusedDelays = 0;
   /** Whether its twin has ended, and it knows that or has been told. */
   isBereft = false;
   private waits = 0;
@@ -99,6 +101,12 @@ export class Run extends Cause {
 
   *until(tick: number): Waiting<void> {
     if (tick > this.tick) yield { untilTick: tick };
+  }
+
+  /** As `until`, for the game's code. It gives nothing, so no compiler notices that it is not waited for. */
+  delay(tick: number): Waiting<void> {
+    this.unusedDelays++;
+    return this.useDelay(tick);
   }
 
   /** Waits for something that the player decides. Where they are, `poll` is asked; the server's twin is told the answer. */
@@ -128,6 +136,11 @@ export class Run extends Cause {
   *abandon(): Waiting<never> {
     this.runner.cancel(this);
     for (;;) yield { untilTick: Infinity };
+  }
+
+  private *useDelay(tick: number): Waiting<void> {
+    this.unusedDelays--;
+    yield* this.until(tick);
   }
 
   private nextWait(): number {

@@ -219,6 +219,8 @@ export abstract class Runner {
       run.pause = undefined;
       try {
         const { done, value } = body.next(answer);
+        if (done && !run.isOver && run.unusedDelays > 0)
+          throw new TypeError(`${run.ability.name}: a wait() or until() did nothing; put yield* before it`);
         if (done && !run.isOver) this.finish(run, false);
         else if (run.isOver) body.return(undefined);
         else if (typeof (value as Run["pause"])?.untilTick === "number") run.pause = value as Run["pause"];

@@ -66,6 +66,12 @@ export class Scenery {
     }
   }
 
+  /** Whether traces can meet entities of a type or, without one, anything at all. */
+  canMeet(type?: EntityDefinition): boolean {
+    if (type !== undefined) return Boolean(this.outlines.get(type)?.shapes.length);
+    return this.kinds.size > 0 || [...this.outlines.values()].some(({ shapes }) => shapes.length > 0);
+  }
+
   poseOf(entity: AnyEntity): geometry.Pose | undefined {
     const { position, facing } = this.outlineOf(entity) ?? {};
     const place = position && (this.arena.seen(entity, position) as Vec2 | Vec3 | undefined);

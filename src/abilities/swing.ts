@@ -103,6 +103,12 @@ export class Swing implements Aiming {
     this.checks = { ...DEFAULT_CHECKS, ...arena.system.options.checks, ...options.checks };
     this.maxTargets = check("maxTargets", options.maxTargets ?? (shape === "ray" ? 1 : USUAL_TARGETS), MOST_TARGETS);
     this.lastTick = run.tick + arena.ticksOf(seconds);
+    const canMeet = (type: EntityDefinition | TargetKind): boolean =>
+      type instanceof TargetKind || arena.scenery.canMeet(type);
+    if (this.maxTargets > 0 && !(options.only?.length ? options.only.some(canMeet) : arena.scenery.canMeet()))
+      throw new TypeError(
+        `${run.ability.name}: its trace can hit nothing. Give its targets' types an option such as hitShapes: { body: { radius: 0.5 } }`,
+      );
   }
 
   get targetsLeft(): number {

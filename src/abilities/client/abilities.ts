@@ -7,6 +7,8 @@ import { ClientArena, type PredictAbilitiesOptions, type Refusal } from "./arena
 
 export type ClientActor<V extends Vocabulary = Vocabulary> = Actor<V, ClientEntity>;
 
+const followed = new WeakSet<Client>();
+
 /** A client's abilities. */
 export class ClientAbilities<V extends Vocabulary = Vocabulary> extends Abilities<V, ClientActor<V>> {
   /** @internal */
@@ -15,13 +17,17 @@ export class ClientAbilities<V extends Vocabulary = Vocabulary> extends Abilitie
   /** @internal */
   constructor(client: Client, system: AbilitySystem, options: PredictAbilitiesOptions) {
     super();
+    if (followed.has(client)) throw new Error("This client already has its abilities. Call predictAbilities once");
+    followed.add(client);
     this.arena = new ClientArena(client, system, options);
   }
 
   /** The actor that this client plays: its view target if it owns that, or else the first that it owns. */
   get own(): ClientActor<V> | undefined {
-    const { played, client } = this.arena;
-    const owned = [...played].map(({ actor }) => actor as ClientActor<V>);
+    const { played, presences, client } = this.arena;
+    // A recording plays nobody, but its HUD is still that of whoever was recorded.
+    const seated = client.isPlayback ? [...presences.values()].filter(({ actor }) => actor.entity.owned) : [...played];
+    const owned = seated.map(({ actor }) => actor as ClientActor<V>);
     return owned.find(({ entity }) => entity === client.viewTarget) ?? owned[0];
   }
 

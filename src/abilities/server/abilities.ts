@@ -1,3 +1,4 @@
+import { show } from "../../core/errors.ts";
 import type { Server, Unsubscribe } from "../../index.ts";
 import { Abilities } from "../abilities.ts";
 import type { Vocabulary } from "../names.ts";
@@ -28,7 +29,11 @@ export class ServerAbilities<V extends Vocabulary = Vocabulary> extends Abilitie
 
   /** Adds a check for every hit, an AI's too. It returns a reason to refuse it, or `undefined`. */
   addRule(rule: (hit: ProposedHit<ServerActor<V>>) => string | undefined): Unsubscribe {
-    return this.arena.rules.add("rule", rule as never);
+    return this.arena.rules.add("rule", (hit) => {
+      const reason = rule(hit as never);
+      if (reason === undefined || typeof reason === "string") return reason;
+      throw new TypeError(`addRule: return a reason to refuse the hit or undefined to allow it, not ${show(reason)}`);
+    });
   }
 
   /** Called for each activation, claim, hit or input that a client is refused. */
