@@ -362,3 +362,15 @@ test("every limit has a finite default, and a bad setting is refused by name", (
     }
   }
 });
+
+test("a command that nothing handles is logged once", () => {
+  const [Wave, Bow] = [command({}), command({})];
+  const warned = [];
+  const logger = { ...console, info() {}, warn: (fields) => warned.push(fields.command) };
+  const net = simulate(createServer(defineGame({ commands: { Wave, Bow } }), { logger }));
+  net.server.onCommand(Bow, () => {});
+  const client = net.join();
+  for (const each of [Wave, Bow, Wave]) client.send(each);
+  net.settle();
+  expect(warned).toEqual(["Wave"]);
+});

@@ -163,7 +163,7 @@ export class Game {
     const type = this.laidOut.get(definition);
     if (type === undefined) {
       throw new TypeError(
-        `This ${kind ?? "entity"} is not part of the game; list it in defineGame({ ${GROUPS[kind ?? "entity"]} })`,
+        `This ${kind ?? "entity"} is not part of the game; list it in defineGame({ ${GROUPS[kind ?? "entity"]} }), or give defineGame the definitions of the kit that made it`,
       );
     }
     if (kind === undefined ? !(type instanceof EntityType) : definition.kind !== kind) {

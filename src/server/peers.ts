@@ -50,6 +50,7 @@ export class Peers {
   private readonly all: Peer[] = [];
   readonly logins: Logins;
   private lastId = 0;
+  private readonly unhandled = new Set<string>();
   private readonly game: Game;
   private readonly settings: ServerSettings;
   private readonly replication: Replication;
@@ -214,6 +215,7 @@ export class Peers {
       const command = commands.take(nowMs);
       if (command === undefined) return;
       const { type, stored } = command;
+      if (type.reply === undefined && this.commandHooks[type.index].isEmpty) this.warnUnhandled(type.name);
       const payload = type.payload.expose(stored as never, scope);
       const [copy] = copies.length > 0 ? copies.splice(0) : copies;
       const forward =
@@ -225,6 +227,12 @@ export class Peers {
       else if (forward !== undefined) forward();
       else this.commandHooks[type.index].call(peer, payload as never);
     }
+  }
+
+  private warnUnhandled(command: string): void {
+    if (this.unhandled.has(command)) return;
+    this.unhandled.add(command);
+    this.settings.logger.warn({ command }, "a command has no handler: call onCommand, or start its kit");
   }
 
   private removeClosed(): void {
