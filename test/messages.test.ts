@@ -79,6 +79,7 @@ describe.each([...LINKS, ["datagrams with 50% loss", { ...ROUGH_DATAGRAMS, loss:
         const net = simulate(createServer(game, { handshakeSeconds: 30 }), { ...link, seed });
         const orders = [];
         net.server.onCommand(Order, (_peer, { n }) => orders.push(n));
+        net.server.onCommand(Aim, () => {});
         const client = net.join();
         for (const n of upTo(10)) {
           client.send(Aim, { n });
