@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { CAMP, DEN } from "../../examples/frontier/land/terrain.ts";
 import { eventually, screenshot } from "./support/chromium.ts";
-import { placeOf, startFrontier, walkTo } from "./support/frontier.ts";
+import { placeOf } from "./support/frontier.ts";
+import { shareFrontier } from "./support/frontier-host.ts";
+
+const host = shareFrontier();
 
 /** Runs in the page, and notes each label that appears, since a slow test could miss one. */
 function watchLabels() {
@@ -21,7 +24,7 @@ async function provoke() {
 }
 
 test("a player dashes, casts a spell, fights wolves, falls and wakes at the camp", async () => {
-  const { browser, join } = await startFrontier();
+  const { browser, join, put } = await host();
   const ada = await join("Ada");
   const labels = () => ada.evaluate(() => window.labels);
   await ada.evaluate(watchLabels);
@@ -39,7 +42,7 @@ test("a player dashes, casts a spell, fights wolves, falls and wakes at the camp
   await ada.keyboard.press("q");
   await eventually(async () => (await labels()).join()).toMatch(/bar mana Mana 6\d/);
 
-  await walkTo(ada, "Ada", DEN.x - CAMP.x, 20);
+  await put(ada, "Ada", DEN.x - CAMP.x, 36);
   await ada.evaluate((z) => Object.assign(window, { denZ: z }), DEN.z + 3);
   await ada.evaluate(provoke);
   await eventually(labels).toContain("damage taken 8");

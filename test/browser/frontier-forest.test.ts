@@ -1,33 +1,17 @@
-import { once } from "node:events";
-import { createServer as createHttpServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { createServer } from "wildwire";
 import { createFoliageServer } from "wildwire/foliage";
-import { listen } from "wildwire/node";
 import { Forest, Hut } from "../../examples/frontier/forest/shared.ts";
-import { game, SOCKET_PATH } from "../../examples/frontier/game.ts";
+import { game } from "../../examples/frontier/game.ts";
 import { nearCamp } from "../../examples/frontier/land/space.ts";
 import { heightAt } from "../../examples/frontier/land/terrain.ts";
-import { servePage } from "../../examples/frontier/serve-page.ts";
-import { smallWorld } from "../examples/frontier-camp.ts";
-import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
+import { eventually, screenshot } from "./support/chromium.ts";
+import { shareFrontier } from "./support/frontier-host.ts";
 
 const nearby = createFoliageServer(createServer(game), Forest).near(nearCamp(23, -31), 10);
 const [oak, bush] = ["oak", "bush"].map((name) => nearby.find(({ kind }) => kind.name === name).position);
 
-/** The world runs in this process, so that the test can move the player instead of walking it there. */
-async function host() {
-  const httpServer = createHttpServer();
-  await servePage(httpServer, "127.0.0.1");
-  await once(httpServer.listen(0, "127.0.0.1"), "listening");
-  const server = await smallWorld();
-  const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH });
-  onTestFinished(async () => {
-    await listener.close();
-    httpServer.close().closeAllConnections();
-  });
-  return { server, url: `http://127.0.0.1:${httpServer.address().port}/?name=Ada` };
-}
+const host = shareFrontier();
 
 /** Runs in the page. It notes each change in what the frames draw of the forest at a place. */
 function filmAt({ x, z }) {
@@ -53,9 +37,8 @@ function filmAt({ x, z }) {
 }
 
 test("a player fells an oak, picks berries, calls its workers and builds a hut", async () => {
-  const { server, url } = await host();
-  const browser = await launchChromium();
-  const ada = await browser.open(url, `(${filmAt})(${JSON.stringify(oak)})`);
+  const { server, browser, url } = await host();
+  const ada = await browser.open(`${url}?name=Ada`, `(${filmAt})(${JSON.stringify(oak)})`);
   const amountOf = async (label) => Number((await ada.innerText("#hotbar")).match(`${label}\\s+(\\d+)`)?.[1] ?? 0);
   function standSouthOf({ x, z }, metres) {
     server.teleport(server.peers[0].viewTarget, { x: x - 0.7, y: heightAt(x - 0.7, z + metres), z: z + metres });

@@ -1,16 +1,10 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import { Debris } from "wildwire/destruction";
-import { listen } from "wildwire/node";
 import { GRENADE, Grenade, GUN, Rampart } from "../../examples/frontier/fort/shared.ts";
-import { SOCKET_PATH } from "../../examples/frontier/game.ts";
 import { FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
-import { Player } from "../../examples/frontier/players/shared.ts";
-import { servePage } from "../../examples/frontier/serve-page.ts";
-import { createWorld } from "../../examples/frontier/world.ts";
-import { eventually, launchChromium, screenshot } from "./support/chromium.ts";
-import { comesToRest, placeOf, watchScene } from "./support/frontier.ts";
+import { eventually, screenshot } from "./support/chromium.ts";
+import { comesToRest, placeOf } from "./support/frontier.ts";
+import { shareFrontier } from "./support/frontier-host.ts";
 
 const inFort = (east, south) => ({ x: FORT.x + east, y: heightAt(FORT.x + east, FORT.z + south), z: FORT.z + south });
 
@@ -43,18 +37,11 @@ async function turnCamera({ right, down }) {
   for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
 }
 
-/** Frontier in this process, so that the test can arm its players and put them at the fort. */
+const host = shareFrontier();
+
+/** Its players are armed, and put at the fort. */
 async function siege() {
-  const httpServer = createServer();
-  const vite = await servePage(httpServer, "127.0.0.1");
-  await once(httpServer.listen(0, "127.0.0.1"), "listening");
-  const server = await createWorld({ creatureCount: 16 });
-  const listener = await listen(server, { auth: "guests", httpServer, path: SOCKET_PATH });
-  onTestFinished(async () => {
-    await Promise.all([listener.close(), vite.close()]);
-    httpServer.close().closeAllConnections();
-  });
-  const browser = await launchChromium();
+  const { server, browser, join: open, playerNamed } = await host();
   let uid = 10_000;
   async function join(name, position) {
     const stop = server.onJoin(({ viewTarget: player }) => {
@@ -62,10 +49,9 @@ async function siege() {
       server.teleport(player, position);
       stop();
     });
-    const page = await browser.open(`http://127.0.0.1:${httpServer.address().port}/?name=${name}`, watchScene);
-    await eventually(() => placeOf(page, name)).toBeDefined();
+    const page = await open(name);
     await page.keyboard.press("h");
-    return [page, server.query(Player).find((player) => player.name === name)];
+    return [page, playerNamed(name)];
   }
   return { server, browser, join };
 }

@@ -21,11 +21,11 @@ function findChromium() {
   return path;
 }
 
-/** A Chromium that closes when the test ends. `errors` gathers what its pages throw or log as errors. */
-export async function launchChromium(flags = []) {
+/** A Chromium that closes when the test ends, or `atEnd`. `errors` gathers what its pages throw or log as errors. */
+export async function launchChromium(flags = [], { pixelRatio = 1, atEnd = onTestFinished } = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: [...FLAGS, ...flags] });
-  onTestFinished(() => browser.close());
-  const context = await browser.newContext({ viewport: { width: 960, height: 680 } });
+  atEnd(() => browser.close());
+  const context = await browser.newContext({ viewport: { width: 960, height: 680 }, deviceScaleFactor: pixelRatio });
   context.setDefaultTimeout(PATIENCE.timeout);
   const errors = [];
   context.on("weberror", (event) => errors.push(event.error().stack));

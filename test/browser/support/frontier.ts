@@ -3,6 +3,9 @@ import { sqlite } from "../../saves/sqlite.ts";
 import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
 import { startProgram } from "./program.ts";
 
+/** Software rendering takes time for each pixel, so the page is laid out in full but drawn small. 1 is for screenshots. */
+export const PIXEL_RATIO = Number(process.env.PIXEL_RATIO || 0.25);
+
 /** Runs in the page. three.js announces its scenes to developer tools, which shows a test just what is drawn. */
 export function watchScene() {
   window.__THREE_DEVTOOLS__ = new EventTarget();
@@ -31,20 +34,25 @@ export function watchScene() {
 }
 
 /** `save` is that of an earlier server to carry on from. */
-export async function startServer(port, save = sqlite.create()) {
-  const env = { ...process.env, PORT: port, HOST: "", SAVE: save, BOTS: "0" };
+export async function startServer(port, save = sqlite.create(), bots = 0) {
+  const env = { ...process.env, PORT: port, HOST: "", SAVE: save, BOTS: String(bots) };
   return { ...(await startProgram("npm", ["start"], { env })), save };
 }
 
+/** Opens the game, and waits until the own character is drawn. */
+export async function joinAs(browser, url, name) {
+  const page = await browser.open(`${url}?name=${encodeURIComponent(name)}`, watchScene);
+  await eventually(() => trailOf(page, name)).not.toEqual([]);
+  return page;
+}
+
+/** The game as `npm start` runs it. */
 export async function startFrontier() {
-  const server = await startServer("0");
-  const browser = await launchChromium(UDP_FLAGS);
-  async function join(name) {
-    const page = await browser.open(`${server.url}?name=${encodeURIComponent(name)}`, watchScene);
-    await eventually(() => trailOf(page, name)).not.toEqual([]);
-    return page;
-  }
-  return { server, browser, join };
+  const [server, browser] = await Promise.all([
+    startServer("0"),
+    launchChromium(UDP_FLAGS, { pixelRatio: PIXEL_RATIO }),
+  ]);
+  return { server, browser, join: (name) => joinAs(browser, server.url, name) };
 }
 
 /** Where a page has drawn a character, frame by frame. */
