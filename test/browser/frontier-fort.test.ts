@@ -86,7 +86,7 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await ada.evaluate(turnCamera, { right: 80, down: 50 });
   await screenshot(ada, "frontier-fort-shot");
 
-  server.teleport(player, inFort(5.65, 11));
+  server.teleport(player, inFort(5.45, 11));
   await comesToRest("Ada", ada);
   await ada.keyboard.down("w");
   await eventually(() => player.position.z - wall.position.z).toBeLessThan(-2);

@@ -1,27 +1,39 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
+import { mkdtempSync, rmSync } from "node:fs";
+import type { Server as HttpServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { build, defaultClientConditions, preview } from "vite";
 import { afterAll, beforeAll, onTestFinished } from "vitest";
 import { listen } from "wildwire/node";
 import { SOCKET_PATH } from "../../../examples/frontier/game.ts";
 import { nearCamp } from "../../../examples/frontier/land/space.ts";
 import { Player } from "../../../examples/frontier/players/shared.ts";
-import { servePage } from "../../../examples/frontier/serve-page.ts";
 import { smallWorld } from "../../examples/frontier-camp.ts";
 import { eventually, launchChromium, UDP_FLAGS } from "./chromium.ts";
 import { comesToRest, joinAs, PIXEL_RATIO, placeOf } from "./frontier.ts";
 
 /**
- * One page server and one Chromium for all of a file's tests. The result gives a test a world of its own, in this
+ * One build of the page and one Chromium for all of a file's tests. The result gives a test a world of its own, in this
  * process, so that it can put a player somewhere instead of walking there.
  */
 export function shareFrontier() {
-  const httpServer = createServer();
-  const endings = [() => httpServer.close().closeAllConnections()];
-  let browser;
+  const outDir = mkdtempSync(join(tmpdir(), "wildwire-frontier-"));
+  const endings: (() => unknown)[] = [() => rmSync(outDir, { recursive: true })];
+  let httpServer: HttpServer;
+  let browser: Awaited<ReturnType<typeof launchChromium>>;
   beforeAll(async () => {
-    const vite = await servePage(httpServer, "127.0.0.1");
-    endings.unshift(() => vite.close());
-    await once(httpServer.listen(0, "127.0.0.1"), "listening");
+    // A bundle loads far quicker than the hundreds of modules that the development server sends.
+    const config = {
+      root: join(import.meta.dirname, "../../../examples/frontier"),
+      logLevel: "error",
+      resolve: { conditions: ["wildwire-source", ...defaultClientConditions] },
+      build: { outDir, minify: false },
+      preview: { host: "127.0.0.1", port: 0 },
+    };
+    await build(config);
+    const pages = await preview(config);
+    httpServer = pages.httpServer;
+    endings.unshift(() => pages.close());
     browser = await launchChromium(UDP_FLAGS, { pixelRatio: PIXEL_RATIO, atEnd: (close) => endings.unshift(close) });
   });
   afterAll(async () => {
