@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, launchChromium, screenshot, UDP_FLAGS } from "./support/chromium.ts";
+import { PIXEL_RATIO } from "./support/frontier.ts";
 import { startProgram } from "./support/program.ts";
 
 const SPRINT_METRES_PER_SECOND = 9;
@@ -19,7 +20,8 @@ async function watchClient() {
   const seen = { frames: [], nearLeaves: [], absences: [], crossings: [], client, own };
   const metresTo = ({ position }) => Math.hypot(position.x - own.position.x, position.z - own.position.z);
   const types = client.game.entityTypes.filter(({ definition, place }) => definition.kind === "entity" && place);
-  for (const { definition, name, cullDistance } of types) {
+  // A plant's entity leaves whenever it turns back into an instance, which is drawn in its place.
+  for (const { definition, name, cullDistance } of types.filter(({ name }) => name !== "ForestEntity")) {
     client.onLeave(definition, (entity, reason) => {
       if (reason === "out-of-range" && metresTo(entity) < 0.8 * Math.min(cullDistance, 150)) seen.nearLeaves.push(name);
     });
@@ -46,9 +48,8 @@ async function runEast() {
 
 test("a player of Frontier on four zones runs over a border with no jump, and no entity blinks", async () => {
   const cluster = await startProgram("npm", ["run", "cluster"], { env: { ...process.env, PORT: "0", BOTS: "0" } });
-  const browser = await launchChromium(UDP_FLAGS);
+  const browser = await launchChromium(UDP_FLAGS, { pixelRatio: PIXEL_RATIO });
   const page = await browser.open(`${cluster.url}?name=Ada`, () => {});
-  await page.setViewportSize({ width: 320, height: 240 });
   await page.waitForSelector("#hotbar li");
   const source = JSON.stringify(`/@fs${join(import.meta.dirname, "../../src/client/client.ts")}`);
   await page.evaluate(`import(${source}).then(({ Client }) => { window.Client = Client; })`);
@@ -71,7 +72,6 @@ test("a player of Frontier on four zones runs over a border with no jump, and no
   // The client may run a tenth fast, and draws up to a tick ahead.
   const isJump = ({ metres, seconds }) => metres < -0.1 || metres > SPRINT_METRES_PER_SECOND * (1.1 * seconds + 1 / 30);
   expect(nearBorder.filter(isJump)).toEqual([]);
-  await page.setViewportSize({ width: 960, height: 680 });
   await screenshot(page, "frontier-border");
   expect(browser.errors).toEqual([]);
 });
