@@ -121,6 +121,19 @@ test("requests for what does not exist, or is far away, make no tile and no enti
   expect([forest.counts, ann.client.connected, ann.refusals.at(-1)]).toEqual([before, true, "not-usable"]);
 });
 
+test("a client cannot ask what stands in tiles that it is not near", () => {
+  const defined = defineGrove();
+  const { join, play, pine, lonePine } = grove({ defined });
+  const { client } = join();
+  const { commands, events } = defined.Forest.definitions;
+  const answered = [];
+  client.onEvent(events.FoliageStands, ({ tile }) => answered.push(tile));
+  const [near, far] = [pine, lonePine].map(({ position }) => grid.tileAt(position).id);
+  for (const tile of [near, far]) client.send(commands.FoliageDoubt, { tile, index: 0, stamp: 5 });
+  play(1);
+  expect(answered).toEqual([near]);
+});
+
 test("a stand-in that hears nothing gives way to the instance after 2.5 s, and a late entity still takes over", () => {
   const { join, film, net, pine } = grove();
   const ann = join();

@@ -40,7 +40,7 @@ export class Requests<Kind extends FoliageKind> {
       if (reason !== undefined && action === "gather") this.refuse(peer, idOf(tile, index), reason);
     });
     server.onCommand(messages.doubt, (peer, doubt) => {
-      if (!forest.ledger.isFelled(idOf(doubt.tile, doubt.index)))
+      if (forest.isSeenBy(peer, doubt.tile) && !forest.ledger.isFelled(idOf(doubt.tile, doubt.index)))
         peer.send(messages.stands, { ...doubt, now: forest.plots.stampOf(doubt.tile) });
     });
   }
