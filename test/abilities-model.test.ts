@@ -486,3 +486,26 @@ describe("mistakes", () => {
     expect(echoes).toBe(33);
   });
 });
+
+test("an ability that ends takes away only its own hold of a stacking effect, and holds share the most stacks", () => {
+  const base = rules();
+  const Haste = base.combat.effect({ seconds: Infinity, maxStacks: 1, add: { power: 5 } });
+  const [Short, Long] = [1, 3].map((seconds) =>
+    base.combat.ability({
+      *run(ability) {
+        ability.hold(Haste);
+        yield* ability.wait(seconds);
+      },
+    }),
+  );
+  const { spawn, frames } = duel(base, { Haste, Short, Long });
+  const [twiceHeld, blessed] = [spawn(at(0, -2)), spawn(at(0, 2))];
+  twiceHeld.activate(Long, {});
+  blessed.apply(Haste);
+  for (const actor of [twiceHeld, blessed]) actor.activate(Short, {});
+  const seen = [0.5, 1.5, 2].map((seconds) => {
+    frames(seconds);
+    return [twiceHeld, blessed].map((actor) => `${actor.attribute("power")}/${actor.stacksOf(Haste)}`).join(" ");
+  });
+  expect(seen).toEqual(["15/1 15/1", "15/1 15/1", "10/0 15/1"]);
+});

@@ -7,6 +7,7 @@ import type { Vocabulary } from "./names.ts";
 import type { StartRefusal } from "./refusals.ts";
 import type { Run } from "./run.ts";
 import type { Runner } from "./runner.ts";
+import { countedStacks } from "./sheet.ts";
 import type { Shown } from "./shown.ts";
 import type { Shot, TraceOptions } from "./swing.ts";
 import { countUnder, DEAD, describes, matches, type TagQuery } from "./tags.ts";
@@ -118,7 +119,8 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
 
   /** Other clients than the owner know only of effects that have a lasting cue. */
   stacksOf(effect: Effect): number {
-    const known = this.runner?.lasting.reduce((sum, each) => sum + (each.effect === effect ? each.stacks : 0), 0);
+    const lasting = this.runner?.lasting;
+    const known = lasting?.reduce((sum, each) => sum + (each.effect === effect ? countedStacks(each, lasting) : 0), 0);
     return known ?? this.shown.stacks?.get(effect.name) ?? 0;
   }
 

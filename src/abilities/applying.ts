@@ -25,7 +25,7 @@ interface Application extends ApplyOptions {
 export function applyEffect(arena: Arena, effect: Effect, target: Actor, application: Application): boolean {
   const { level = 1, magnitude = 1, holder = 0, instigator, point } = application;
   const { name, options } = effect;
-  if (!takes(target, effect, instigator)) return false;
+  if (!takes(target, effect, instigator, holder)) return false;
   const scaling = { level, magnitude, instigator: instigator ?? target, target };
   const amounts = effect.amountsFor(scaling);
   const seconds =
@@ -84,12 +84,12 @@ export function announce(arena: Arena, { options }: Effect, occasion: Occasion &
     arena.within(undefined, () => occasion.target.runner?.raise(raises, placed));
 }
 
-export function takes(target: Actor, effect: Effect, instigator: Actor | undefined): boolean {
+export function takes(target: Actor, effect: Effect, instigator: Actor | undefined, holder = 0): boolean {
   const { requires, whileDead, seconds } = effect.options;
   const { runner } = target;
   if (!target.entity.alive || (!whileDead && target.isDead) || (requires !== undefined && !target.has(requires)))
     return false;
   if (runner === undefined) return true;
-  const hasRoom = seconds === undefined || runner.sheet.hasRoomFor(effect, instigator, runner.now);
+  const hasRoom = seconds === undefined || runner.sheet.hasRoomFor({ effect, instigator, holder }, runner.now);
   return hasRoom && (effect.isHeld || !runner.sheet.isImmuneTo(effect, runner.now));
 }

@@ -24,6 +24,8 @@ export interface Applied {
   readonly instigator: { readonly id: number } | undefined;
 }
 
+type Source = Pick<Applied, "effect" | "instigator" | "holder">;
+
 /** The parts of a sheet. Each is replaced and never edited, so what has changed shows at a glance. */
 export interface Sections {
   readonly bases: Readonly<Record<string, number>>;
@@ -87,11 +89,13 @@ export class Sheet implements Sections {
     let sum = this.bases[name];
     let factor = 1;
     let override: number | undefined;
-    for (const { effect, amounts, stacks } of applied) {
+    for (const each of applied) {
+      const { effect, amounts } = each;
       if (effect.options.periodSeconds !== undefined) continue;
       for (let i = 0; i < amounts.length; i++) {
         const { attribute, operation } = effect.modifiers[i];
-        if (attribute !== name || !this.isWorking(effect, applied)) continue;
+        const stacks = attribute === name ? countedStacks(each, applied) : 0;
+        if (stacks === 0 || !this.isWorking(effect, applied)) continue;
         if (operation === "add") sum += amounts[i] * stacks;
         else if (operation === "multiply") factor *= amounts[i] ** stacks;
         else override = amounts[i];
@@ -126,7 +130,7 @@ export class Sheet implements Sections {
 
   add(added: Applied): void {
     const { effect, startTick } = added;
-    const stacked = this.stackFor(effect, added.instigator, startTick);
+    const stacked = this.stackFor(added, startTick);
     if (stacked === undefined) {
       this.applied = [...this.applied, added];
     } else {
@@ -139,8 +143,8 @@ export class Sheet implements Sections {
     if (this.applied.length > MOST_EFFECTS) this.applied = this.lasting(startTick);
   }
 
-  hasRoomFor(effect: Effect, instigator: Applied["instigator"], tick: number): boolean {
-    return this.lasting(tick).length < MOST_EFFECTS || this.stackFor(effect, instigator, tick) !== undefined;
+  hasRoomFor(source: Source, tick: number): boolean {
+    return this.lasting(tick).length < MOST_EFFECTS || this.stackFor(source, tick) !== undefined;
   }
 
   end(isMeant: (applied: Applied) => boolean, tick: number): void {
@@ -168,12 +172,10 @@ export class Sheet implements Sections {
     for (const [ability, readyTick] of this.readyTicks) if (readyTick <= tick) this.setReadyTick(ability, undefined);
   }
 
-  private stackFor(effect: Effect, instigator: Applied["instigator"], tick: number): Applied | undefined {
-    const { maxStacks, stackBy } = effect.options;
-    if (maxStacks === undefined) return undefined;
-    return this.lasting(tick).find(
-      (other) => other.effect === effect && (stackBy !== "instigator" || other.instigator?.id === instigator?.id),
-    );
+  /** What an activation holds stays apart, so that its end takes away no more and no less than that. */
+  private stackFor(source: Source, tick: number): Applied | undefined {
+    if (source.effect.options.maxStacks === undefined) return undefined;
+    return this.lasting(tick).find((other) => other.holder === source.holder && stacksWith(source, other));
   }
 
   private clamped(name: string, value: number, applied: readonly Applied[]): number {
@@ -181,6 +183,22 @@ export class Sheet implements Sections {
     const most = Math.min(value, this.bound(max, applied) ?? Number.MAX_SAFE_INTEGER);
     return Math.max(most, this.bound(min, applied) ?? -Number.MAX_SAFE_INTEGER);
   }
+}
+
+/** How many of its stacks count. Those of all holders share `maxStacks`, and the newest come first. */
+export function countedStacks(one: Applied, applied: readonly Applied[]): number {
+  const { maxStacks } = one.effect.options;
+  if (maxStacks === undefined) return one.stacks;
+  let room = Math.floor(maxStacks);
+  for (let i = applied.length - 1; i >= 0 && applied[i] !== one; i--)
+    if (applied[i].holder !== one.holder && stacksWith(one, applied[i])) room -= applied[i].stacks;
+  return Math.max(0, Math.min(one.stacks, room));
+}
+
+function stacksWith({ effect, instigator }: Source, other: Applied): boolean {
+  return (
+    other.effect === effect && (effect.options.stackBy !== "instigator" || other.instigator?.id === instigator?.id)
+  );
 }
 
 export function modified(value: number, { operation }: Modifier, amount: number, stacks: number): number {

@@ -1,4 +1,4 @@
-import { type Applied, NOTHING, type Sheet } from "./sheet.ts";
+import { type Applied, countedStacks, NOTHING, type Sheet } from "./sheet.ts";
 
 /** What everyone may know of an actor, beside its attributes. */
 export interface Shown {
@@ -18,9 +18,11 @@ export class Showing {
     const isSame = lasting.length === this.lasting.length && lasting.every((each, i) => each === this.lasting[i]);
     if (isSame && tags === this.tags) return this.shown;
     const [counts, stacks] = [new Map(tags), new Map<string, number>()];
-    for (const { effect, stacks: count } of lasting) {
+    for (const each of lasting) {
+      const { effect } = each;
+      const count = countedStacks(each, lasting);
       for (const tag of effect.tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-      if (effect.options.lastingCue) stacks.set(effect.name, (stacks.get(effect.name) ?? 0) + count);
+      if (effect.options.lastingCue && count > 0) stacks.set(effect.name, (stacks.get(effect.name) ?? 0) + count);
     }
     const playing = lasting.findLast(({ effect }) => effect.timeline !== undefined);
     this.tags = tags;

@@ -10,7 +10,7 @@ import type { Occasion } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
 import type { Answer, Player, Run } from "../run.ts";
 import { type Change, Runner } from "../runner.ts";
-import type { Applied, Sections } from "../sheet.ts";
+import { type Applied, countedStacks, type Sections } from "../sheet.ts";
 import { UNMARKED } from "../shown.ts";
 import { claimOf, type Hit, type Shot, type Swing } from "../swing.ts";
 import { DEAD } from "../tags.ts";
@@ -332,11 +332,12 @@ export class ServerRunner extends Runner {
     // Looked for afresh each time, since a handler can end or stack an effect.
     const firstDue = (): Applied | undefined => sheet.applied.find((applied) => this.nextPeriodTick(applied) <= now);
     for (let applied = firstDue(); applied !== undefined; applied = firstDue()) {
-      const { effect, amounts, stacks, instigator } = applied;
+      const { effect, amounts, instigator } = applied;
+      const stacks = countedStacks(applied, this.lasting);
       applied.paidTick = this.nextPeriodTick(applied);
       const isHalted =
         !this.entity.alive || (actor.isDead && !effect.options.whileDead) || sheet.isImmuneTo(effect, now);
-      if (isHalted || !sheet.isWorking(effect, this.lasting)) continue;
+      if (isHalted || stacks === 0 || !sheet.isWorking(effect, this.lasting)) continue;
       const magnitude = sizeOf(effect, actor, amounts, stacks) ?? stacks;
       this.change(() => sheet.execute(effect, amounts, stacks, now));
       announce(arena, effect, { instigator: arena.actors.get(instigator?.id ?? 0), target: actor, magnitude });
