@@ -126,6 +126,28 @@ describe("each target of a claim is checked", () => {
     expect([healthOf(wolf), refusals]).toEqual([[100], ["no-line-of-sight"]]);
   });
 
+  test.each([0.8, 1.6])("a shot from %d m beside where the server has the attacker is judged from there", (metres) => {
+    const { spawn, forge, refusals, shots } = attacker(RAY);
+    const wolf = spawn(at(metres, -10));
+    forge(() => ({ origin: at(metres, 0), hits: [hitOn(wolf, at(metres, -9.5))] }));
+    expect([healthOf(wolf), refusals, shots[0]?.origin]).toEqual([[90], [], at(0, 0)]);
+  });
+
+  test("an origin beside a wall does not see round it", async () => {
+    const { server, spawn, forge, refusals } = attacker(RAY);
+    const wolf = spawn(at(2.5, -10));
+    await addWall(server, at(0, -5));
+    forge(() => ({ origin: at(2.5, 0), hits: [hitOn(wolf, at(2.5, -9.5))] }));
+    expect([healthOf(wolf), refusals]).toEqual([[100], ["bad-origin"]]);
+  });
+
+  test.each([RAY, { shape: "sphere", radiusMetres: 1, rangeMetres: 20 }])("a flat %o cannot be aimed up", (trace) => {
+    const { spawn, forge, refusals } = attacker({ ...trace, flat: true });
+    const bird = spawn(at(0, -6, 6));
+    forge(() => ({ direction: at(0, -1, 1), point: at(0, -6, 6), hits: [hitOn(bird)] }));
+    expect([healthOf(bird), refusals.length]).toEqual([[100], 1]);
+  });
+
   test("a moving target is hit where the client saw it, which fails without rewinding", () => {
     const outcomes = [{}, { rewind: false }].map((checks) => {
       const scene = attacker({ ...RAY, checks });
@@ -208,6 +230,16 @@ describe("a claim must fall in its swing's window", () => {
     expect(healthOf(wolf)).toEqual([100]);
     frames(0.2);
     expect(healthOf(wolf)).toEqual([90]);
+  });
+
+  test("one that is sent early does not hit a target that has dodged the wind-up", () => {
+    const { wolf, attack, frames } = redated(15, true);
+    attack(0.1);
+    for (let step = 0; step < 60; step++) {
+      wolf.entity.position.x += 0.2;
+      frames(1 / 60);
+    }
+    expect(healthOf(wolf)).toEqual([100]);
   });
 
   test("one that is sent again under a new number is refused", () => {

@@ -9,7 +9,7 @@ const { along, dot, lengthOf, minus, nearestIn } = geometry;
 export interface Checks {
   /** How far a hit may be beyond the range, beside the trace, or off its target (default 0.5). */
   readonly slackMetres?: number;
-  /** How far the claimed origin may be from where the attacker has been (default 1). Range is measured from the latter. */
+  /** A claim whose origin is further than this from where the attacker has been must hold in full from there (default 1). */
   readonly originMetres?: number;
   /** How long after its moment a claim may be dated, as by a slow frame (default 0.5). */
   readonly windowSeconds?: number;

@@ -4,12 +4,12 @@ import type { Claim, ClaimedHit } from "../messages.ts";
 import { TargetKind } from "../names.ts";
 import type { HitRefusal } from "../refusals.ts";
 import { type Body, unit } from "../scenery.ts";
-import type { Hit, Shot, Swing } from "../swing.ts";
+import type { Hit, Shot, Swing, TraceOptions } from "../swing.ts";
 import { trace } from "../trace.ts";
 import type { ServerArena } from "./arena.ts";
 import type { Path } from "./path.ts";
 
-const { along, lengthOf, minus, nearestIn } = geometry;
+const { along, dot, lengthOf, minus, nearestIn } = geometry;
 
 /** How much older than usual what a client showed may be, for a slow frame and a delay that is changing. */
 const STALE_SECONDS = 0.35;
@@ -56,8 +56,19 @@ export function judge(
 ): Verdict | HitRefusal {
   const { peer, claim, isTooOld } = sighting;
   if (isTooOld) return "too-old";
-  const stance = stanceFor(arena, swing, path, sighting, tick);
-  if (typeof stance === "string") return stance;
+  const { tickRate } = arena;
+  // A client that does not predict its movement sees itself in the past, like anything else.
+  const stoodAt = peer.stepTime === undefined ? Math.min(tick / tickRate, claim.shownTime) : tick / tickRate;
+  const footing = path.since((stoodAt - DRAWN_BEHIND_SECONDS) * tickRate, claim.origin);
+  const stance = stanceFor(arena, swing, footing, claim);
+  const verdict = typeof stance === "string" ? stance : verdictFrom(arena, swing, stance, sighting);
+  // An honest client is this far off after a stall has cost it some steps. Its claim must then hold in full without its origin.
+  const isAstray = lengthOf(minus(claim.origin, footing.stood)) > swing.checks.originMetres;
+  return isAstray && (typeof verdict === "string" || verdict.refusals.size > 0) ? "bad-origin" : verdict;
+}
+
+function verdictFrom(arena: ServerArena, swing: Swing, stance: Stance, sighting: Sighting): Verdict {
+  const { peer, claim } = sighting;
   const refusals = new Map<number, string>();
   if (swing.options.tracedBy === "server") {
     const rewound = arena.server.rewind(peer, claim.shownTime);
@@ -126,31 +137,34 @@ function locate(
 }
 
 function stanceFor(
-  arena: ServerArena,
+  { scenery }: ServerArena,
   swing: Swing,
-  path: Path,
-  { peer, claim }: Sighting,
-  tick: number,
+  { stood, forwards }: ReturnType<Path["since"]>,
+  claim: Claim,
 ): Stance | HitRefusal {
-  const { scenery, tickRate } = arena;
   const { options, checks, run } = swing;
   const { entity } = run.runner.actor;
   const { slackMetres } = checks;
-  // A client that does not predict its movement sees itself in the past, like anything else.
-  const stoodAt = peer.stepTime === undefined ? Math.min(tick / tickRate, claim.shownTime) : tick / tickRate;
-  const { stood, forwards } = path.since((stoodAt - DRAWN_BEHIND_SECONDS) * tickRate, claim.origin);
-  const strayMetres = lengthOf(minus(claim.origin, stood));
-  const direction = unit(claim.direction);
-  if (direction === undefined || strayMetres > checks.originMetres) return "bad-origin";
-  const origin = strayMetres <= slackMetres && scenery.canSee(entity, stood, claim.origin) ? claim.origin : stood;
+  const isNear = lengthOf(minus(claim.origin, stood)) <= Math.min(slackMetres, checks.originMetres);
+  const origin = isNear && scenery.canSee(entity, stood, claim.origin) ? claim.origin : stood;
+  const way = origin === claim.origin ? claim.direction : wayFrom(origin, options, claim);
+  const direction = unit(claim.direction) && unit(options.flat ? { ...way, y: 0 } : way);
+  if (direction === undefined) return "bad-origin";
   const stance = { origin, direction, stood, slackMetres, forwards: forwards.length > 0 ? forwards : [direction] };
   const range = options.rangeMetres ?? 0;
   if (!isPlaced(options)) {
     const metres = checks.lineOfSight && range > 0 ? scenery.clearMetres(entity, origin, direction, range) : range;
     return { ...stance, point: along(origin, direction, metres) };
   }
-  const point: Vec3 = claim.point;
+  const point: Vec3 = options.flat ? { ...claim.point, y: origin.y } : claim.point;
   if (lengthOf(minus(point, stood)) > range + slackMetres) return "out-of-range";
   if (checks.inFront && isBehind({ ...stance, point }, point)) return "behind";
   return checks.lineOfSight && !scenery.canSee(entity, origin, point) ? "no-line-of-sight" : { ...stance, point };
+}
+
+/** The aim from another origin than the claimed one: at what the player aimed at, which a parallel line would pass. */
+function wayFrom(origin: Vec3, options: TraceOptions, { direction, point, hits }: Claim): Vec3 {
+  if (options.shape === "sphere" || options.shape === "cone") return direction;
+  const way = minus(hits.at(-1)?.point ?? point, origin);
+  return dot(way, direction) > 0 ? way : direction;
 }

@@ -11,6 +11,10 @@ export interface Due extends Order {
 
 /** A client acts at the time of its newest step, which is ahead by as much input as the server has buffered. */
 const MOST_LEAD_SECONDS = 1;
+/** A claim that leads by more than this and its buffered input is sighted at its tick, and not on arrival. */
+const LEAD_SLACK_SECONDS = 0.15;
+/** The input that piles up behind a lost packet. */
+const BUFFER_ROUND_TRIPS = 1.5;
 /** How long a claim waits for the movement step of its tick. */
 const STEP_WAIT_SECONDS = 0.3;
 /** Beyond this many waiting orders a client is closed. The limit on the rate of commands keeps an honest one far below it. */
@@ -50,7 +54,14 @@ export class Orders {
     const fault = isEarly ? "too-early" : dated < oldest ? "too-old" : undefined;
     this.newestNumber = order.number;
     this.newestTick = tick;
-    this.waiting.push({ ...order, tick, fault, sighting: order.claim && sight(arena, peer, order.claim, tick) });
+    const { claim } = order;
+    const leadSeconds = (tick - now) / arena.tickRate;
+    const bufferSeconds = peer.stepTime === undefined ? 0 : (BUFFER_ROUND_TRIPS * peer.roundTripMs) / 1000;
+    // What it showed when it was sent would let it hit a target that has dodged since.
+    const isAhead = leadSeconds > LEAD_SLACK_SECONDS + bufferSeconds;
+    const sighting = claim && !isAhead ? sight(arena, peer, claim, tick) : undefined;
+    const meant = claim && isAhead ? { ...claim, shownTime: claim.shownTime + leadSeconds } : claim;
+    this.waiting.push({ ...order, claim: meant, tick, fault, sighting });
     this.carryOut();
   }
 
@@ -65,7 +76,10 @@ export class Orders {
       arena.batch(() => {
         while (waiting.length > 0 && this.isDue(waiting[0])) {
           const order = waiting.shift() as Due;
-          arena.attempt(() => arena.obey(peer, order));
+          const { claim, tick } = order;
+          arena.attempt(() =>
+            arena.obey(peer, { ...order, sighting: order.sighting ?? (claim && sight(arena, peer, claim, tick)) }),
+          );
         }
       });
     } finally {
