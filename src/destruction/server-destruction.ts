@@ -129,11 +129,21 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       restore: server.errand("RestoreCells", {}, (_, entity) => this.restore(entity as DestructibleEntity)),
     };
     const [all, only] = [{ copies: true }, { copies: "only" }] as const;
+    let isLeaverSaved = false;
+    this.subscriptions.push(
+      server.onLeave((peer) => {
+        isLeaverSaved = server.isSaved(peer);
+      }),
+    );
     for (const type of this.types) {
       if (type.rules.anchors !== "all") anchorsOf(type);
       this.subscriptions.push(
         server.onSpawn(type, (entity) => this.come(type, entity), all),
-        server.onDespawn(type, (entity, reason) => this.go(entity, reason === "owner-left"), all),
+        server.onDespawn(
+          type,
+          (entity, reason) => this.go(entity, reason === "owner-left" && isLeaverSaved && entity.persistent),
+          all,
+        ),
         server.onSpawn(type, (entity) => this.turn(entity), only),
         server.onDespawn(type, (entity) => this.turn(entity), only),
         server.onChange(

@@ -372,6 +372,11 @@ export class Server<Data = unknown> {
     this.replication.priorities.rule = rule as never;
   }
 
+  /** Whether what a peer owns will be back when it returns: a save is open, and the peer has an account. */
+  isSaved(peer: Peer): boolean {
+    return this.clients.keeper !== undefined && peer.account !== undefined;
+  }
+
   /** Whether a peer would not see an entity however near it came. Tell it of nothing that gives such an entity away. */
   isConcealed(peer: Peer, entity: Entity): boolean {
     const handle = this.store.handleOf(entity, "isConcealed");

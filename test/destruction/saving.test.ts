@@ -91,3 +91,23 @@ test("a player's own destructible leaves with them, and is back with its holes",
   run(2);
   expect(again.destruction.remainingOf(again.client.query(Keep)[0])).toBeCloseTo(0.956, 2);
 });
+
+test.each([
+  ["no save is open", false, "ada", true],
+  ["the player has no account", true, undefined, true],
+  ["it has opted out", true, "ada", false],
+])(
+  "the damage to a player's own destructible is not kept after they leave if %s",
+  async (_, hasSave, account, stays) => {
+    const { server, destruction, join, run } = await (hasSave ? open(memorySave()) : ruins({ Keep }));
+    const { SavedDamage } = destructibles({ Keep }).mirroredSets;
+    server.onJoin((peer) => server.spawn(Keep, {}, { owner: peer }));
+    const { client } = await join({ account });
+    run(1);
+    destruction.damage(ball(1, at(0, 3, 1)));
+    server.query(Keep)[0].persistent = stays;
+    client.close();
+    run(1);
+    expect([server.count(Keep), server.sectionsOf(SavedDamage)]).toEqual([0, []]);
+  },
+);
