@@ -1,43 +1,28 @@
-import { setting, within } from "../core/errors.ts";
-import { type Entity, geometry, type Peer, type Server, type State, t, type Unsubscribe, type Vec3 } from "../index.ts";
-import { pieceAt, removePiece } from "./breaks.ts";
+import { within } from "../core/errors.ts";
+import { type Entity, type Peer, type Server, t, type Unsubscribe, type Vec3 } from "../index.ts";
+import { Activities } from "./activities.ts";
 import { type Change, ChangeList, type Hit, readChanges } from "./changes.ts";
+import { claimedCell } from "./claims.ts";
+import { type Break, Collapse, type CollapseOptions } from "./collapse.ts";
 import type { ColliderOptions, DirtyChunk } from "./colliders.ts";
 import { Copied, type CopyHost } from "./copied.ts";
+import { Custody } from "./custody.ts";
 import type { Cut } from "./cut.ts";
 import { type DebrisOptions, Pieces } from "./debris.ts";
-import {
-  CellChanges,
-  Debris,
-  type Destructible,
-  type DestructibleTypes,
-  FetchCells,
-  MAX_CHANGE_BYTES,
-  MAX_PIECES_PER_EVENT,
-  POSITION_STEPS,
-  ROTATION_STEPS,
-} from "./definitions.ts";
+import { CellChanges, Debris, type Destructible, type DestructibleTypes, FetchCells } from "./definitions.ts";
 import { Destruction } from "./destruction.ts";
 import { applyHit, toHit } from "./hits.ts";
 import { anchorsOf, Islands } from "./islands.ts";
 import { Listeners } from "./listeners.ts";
-import { PAST_SECONDS, RecentPast } from "./recent-past.ts";
 import type { CellBits } from "./rows.ts";
 import { SavedDamages } from "./saved-damage.ts";
-import { packBricks, packPiece, Snapshots, unpackBricks } from "./snapshots.ts";
-import { centreOf, distanceBetween, type FullPose, normalised, perAxis, toCells, toWorld, ZERO } from "./space.ts";
-import { Structure } from "./structure.ts";
+import { type DestructibleEntity, ServerStructure } from "./server-structure.ts";
+import { packPiece, Snapshots } from "./snapshots.ts";
+import { centreOf, distanceBetween, type FullPose, toWorld } from "./space.ts";
 import { extentOf, type PlacedSolid, toVolume } from "./volumes.ts";
 import { footprintOf, LAG_METRES } from "./whereabouts.ts";
 
-/** A destructible of any type, on a server. */
-export type DestructibleEntity = Entity & State<Destructible>;
-
-export interface ServerDestructionOptions extends ColliderOptions, DebrisOptions {
-  /** The most pieces and crumbs that break off in a tick (default 8). */
-  readonly breaksPerTick?: number;
-  /** About how many words of 32 cells the search for islands visits in a tick (default 8,192). */
-  readonly searchWordsPerTick?: number;
+export interface ServerDestructionOptions extends ColliderOptions, CollapseOptions, DebrisOptions {
   /** Makes whole the saved entities whose type's cells have changed, instead of refusing the save (default `false`). */
   readonly restoreChanged?: boolean;
 }
@@ -58,56 +43,20 @@ export interface Damage {
   readonly by?: Entity;
 }
 
-/** Cells that have fallen off an entity. */
-export interface Break {
-  readonly entity: DestructibleEntity;
-  readonly cells: CellBits;
-  /** Absent for a crumb. */
-  readonly piece: Entity<typeof Debris> | undefined;
-}
-
-/** `damageChecksum` follows the cells once they have been left alone this long. */
-const REST_SECONDS = 1;
-/** A change can reach a client this much later than the state of its tick, when it has to be sent again. */
-const RESEND_SECONDS = 0.5;
-/** A frame shows a platform between two steps. These are tried in turn, the likeliest first. */
-const DRAWN_TICKS_BEHIND = [0.5, 0, 1, -0.5, 1.5];
-const LONGEST_CHANGE_BYTES = 64;
-
-/** What a structure needs only while things are happening to it. */
-class Activity {
-  readonly past = new RecentPast();
-  changes = new ChangeList();
-  pieces: Entity<typeof Debris>[] = [];
-  /** Of the cells after the last of `changes`. */
-  check = 0;
-  cutTime = -Infinity;
-  endTime = 0;
-}
-
-class ServerStructure extends Structure<DestructibleEntity> {
-  /** As of the end of the last tick in which it moved. */
-  lastPose: FullPose | undefined;
-  /** Whether another zone decides its cells. It follows `entity.isCopy`. */
-  isCopy = false;
-}
-
 /** Decides the damage to a server's destructibles. */
 export class ServerDestruction extends Destruction<DestructibleEntity, ServerStructure> {
   private readonly server: Server;
-  private readonly active = new Map<ServerStructure, Activity>();
+  private readonly activities: Activities;
   private readonly islands = new Islands<ServerStructure>();
+  private readonly collapse: Collapse;
+  private readonly custody: Custody;
   private readonly snapshots = new Snapshots();
   private readonly saved: SavedDamages;
   private readonly copied: Copied<ServerStructure>;
-  /** The cells of those that are arriving from another zone. */
-  private readonly carried = new WeakMap<object, CellBits>();
   private readonly atOwner;
   private readonly pieces: Pieces | undefined;
   private readonly damageListeners = new Listeners<(damage: Damage) => unknown>();
   private readonly breakListeners = new Listeners<(broken: Break) => unknown>();
-  private readonly breaksPerTick: number;
-  private readonly searchWordsPerTick: number;
 
   /** @internal */
   constructor(server: Server, types: DestructibleTypes, options: ServerDestructionOptions) {
@@ -116,10 +65,16 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const { physics } = this;
     this.server = server;
     this.saved = saved;
-    this.breaksPerTick = setting("breaksPerTick", options.breaksPerTick, 8, 1, Infinity);
-    this.searchWordsPerTick = setting("searchWordsPerTick", options.searchWordsPerTick, 8192, 1, 2 ** 30);
     this.pieces = physics && new Pieces(server, physics, options);
     this.copied = this.followOtherZones();
+    this.activities = new Activities(server, this.copied.announce);
+    const { structures, islands, snapshots, activities, copied, pieces, colliders } = this;
+    const [poseAt, record, replace] = [this.colliderPose.bind(this), this.record.bind(this), this.replace.bind(this)];
+    this.collapse = new Collapse({ server, islands, activities, pieces, colliders, poseAt, record }, options);
+    this.custody = new Custody(
+      { server, types: this.types, structures, saved, snapshots, islands, activities, copied, replace },
+      this.subscriptions,
+    );
     this.atOwner = {
       hit: server.errand("CellHit", { hit: CellChanges.fields.changes, by: t.ref() }, ({ hit, by }, entity) => {
         const structure = this.structureOf(entity as Entity, "damage");
@@ -129,23 +84,13 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       restore: server.errand("RestoreCells", {}, (_, entity) => this.restore(entity as DestructibleEntity)),
     };
     const [all, only] = [{ copies: true }, { copies: "only" }] as const;
-    let isLeaverSaved = false;
-    this.subscriptions.push(
-      server.onLeave((peer) => {
-        isLeaverSaved = server.isSaved(peer);
-      }),
-    );
     for (const type of this.types) {
       if (type.rules.anchors !== "all") anchorsOf(type);
       this.subscriptions.push(
         server.onSpawn(type, (entity) => this.come(type, entity), all),
-        server.onDespawn(
-          type,
-          (entity, reason) => this.go(entity, reason === "owner-left" && isLeaverSaved && entity.persistent),
-          all,
-        ),
-        server.onSpawn(type, (entity) => this.turn(entity), only),
-        server.onDespawn(type, (entity) => this.turn(entity), only),
+        server.onDespawn(type, (entity, reason) => this.go(entity, reason === "owner-left"), all),
+        server.onSpawn(type, (entity) => this.custody.turn(entity), only),
+        server.onDespawn(type, (entity) => this.custody.turn(entity), only),
         server.onChange(
           type,
           "damageChecksum",
@@ -162,7 +107,6 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       server.onTick(() => this.publish()),
       server.onDespawn(Debris, (entity) => this.pieces?.forget(entity)),
       server.onCommand(FetchCells, (peer, { target, ticket }) => this.fetch(peer, target, ticket)),
-      this.carryCells(),
       server.onClose(() => this.close()),
       ...this.monitor(),
     );
@@ -212,7 +156,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     this.replace(structure, structure.grid);
     this.saved.erase(structure);
     entity.damageKey = entity.damageChecksum = 0;
-    this.queue(structure, { kind: "restore" });
+    this.activities.queue(structure, { kind: "restore" });
   }
 
   /** Runs within `damage`, for each entity that lost cells. */
@@ -245,20 +189,10 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const structure = entity && this.structures.get(entity);
     if (structure === undefined) return "dead";
     if (!this.server.explain(peer, structure.entity).relevant) return "unseen";
-    const { grid, cells, type } = structure;
-    const past = this.active.get(structure)?.past ?? new RecentPast();
-    const poses = type.rules.poseAt
-      ? DRAWN_TICKS_BEHIND.map((ticks) =>
-          this.colliderPose(structure, actionTime - ticks / this.server.settings.tickRate),
-        )
-      : [past.poseAt(shownTime) ?? this.fieldPose(structure)];
-    for (const seen of poses) {
-      const claimed = toCells(grid, seen, point);
-      const found =
-        distanceBetween(claimed, ZERO) < 1e6 && past.nearestSince(shownTime - RESEND_SECONDS, cells, claimed);
-      if (found) return toWorld(grid, this.shownPose(structure), found);
-    }
-    return "missed";
+    const poseAt = (time: number): FullPose => this.colliderPose(structure, time);
+    const claim = { point, shownTime, actionTime, tickRate: this.server.settings.tickRate };
+    const found = claimedCell(structure, this.activities.pastOf(structure), poseAt, claim);
+    return found ? toWorld(structure.grid, this.shownPose(structure), found) : "missed";
   }
 
   /** @internal */
@@ -267,12 +201,8 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
   }
 
   /** @internal */
-  protected fieldPose({ entity: { position, rotation } }: ServerStructure): FullPose {
-    const turn = (part: keyof typeof rotation): number => Math.round(rotation[part] * ROTATION_STEPS) / ROTATION_STEPS;
-    return {
-      position: perAxis((axis) => Math.round(position[axis] * POSITION_STEPS) / POSITION_STEPS),
-      rotation: normalised({ x: turn("x"), y: turn("y"), z: turn("z"), w: turn("w") }),
-    };
+  protected fieldPose(structure: ServerStructure): FullPose {
+    return structure.fieldPose;
   }
 
   private come(type: Destructible, entity: DestructibleEntity): void {
@@ -281,56 +211,8 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     if (type.rules.poseAt) this.catchUp(structure, 0);
     structure.lastPose = this.fieldPose(structure);
     if (structure.isCopy) this.copied.doubt(structure);
-    else this.takeCharge(structure);
+    else this.custody.takeCharge(structure);
     this.place(structure);
-  }
-
-  /** Gives an original the cells that it was saved with, or that it has brought from another zone. */
-  private takeCharge(structure: ServerStructure): void {
-    const { server } = this;
-    const { entity } = structure;
-    const carried = this.carried.get(entity);
-    // Each zone numbers its own sections.
-    if (this.carried.delete(entity)) entity.damageKey = 0;
-    const damage = carried === undefined ? this.saved.load(structure) : this.replace(structure, carried);
-    if (entity.damageChecksum !== structure.checksum) entity.damageChecksum = structure.checksum;
-    if (!damage?.count) return;
-    this.snapshots.noteChanged(structure, damage);
-    // It may have been in the middle of a collapse.
-    this.islands.searchBeside(structure, damage);
-    if (carried === undefined) return;
-    this.saved.write(structure, damage);
-    for (const piece of server.ownedBy(entity, Debris)) server.after(0, () => piece.isCopy || server.despawn(piece));
-  }
-
-  private turn(entity: DestructibleEntity): void {
-    const structure = this.structures.get(entity);
-    if (structure === undefined || structure.isCopy === entity.isCopy) return;
-    structure.isCopy = entity.isCopy;
-    if (structure.isCopy) {
-      const activity = this.active.get(structure);
-      if (activity?.changes.bytes.length) this.send(structure, activity);
-      this.islands.forget(structure);
-      this.saved.erase(structure);
-    } else {
-      this.copied.forget(structure);
-      // A handoff that was given up brings no cells, and has lost none.
-      this.carried.set(entity, this.carried.get(entity) ?? structure.cells);
-      this.takeCharge(structure);
-    }
-  }
-
-  private carryCells(): Unsubscribe {
-    return this.server.carry("cells", {
-      pack: (entity) => {
-        const structure = this.structures.get(entity);
-        return structure && packBricks(structure);
-      },
-      unpack: (entity, bricks) => {
-        const { grid } = this.types.find((type) => entity.is(type)) as Destructible;
-        this.carried.set(entity, unpackBricks(grid, bricks));
-      },
-    });
   }
 
   private followOtherZones(): Copied<ServerStructure> {
@@ -380,13 +262,11 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     const structure = this.structures.get(entity);
     if (structure === undefined) return;
     this.displace(structure);
-    this.active.delete(structure);
+    this.activities.forget(structure);
     this.islands.forget(structure);
     this.snapshots.clear(structure);
     this.copied.forget(structure);
-    if (structure.isCopy) return;
-    if (leavesWithOwner) this.saved.release(structure);
-    else this.saved.erase(structure);
+    if (!structure.isCopy) this.custody.giveUp(structure, leavesWithOwner);
   }
 
   private follow(entity: DestructibleEntity): void {
@@ -396,7 +276,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
     structure.lastPose = pose;
     this.place(structure);
     if (structure.type.rules.poseAt) return;
-    this.activityOf(structure).past.noteMove(this.server.time, 1 / this.server.settings.tickRate, before, pose);
+    this.activities.of(structure).past.noteMove(this.server.time, 1 / this.server.settings.tickRate, before, pose);
   }
 
   /** Relevancy goes by an entity's position, so that is kept near where `poseAt` says. */
@@ -408,44 +288,16 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   private advance(): void {
     for (const structure of this.whereabouts.movers) this.catchUp(structure, LAG_METRES);
-    const broken: Break[] = [];
-    if (!this.islands.isIdle) {
-      this.islands.advance(this.searchWordsPerTick);
-      while (broken.length < this.breaksPerTick && (this.pieces?.hasRoom ?? true)) {
-        const loose = this.islands.nextLoose();
-        if (loose === undefined) break;
-        broken.push(this.breakOff(loose.structure, loose.cell));
-      }
-    }
+    const broken = this.collapse.advance();
     this.colliders?.update();
     this.pieces?.update();
     this.breakListeners.callForEach(broken, (listener, each) => listener(each));
   }
 
-  private breakOff(structure: ServerStructure, cell: Vec3): Break {
-    const { entity, type } = structure;
-    const { pieces, colliders } = this;
-    const cells = pieceAt(structure, cell) as CellBits;
-    const cut = removePiece(structure, cells);
-    // Where no colliders are loaded, nobody is near enough to be hit by it.
-    const isPiece = pieces?.isLarge(type, cut.count) && colliders?.has(structure);
-    const dirty = this.record(structure, { kind: isPiece ? "piece" : "crumb", cell }, cut);
-    if (!isPiece || !pieces) return { entity, cells, piece: undefined };
-    const pose = this.shownPose(structure);
-    const { tickRate } = this.server.settings;
-    const next = this.colliderPose(structure, this.server.time + 1 / tickRate);
-    const [here, there] = [pose, next].map((each) => toWorld(type.grid, each, centreOf(cells.bounds)));
-    const velocity = geometry.along(ZERO, geometry.minus(there, here), tickRate);
-    const isClear = (): boolean => !dirty.some((chunk) => colliders?.isWaiting(chunk));
-    const { entity: piece } = pieces.add({ entity, type, pose, velocity }, cells, isClear);
-    this.activityOf(structure).pieces.push(piece);
-    return { entity, cells, piece };
-  }
-
   /** Tells all that depends on a structure's cells of a cut. */
   private record(structure: ServerStructure, change: Change, cut: Cut): DirtyChunk[] {
     const { entity } = structure;
-    this.queue(structure, change);
+    this.activities.queue(structure, change);
     this.saved.write(structure, cut);
     if (entity.damageChecksum === 0) entity.damageChecksum = structure.checksum;
     return this.noteCut(structure, cut);
@@ -453,50 +305,13 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
 
   /** What a copy needs too. */
   private noteCut(structure: ServerStructure, cut: Cut): DirtyChunk[] {
-    this.activityOf(structure).past.noteCut(this.server.time, cut);
+    this.activities.of(structure).past.noteCut(this.server.time, cut);
     this.snapshots.noteChanged(structure, cut);
     return this.colliders?.dirty(structure, cut) ?? [];
   }
 
-  private queue(structure: ServerStructure, change: Change): void {
-    const activity = this.activityOf(structure);
-    if (
-      activity.changes.bytes.length > MAX_CHANGE_BYTES - LONGEST_CHANGE_BYTES ||
-      activity.pieces.length === MAX_PIECES_PER_EVENT
-    )
-      this.send(structure, activity);
-    activity.changes.add(structure.grid.size, change);
-    activity.check = structure.check;
-    activity.cutTime = this.server.time;
-  }
-
-  private activityOf(structure: ServerStructure): Activity {
-    const activity = this.active.get(structure) ?? new Activity();
-    this.active.set(structure, activity);
-    activity.endTime = this.server.time + PAST_SECONDS;
-    return activity;
-  }
-
-  private send({ entity }: ServerStructure, activity: Activity): void {
-    const { changes, check } = activity;
-    const pieces =
-      activity.pieces.length > 0 ? activity.pieces.map((piece) => (piece.alive ? piece : undefined)) : undefined;
-    activity.changes = new ChangeList();
-    activity.pieces = [];
-    const payload = { target: entity, changes: Uint8Array.from(changes.bytes), pieces, check };
-    this.server.sendToViewers(entity, CellChanges, payload);
-    this.copied.announce(entity, payload);
-  }
-
   private publish(): void {
-    const { time } = this.server;
-    for (const [structure, activity] of this.active) {
-      const { entity, checksum } = structure;
-      if (activity.changes.bytes.length > 0) this.send(structure, activity);
-      if (!structure.isCopy && time >= activity.cutTime + REST_SECONDS && entity.damageChecksum !== checksum)
-        entity.damageChecksum = checksum;
-      if (time >= activity.endTime) this.active.delete(structure);
-    }
+    this.activities.publish();
     this.copied.update();
     if (!this.snapshots.isIdle) this.snapshots.answer();
   }
