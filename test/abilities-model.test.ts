@@ -509,3 +509,51 @@ test("an ability that ends takes away only its own hold of a stacking effect, an
   });
   expect(seen).toEqual(["15/1 15/1", "15/1 15/1", "10/0 15/1"]);
 });
+
+test("the cue of an effect that multiplies or overrides does not give away an attribute with a condition", () => {
+  const base = rules();
+  const Flash = base.combat.cue();
+  const effects = {
+    Jinx: base.combat.effect({ override: { luck: 0 }, cue: Flash }),
+    Drain: base.combat.effect({ multiply: { mana: 0.5 }, cue: Flash }),
+    Halve: base.combat.effect({ multiply: { health: 0.5 }, cue: Flash }),
+    Charm: base.combat.effect({ add: { luck: 2 }, cue: Flash }),
+  };
+  const { abilities, spawn, frames } = duel(base, { Flash, ...effects });
+  const [wolf, sizes] = [spawn(at(0, -2)), []];
+  abilities.onCue(Flash, ({ magnitude }) => sizes.push(magnitude));
+  for (const effect of Object.values(effects)) {
+    wolf.apply(effect);
+    frames(0.5);
+  }
+  expect(sizes).toEqual([undefined, undefined, 50, 2]);
+});
+
+test("abilities that start each other for ever keep no endless trail, and are still cancelled with the first", () => {
+  const base = rules();
+  const newest = {};
+  const relay = (next) =>
+    base.combat.ability({
+      *run(ability) {
+        newest.run = ability.run;
+        yield* ability.wait(0.1);
+        ability.activate(next());
+      },
+    });
+  const [Left, Right] = [relay(() => Right), relay(() => Left)];
+  const Stance = base.combat.ability({
+    *run(stance) {
+      stance.activate(Left);
+      yield* stance.wait(Infinity);
+    },
+  });
+  const { net, spawn } = duel(base, { Left, Right, Stance });
+  const wolf = spawn(at(0, -2));
+  wolf.activate(Stance, {});
+  net.run(60);
+  let kept = 0;
+  for (let cause = newest.run; cause !== undefined; cause = cause.parent) kept++;
+  wolf.cancel(Stance);
+  expect(kept).toBeLessThan(110);
+  expect([Left, Right].map((ability) => wolf.isRunning(ability))).toEqual([false, false]);
+});

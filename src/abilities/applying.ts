@@ -75,13 +75,20 @@ export function sizeOf(
 }
 
 /** @internal Plays an effect's cue and raises its event. */
-export function announce(arena: Arena, { options }: Effect, occasion: Occasion & { readonly target: Actor }): void {
-  const { cue, raises } = options;
+export function announce(arena: Arena, effect: Effect, occasion: Occasion & { readonly target: Actor }): void {
+  const { cue, raises } = effect.options;
   if (cue === undefined && raises === undefined) return;
   const placed = { ...occasion, point: occasion.point ?? arena.scenery.centreOf(occasion.target.entity) };
-  if (cue !== undefined) arena.playCue(cue, placed);
+  if (cue !== undefined) arena.playCue(cue, isTelling(arena, effect) ? { ...placed, magnitude: undefined } : placed);
   if (raises !== undefined && arena.isServer)
     arena.within(undefined, () => occasion.target.runner?.raise(raises, placed));
+}
+
+/** Whether an effect's size would give away a value that not everyone may know. */
+function isTelling({ system }: Arena, { modifiers: [first] }: Effect): boolean {
+  if (first === undefined || first.operation === "add") return false;
+  const { condition, within: metres } = system.attribute(first.attribute);
+  return condition !== undefined || metres !== undefined;
 }
 
 export function takes(target: Actor, effect: Effect, instigator: Actor | undefined, holder = 0): boolean {

@@ -6,7 +6,7 @@ import { hashText } from "../index.ts";
  */
 export class Cause {
   readonly id: number;
-  readonly parent: Cause | undefined;
+  parent: Cause | undefined;
   /** The newest order that it depends on. */
   order: number;
   private readonly counts = new Map<string, number>();

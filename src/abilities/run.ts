@@ -99,6 +99,17 @@ export class Run extends Cause {
     return this.ability.options.cancellable === true || this.ability.policy === "local-only";
   }
 
+  /** Lets go of what led to it and was over before a tick, so that abilities which start each other keep no endless trail. */
+  forgetCausesBefore(tick: number): void {
+    let kept: Cause = this;
+    for (let cause = this.parent; cause !== undefined; cause = cause.parent) {
+      // A hit goes with the run that made it.
+      const run = cause instanceof Run ? cause : cause.parent;
+      if (run instanceof Run && run.isOver && run.tick < tick) kept.parent = cause.parent;
+      else kept = cause;
+    }
+  }
+
   *until(tick: number): Waiting<void> {
     if (tick > this.tick) yield { untilTick: tick };
   }

@@ -19,6 +19,8 @@ export type Change = (sheet: Sheet, tick: number) => void;
 
 /** The most activations of one actor at a time. */
 const MOST_RUNS = 32;
+/** No refusal comes later than this after a run has ended. */
+const REFUSABLE_SECONDS = 10;
 
 /** Runs one actor's abilities, by the same rules on both sides. */
 export abstract class Runner {
@@ -200,6 +202,7 @@ export abstract class Runner {
     { target }: Occasion,
   ): Pick<RunSettings, "id" | "parent" | "order" | "isServerLed"> {
     const { cause, run } = scope;
+    run.forgetCausesBefore(this.now - this.arena.ticksOf(REFUSABLE_SECONDS));
     const id = cause.idFor(`${ability.name} ${target?.id}`);
     return { id, parent: cause, order: cause.order, isServerLed: run.isServerLed };
   }
