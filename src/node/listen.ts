@@ -6,7 +6,6 @@ import type { Logger } from "../core/logger.ts";
 import { type CloseOptions, shutdownReason } from "../link/goodbye.ts";
 import { Rooms } from "../runtime/rooms.ts";
 import { run } from "../runtime/run.ts";
-import { isInCloseHook } from "../server/closing.ts";
 import type { Server } from "../server/server.ts";
 import { Admissions } from "./admissions.ts";
 import { hostOf } from "./bind.ts";
@@ -102,7 +101,7 @@ export async function listen<Data>(
         );
         target.close(message, closeOptions);
       }
-      await Promise.all([closed, isInCloseHook() || target.finished]);
+      await Promise.all([closed, target.saved]);
     },
   };
   return listener;

@@ -137,6 +137,11 @@ export class Rooms<Data = unknown> {
     this.announceClose();
   }
 
+  /** @internal After `close`: resolves once each room's last save has been written or has failed. */
+  get saved(): Promise<unknown> {
+    return Promise.all([...this.unfinished].map((server) => server.saved));
+  }
+
   /** @internal The one spelling of the room that a client asked for. */
   nameOf(requested: string = this.defaultRoom): string {
     return readCode(requested) ?? requested;

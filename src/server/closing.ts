@@ -1,15 +1,12 @@
 import { type ErrorHandler, Hooks, type Unsubscribe } from "../core/hooks.ts";
-
-let runningCount = 0;
-
-/** Code that a close hook calls must not wait for `finished`, which may be waiting for it. */
-export function isInCloseHook(): boolean {
-  return runningCount > 0;
-}
+import type { Keeper } from "./keeper.ts";
 
 /** A server's close hooks, and the wait for what they begin, such as the last save. */
 export class Closing {
   readonly finished: Promise<boolean>;
+  /** Does not wait for the game's hooks, so they can wait for it. */
+  readonly saved: Promise<unknown>;
+  private resolveSaved!: (outcome: unknown) => void;
   private resolve!: (hasSucceeded: boolean) => void;
   private hasFailed = false;
   private readonly work: unknown[] = [];
@@ -23,6 +20,9 @@ export class Closing {
     this.finished = new Promise((resolve) => {
       this.resolve = resolve;
     });
+    this.saved = new Promise((resolve) => {
+      this.resolveSaved = resolve;
+    });
   }
 
   add(handler: () => unknown): Unsubscribe {
@@ -33,10 +33,14 @@ export class Closing {
     });
   }
 
-  run(): void {
-    runningCount++;
+  run(keeper: Keeper | undefined): void {
+    let lastSave: Promise<void> | undefined;
+    this.add(() => {
+      lastSave = keeper?.close();
+      return lastSave;
+    });
     this.hooks.call();
-    runningCount--;
+    this.resolveSaved(Promise.allSettled([lastSave]));
     void Promise.allSettled(this.work).then(() => this.resolve(!this.hasFailed));
   }
 }

@@ -160,6 +160,11 @@ export class Server<Data = unknown> {
     return this.closing.finished;
   }
 
+  /** @internal Resolves after `close`, once any last save has been written or has failed. */
+  get saved(): Promise<unknown> {
+    return this.closing.saved;
+  }
+
   /** The name of its zone, or `undefined` on a single server. */
   get zone(): string | undefined {
     return this.replication.borders?.name;
@@ -652,9 +657,7 @@ export class Server<Data = unknown> {
 
   private finish(reason: CloseReason): void {
     this.clients.closeAll(reason);
-    const { keeper } = this.clients;
-    if (keeper !== undefined) this.closing.add(() => keeper.close());
-    this.closing.run();
+    this.closing.run(this.clients.keeper);
   }
 }
 

@@ -59,6 +59,17 @@ test("a close hook that closes the listener does not wait for itself", async () 
   expect(await listener.drain()).toBe(true);
 });
 
+test("nor does one that awaits something first", async () => {
+  const server = createServer(game);
+  const listener = await serve(server);
+  server.onClose(async () => {
+    await Promise.resolve();
+    await listener.close();
+  });
+  server.close();
+  expect(await server.finished).toBe(true);
+});
+
 test("a deadline that leaves no time to save is refused", async () => {
   const listener = await serve(createServer(game));
   expect(() => drainOnSignal(listener, { graceSeconds: 30, deadlineSeconds: 25 })).toThrow("no time to save");
