@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { Planner } from "../saves/planner.ts";
 import { needsChecking, refusal } from "../saves/save.ts";
 import { saveSettings } from "../saves/settings.ts";
+import { visitPlayers } from "../saves/storage/storage.ts";
 import type { Game } from "../schema/game.ts";
 import { createServer, type Server } from "../server/server.ts";
 import { serverSettings } from "../server/settings.ts";
@@ -64,10 +65,10 @@ export async function openZone(
     const settings = saveSettings(into, options.save ?? {});
     if (needsChecking(claim.header, settings)) {
       const planner = new Planner(game, settings.migrations);
-      for (let page = await thread.call("readPlayers", save, ""); page.length > 0; ) {
-        planner.plan(page);
-        page = await thread.call("readPlayers", save, page[page.length - 1].id);
-      }
+      await visitPlayers(
+        (id) => thread.call("readPlayers", save, id),
+        (rows) => planner.plan(rows),
+      );
     }
     // The secret is the same for one world's zones, and differs for any other world on the same NATS.
     const world = createHash("sha256").update(`subject ${claim.secret}`).digest("base64url").slice(0, 16);

@@ -4,7 +4,7 @@ import { Planner } from "./planner.ts";
 import { needsChecking, refusal, Save } from "./save.ts";
 import { checkFresh, type SaveOptions, saveSettings } from "./settings.ts";
 import { DatabaseStorage } from "./storage/database-storage.ts";
-import { isStorableKey } from "./storage/storage.ts";
+import { isStorableKey, visitPlayers } from "./storage/storage.ts";
 
 export interface OpenOptions extends SaveOptions {
   /** Which of the database's saves, such as a room's name. Any text is safe here (default `"world"`). */
@@ -25,7 +25,11 @@ export async function openSave(server: Server, location: string | URL, options: 
   const storage = new DatabaseStorage(location, name);
   try {
     const contents = await storage.open(server);
-    if (needsChecking(contents.header, settings)) for await (const rows of storage.allPlayers()) planner.plan(rows);
+    if (needsChecking(contents.header, settings))
+      await visitPlayers(
+        (id) => storage.readPlayers(id),
+        (rows) => planner.plan(rows),
+      );
     checkFresh(server);
     return new Save(server, storage, settings, planner, contents);
   } catch (error) {

@@ -171,7 +171,8 @@ export class Connection implements LinkOwner, Endpoint {
       viewer.replicate(tick, nowMs);
       if (!outbox.isEmpty) outbox.release(viewer);
       if (mayWelcome) this.welcomeWhenReady(viewer, tick, peerId);
-    } else if (++this.handshakeTicks > settings.handshakeSeconds * settings.tickRate) {
+    } else if (this.stage !== "greeted" && ++this.handshakeTicks > settings.handshakeSeconds * settings.tickRate) {
+      // One that has greeted waits for the server, as when its player is read behind a slow save.
       link.close(new CloseReason("timeout", `The handshake took over ${settings.handshakeSeconds} s`));
     }
     link.flush(nowMs);

@@ -4,6 +4,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { defineGame, entity, t } from "wildwire";
+import { simulate } from "wildwire/testing";
+import { describe } from "../../src/saves/storage/database-storage.ts";
 import { expectFixture, open, startTrader, testDatabase } from "./database-suite.ts";
 import { sqlite } from "./sqlite.ts";
 import { Chest } from "./village.ts";
@@ -16,7 +18,23 @@ function fixture() {
 
 testDatabase(sqlite);
 
+test.each(["postgres://ann:12/secret@db/game", "postgres://ann:secret@db/game", "postgres://db/game?password=secret"])(
+  "messages about %s leave its password out",
+  (location) => expect(describe({ kind: "postgres", location })).toMatch(/^PostgreSQL( at db\/game)?$/),
+);
+
 test("a file in format 1 still opens", () => expectFixture(fixture()));
+
+test("a player who joins behind a slow save waits for it, beyond the time for a handshake", async () => {
+  const { server, save } = await open(sqlite.create());
+  const net = simulate(server);
+  const written = save.flush();
+  const client = net.join({ account: "ann" });
+  // The saving thread cannot be heard from until this returns.
+  net.run(2 * server.settings.handshakeSeconds);
+  await written;
+  await expect.poll(() => net.run(0.1) ?? client.closeReason ?? client.connected).toBe(true);
+});
 
 test.each([
   ["cut short", (bytes) => bytes.subarray(0, bytes.length / 2)],

@@ -57,12 +57,8 @@ export class DatabaseStorage implements Storage {
     return contents;
   }
 
-  /** The records of all players, a page at a time. */
-  async *allPlayers(): AsyncIterable<Row[]> {
-    for (let rows = await this.thread.call("readPlayers", this.name, ""); rows.length > 0; ) {
-      yield rows;
-      rows = await this.thread.call("readPlayers", this.name, rows[rows.length - 1].id);
-    }
+  readPlayers(afterId: string): Promise<Row[]> {
+    return this.thread.call("readPlayers", this.name, afterId);
   }
 
   readPlayer(account: string): Promise<Row[]> {
@@ -111,5 +107,8 @@ function addressOf(given: string | URL): Address {
 /** A URL may hold a password, in its query too. */
 export function describe({ kind, location }: Address): string {
   if (kind === "sqlite") return location;
-  return URL.canParse(location) ? `PostgreSQL at ${new URL(location).host}${new URL(location).pathname}` : "PostgreSQL";
+  const url = URL.canParse(location) ? new URL(location) : undefined;
+  // A password with a bare "/", "?" or "#" in it is read as a port and a path.
+  const isMisread = url === undefined || `${url.pathname}${url.search}${url.hash}`.includes("@");
+  return isMisread ? "PostgreSQL" : `PostgreSQL at ${url.host}${url.pathname}`;
 }

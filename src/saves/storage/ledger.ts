@@ -3,7 +3,7 @@ import { SaveError } from "../errors.ts";
 import type { Header, Row } from "../format.ts";
 import type { Database } from "./database.ts";
 import { checked, checkFormat, Records } from "./records.ts";
-import type { Contents } from "./storage.ts";
+import { type Contents, visitPlayers } from "./storage.ts";
 
 /** One server's right to write a save: the save is still at the revision that this server last read or wrote. */
 export interface Claim {
@@ -50,10 +50,12 @@ export class Ledger {
     );
     const rows = await this.records.ofZone(save, ZONE);
     if (header === undefined && rows.length > 0) throw new SaveError("corrupt", "it has records but no header");
-    if (database.isFile) {
-      for (let page = await this.readPlayers(save, ""); page.length > 0; )
-        page = await this.readPlayers(save, page[page.length - 1].id);
-    }
+    // Reading a record checks it.
+    if (database.isFile)
+      await visitPlayers(
+        (id) => this.readPlayers(save, id),
+        () => {},
+      );
     return { header, rows, revision: header?.revision ?? 0 };
   }
 

@@ -36,6 +36,14 @@ export function whenDone<Value>(
   else succeed(result);
 }
 
+/** Goes through the records of all players. `readAfter` gives the next few, in order of id. */
+export async function visitPlayers(
+  readAfter: (id: string) => Promise<Row[]>,
+  visit: (rows: Row[]) => unknown,
+): Promise<void> {
+  for (let rows = await readAfter(""); rows.length > 0; rows = await readAfter(rows[rows.length - 1].id)) visit(rows);
+}
+
 /** Whether every database can index `text` and give it back as it was. */
 export function isStorableKey(text: string): boolean {
   return text.length <= 512 && text.isWellFormed() && !text.includes("\0");
