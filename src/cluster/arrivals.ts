@@ -8,6 +8,7 @@ import type { Handle } from "../store/handle.ts";
 import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
 import type { Parcel } from "./parcel.ts";
+import type { Registry } from "./registry.ts";
 import { keyOf } from "./tickets.ts";
 
 /** The database is asked this often even without a nudge, which may have been lost. */
@@ -17,8 +18,12 @@ const CLIENT_WAIT_SECONDS = 8;
 /** How long an invitation lasts after its last repeat. It covers a commit that waits for the database. */
 const INVITATION_SECONDS = 15;
 
+type Listed = Awaited<ReturnType<Registry["readParcels"]>>;
+
 interface Invited {
   readonly invitation: Invitation;
+  /** The same for all of one player's invitations. */
+  readonly player: string;
   untilSeconds: number;
   isRedeemed: boolean;
 }
@@ -40,8 +45,8 @@ export class Arrivals {
     this.context = context;
     this.onArrived = onArrived;
     notes.on("nudge", () => this.read());
-    notes.on("invite", ({ key, invitation }, from) => {
-      this.expect(key, invitation);
+    notes.on("invite", ({ key, invitation, player }, from) => {
+      this.expect(key, invitation, player);
       notes.send(from, "answer", { key, state: crossings.stateOf(key) });
     });
   }
@@ -64,7 +69,9 @@ export class Arrivals {
     const invited = this.invited.get(key);
     if (invited === undefined || invited.isRedeemed)
       throw new CloseReason("unauthorised", "The ticket has been used or withdrawn");
-    const { invitation } = invited;
+    const { invitation, player } = invited;
+    // A client that keeps its withdrawn tickets must not get a place for each.
+    for (const [otherKey, other] of this.invited) if (other.player === player) crossings.dismiss(otherKey);
     invited.isRedeemed = true;
     return { identity: invitation.identity, onAdmitted: (connection) => crossings.expect(key, invitation, connection) };
   }
@@ -78,8 +85,17 @@ export class Arrivals {
     return ids.every((id) => this.opened.has(id));
   }
 
-  /** Takes in what the database has for the zone. */
-  take(listed: readonly { id: string; data: string | null }[]): void {
+  /**
+   * Takes the parcels that were waiting when the zone was loaded. Throws if their records cannot be mapped. One may be why
+   * the last process failed, so only those whose clients come are unpacked.
+   */
+  start(listed: Listed): void {
+    this.hold(listed);
+    for (const { parcel } of this.held.values()) this.context.save.world.check(parcel.rows);
+    this.openHeld(false);
+  }
+
+  private hold(listed: Listed): void {
     const { server } = this.context;
     const ids = new Set(listed.map(({ id }) => id));
     for (const id of this.opened) if (!ids.has(id)) this.opened.delete(id);
@@ -87,13 +103,12 @@ export class Arrivals {
       if (data === null) continue;
       const parcel: Parcel = JSON.parse(data);
       this.held.set(id, { parcel, untilSeconds: server.time + CLIENT_WAIT_SECONDS });
-      for (const peer of parcel.peers) this.expect(peer.key, peer);
+      for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
     }
-    this.openHeld();
   }
 
-  private expect(key: string, invitation: Invitation): void {
-    const invited = this.invited.get(key) ?? { invitation, untilSeconds: 0, isRedeemed: false };
+  private expect(key: string, invitation: Invitation, player: string): void {
+    const invited = this.invited.get(key) ?? { invitation, player, untilSeconds: 0, isRedeemed: false };
     this.invited.set(key, Object.assign(invited, { untilSeconds: this.context.server.time + INVITATION_SECONDS }));
   }
 
@@ -111,15 +126,16 @@ export class Arrivals {
       this.reading = "no";
       if (isWantedAgain) this.read();
     };
-    const succeed = (listed: Parameters<Arrivals["take"]>[0]): void => {
-      this.take(listed);
+    const succeed = (listed: Listed): void => {
+      this.hold(listed);
+      this.openHeld();
       finish();
     };
     // The lease reports a database that is away.
     whenDone(() => registry.readParcels([...this.held.keys(), ...this.opened]), succeed, finish);
   }
 
-  private openHeld(): void {
+  private openHeld(mayUnpack = true): void {
     const { server, crossings, post, definitions } = this.context;
     if (server.closed || post.isLeaving || this.held.size === 0) return;
     const before = this.opened.size;
@@ -128,7 +144,7 @@ export class Arrivals {
       const isComplete = parcel.peers.every(({ key }) => crossings.stateOf(key) === "ready");
       if (fits && !isComplete && server.time <= untilSeconds) continue;
       try {
-        if (fits && isComplete && this.hasOwnersOf(parcel)) this.unpack(parcel);
+        if (mayUnpack && fits && isComplete && this.hasOwnersOf(parcel)) this.unpack(parcel);
         else this.shelve(parcel);
       } catch (error) {
         // Nothing of a parcel may be lost, so the next process to have the zone tries again.

@@ -56,7 +56,10 @@ export class Departures {
   afterTick(): void {
     const { server, post } = this.context;
     const { backlog } = post;
-    for (const [entity, zone] of this.transfers.loansDue()) this.attempt(this.partyOf(entity), zone);
+    for (const [entity, zone] of this.transfers.loansDue()) {
+      const party = this.partyOf(entity);
+      if (!hasSingleton(party)) this.attempt(party, zone);
+    }
     for (const peer of server.peers) if (peer.connection.standing === "member") this.reviewPeer(peer);
     if (server.tick % REVIEW_TICKS === 0) {
       this.reviewEntities();
@@ -106,11 +109,7 @@ export class Departures {
   /** Returns whether it belongs in another zone, and has yet to go there. */
   private sendHome(party: Party): boolean {
     const zone = this.homeOf(party);
-    if (
-      zone === this.context.registry.zone ||
-      party.entities.some(({ _type }) => _type.definition.kind === "singleton")
-    )
-      return false;
+    if (zone === this.context.registry.zone || hasSingleton(party)) return false;
     return party.entities.some((entity) => this.transfers.isNeeded(entity)) || !this.attempt(party, zone);
   }
 
@@ -127,6 +126,8 @@ export class Departures {
   /** Returns whether it went. */
   private attempt(party: Party, zone: string): boolean {
     const { server, registry, save, post, zone: borders } = this.context;
+    // One that has just been kicked leaves the game here, in the next tick.
+    if (party.peers.some(({ connected }) => !connected)) return false;
     const isHeard = borders.isLinked(zone) || !borders.neighbours.includes(zone);
     const isOpen = registry.isWell && save.error === undefined && registry.urls.has(zone) && isHeard;
     for (const peer of party.peers) {
@@ -164,10 +165,24 @@ export class Departures {
     const placed = cargo.filter((_, i) => changes.level.places.has(entities[i])).map(({ name }) => name);
     const rows = changes.handOver(entities);
     const term = zone.frontage.custody.release(entities, map.indexOf(to));
+    for (const peer of peers) this.forwardGifts(peer, map.indexOf(to));
     const departed = peers.map((peer, i) => ({ ...crossings.depart(peer), key: keys[i] }));
     const parcel: Parcel = { definitions, term, cargo, owners, peers: departed, rows };
     const accounts = peers.flatMap(({ account }) => account ?? []);
     post.send({ id: newKey(), zone: to, accounts, placed, data: JSON.stringify(parcel) });
     this.handoffs.add();
   }
+
+  /** Code that still holds the peer, as after an `await`, may give it something. That is sent after it. */
+  private forwardGifts(peer: Peer, to: number): void {
+    const { server, zone } = this.context;
+    // No zone has this epoch, so the peer is found there by its account.
+    const address = { zone: to, epoch: 0, id: peer.id, name: peer.name, account: peer.account };
+    server.replication.store.ownership.heirs.set(peer, () => zone.frontage.visitors.get(address));
+  }
+}
+
+/** A singleton never leaves its zone, and so neither does what it owns. */
+function hasSingleton({ entities }: Party): boolean {
+  return entities.some(({ _type }) => _type.definition.kind === "singleton");
 }

@@ -56,7 +56,9 @@ export class Invitations {
     offer.wantedAt = server.time;
     if (server.time - offer.askedAt < REPEAT_SECONDS && !(isUrgent && offer.state !== "ready")) return;
     offer.askedAt = server.time;
-    notes.send(zone, "invite", { key: offer.key, invitation: crossings.invitationFor(peer, placeOfPeer(peer)) });
+    const invitation = crossings.invitationFor(peer, placeOfPeer(peer));
+    const player = JSON.stringify(peer.account ?? [registry.zone, registry.epoch, peer.id]);
+    notes.send(zone, "invite", { key: offer.key, invitation, player });
   }
 
   isReady(peer: Peer, zone: string): boolean {

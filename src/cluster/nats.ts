@@ -29,11 +29,14 @@ function optionsOf(given: string | NatsOptions): NatsOptions {
 /** One process's connection to NATS, which comes back by itself. */
 export class Nats {
   private isConnected = true;
+  private hasRefused = false;
   private readonly connection: NatsConnection;
+  private readonly logger: Logger;
 
   constructor(connection: NatsConnection, logger: Logger) {
     this.connection = connection;
-    void this.followStatus(logger);
+    this.logger = logger;
+    void this.followStatus();
   }
 
   /** Each zone of a world has a subject. `world` keeps apart those that share a NATS server. */
@@ -42,7 +45,14 @@ export class Nats {
     return {
       send: (to, bytes) => {
         // The client would keep it until it is back, and then drop it.
-        if (this.isConnected) this.connection.publish(subjectOf(to), bytes);
+        if (!this.isConnected) return;
+        try {
+          this.connection.publish(subjectOf(to), bytes);
+        } catch (err) {
+          // As for a message over the server's max_payload. Any message may be lost, but no tick may be.
+          if (!this.hasRefused) this.logger.error({ err }, "NATS refused something");
+          this.hasRefused = true;
+        }
       },
       listen: (receive) => {
         const subscription = this.connection.subscribe(subjectOf(zone), {
@@ -58,7 +68,8 @@ export class Nats {
     return this.connection.close();
   }
 
-  private async followStatus(logger: Logger): Promise<void> {
+  private async followStatus(): Promise<void> {
+    const { logger } = this;
     for await (const status of this.connection.status()) {
       if (status.type === "disconnect") logger.warn({}, "NATS is away");
       if (status.type === "reconnect") logger.info({}, "NATS is back");

@@ -6,8 +6,8 @@ export type VisitorState = ReturnType<Crossings["stateOf"]>;
 
 /** What zones tell each other about handoffs. Each note is repeated while it matters, so any can be lost. */
 export interface NoteKinds {
-  /** Expect this player's client. */
-  invite: { readonly key: string; readonly invitation: Invitation };
+  /** Expect this player's client. `player` is the same in all of one player's invitations. */
+  invite: { readonly key: string; readonly invitation: Invitation; readonly player: string };
   answer: { readonly key: string; readonly state: VisitorState };
   /** There is a parcel for you in the database. */
   nudge: Record<never, never>;

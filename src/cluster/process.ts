@@ -4,7 +4,7 @@ import { setting } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { isLoopback } from "../node/addresses.ts";
-import type { DrainOptions } from "../node/drain.ts";
+import { type DrainOptions, graceSecondsOf } from "../node/drain.ts";
 import { type Listener, listen } from "../node/listen.ts";
 import { socketUrl } from "../runtime/dial.ts";
 import { listMigrations } from "../saves/migrations.ts";
@@ -77,7 +77,7 @@ export class ClusterProcess<Data = unknown> {
    * it saves and tells clients to come back. Resolves with false if a save failed.
    */
   drain(options: DrainOptions = {}): Promise<boolean> {
-    const waitSeconds = Math.max(SPARE_WAIT_SECONDS, setting("graceSeconds", options.graceSeconds, 0, 0, 86_400));
+    const waitSeconds = Math.max(SPARE_WAIT_SECONDS, graceSecondsOf(options));
     this.stopped ??= this.stop(waitSeconds, options);
     return this.stopped;
   }

@@ -3,6 +3,8 @@ import type { ZoneContext } from "./context.ts";
 
 const TIMEOUT_SECONDS = 5;
 const MOST_WAITING = 4096;
+/** For each of the zone's own entities, so that one player's commands cannot take all the places. */
+const MOST_WAITING_EACH = 64;
 const ASK_EVERY_TICKS = 3;
 /** A request to borrow lapses this long after its last repeat. */
 const LOAN_SECONDS = 0.5;
@@ -25,6 +27,8 @@ interface Loan {
 /** Brings all the entities of an exchange into one zone, so that one save commits every side of it. */
 export class Transfers {
   private readonly waiting = new Set<Waiting>();
+  /** By entity: those of them that need it, oldest first. */
+  private readonly needs = new Map<Handle, Set<Waiting>>();
   private readonly loans = new Map<Handle, Loan>();
   private readonly staysUntil = new WeakMap<Handle, number>();
   private readonly context: ZoneContext;
@@ -50,14 +54,20 @@ export class Transfers {
     const singleton = entities.find(({ isCopy, _type }) => isCopy && _type.definition.kind === "singleton");
     if (singleton)
       throw new TypeError(`transfer: ${singleton._type.name} never leaves its zone; change it with server.errand`);
+    const busy = entities.find((entity) => !entity.isCopy && (this.needs.get(entity)?.size ?? 0) >= MOST_WAITING_EACH);
+    if (busy) throw new RangeError(`transfer: ${MOST_WAITING_EACH} are already waiting with this ${busy._type.name}`);
     const transfer = { entities, run, fail, sinceTick: this.context.server.tick };
     this.waiting.add(transfer);
-    this.ask(transfer);
+    for (const entity of entities) {
+      const others = this.needs.get(entity);
+      this.needs.set(entity, (others ?? new Set<Waiting>()).add(transfer));
+      if (others === undefined) this.ask(entity);
+    }
   }
 
   /** Whether an entity must not go home yet. */
   isNeeded(entity: Handle): boolean {
-    return this.context.server.time < (this.staysUntil.get(entity) ?? 0) || this.oldestNeed(entity) < Infinity;
+    return this.context.server.time < (this.staysUntil.get(entity) ?? 0) || this.needs.has(entity);
   }
 
   /** The entities that other zones want, unless a transfer here has waited longer. That order keeps two from waiting on each other. */
@@ -76,7 +86,7 @@ export class Transfers {
       const { entities } = transfer;
       const gone = entities.find(({ alive }) => !alive);
       if (gone === undefined && entities.some(({ isCopy }) => isCopy)) continue;
-      this.waiting.delete(transfer);
+      this.remove(transfer);
       for (const entity of entities) this.staysUntil.set(entity, server.time + STAY_SECONDS);
       if (gone === undefined) transfer.run();
       else transfer.fail(new Error(`transfer: the ${gone._type.name} has gone`));
@@ -89,8 +99,8 @@ export class Transfers {
     for (const transfer of this.waiting) {
       if (tick - transfer.sinceTick > TIMEOUT_SECONDS * settings.tickRate)
         this.drop(transfer, `another zone did not hand its entity over within ${TIMEOUT_SECONDS} s`);
-      else if ((tick - transfer.sinceTick) % ASK_EVERY_TICKS === 0) this.ask(transfer);
     }
+    if (tick % ASK_EVERY_TICKS === 0) for (const entity of this.needs.keys()) this.ask(entity);
   }
 
   close(): void {
@@ -98,21 +108,28 @@ export class Transfers {
   }
 
   private drop(transfer: Waiting, why: string): void {
-    this.waiting.delete(transfer);
+    this.remove(transfer);
     transfer.fail(new Error(`transfer: ${why}`));
   }
 
-  private ask({ entities, sinceTick }: Waiting): void {
-    const { zone, notes } = this.context;
-    for (const entity of entities) {
-      if (entity.isCopy)
-        notes.send(zone.ownerOf(entity as never), "borrow", { name: zone.nameOf(entity as never), sinceTick });
+  private remove(transfer: Waiting): void {
+    this.waiting.delete(transfer);
+    for (const entity of transfer.entities) {
+      const needs = this.needs.get(entity);
+      if (needs?.delete(transfer) && needs.size === 0) this.needs.delete(entity);
     }
   }
 
+  private ask(entity: Handle): void {
+    const { zone, notes } = this.context;
+    if (!entity.alive || !entity.isCopy) return;
+    const note = { name: zone.nameOf(entity as never), sinceTick: this.oldestNeed(entity) };
+    notes.send(zone.ownerOf(entity as never), "borrow", note);
+  }
+
   private oldestNeed(entity: Handle): number {
-    for (const { entities, sinceTick } of this.waiting) if (entities.includes(entity)) return sinceTick;
-    return Infinity;
+    const [oldest] = this.needs.get(entity) ?? [];
+    return oldest?.sinceTick ?? Infinity;
   }
 }
 

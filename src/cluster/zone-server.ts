@@ -3,7 +3,7 @@ import { setting } from "../core/errors.ts";
 import type { Leftovers } from "../saves/entity-changes.ts";
 import type { EntryData, Row } from "../saves/format.ts";
 import { Planner } from "../saves/planner.ts";
-import { Save } from "../saves/save.ts";
+import { refusal, Save } from "../saves/save.ts";
 import { saveSettings } from "../saves/settings.ts";
 import type { Doorkeeper } from "../server/doorkeeper.ts";
 import type { Keeper } from "../server/keeper.ts";
@@ -101,12 +101,16 @@ export class ZoneServer {
   }
 
   /** Call this once the game is set up, with the parcels that wait for the zone. */
-  start(parcels: Parameters<Arrivals["take"]>[0]): void {
+  start(parcels: Parameters<Arrivals["start"]>[0]): void {
     const { server, registry, save } = this.context;
     const sets = new Map([...server.streams.sets.values()].map((contents) => [contents.type.name, contents]));
     const isOwn = ({ type, data }: Row): boolean => !sets.get(type)?.isCopy?.((JSON.parse(data) as EntryData).section);
     save.world.keep(registry.unassigned.filter((row) => sets.has(row.type) && isOwn(row)));
-    this.arrivals.take(parcels);
+    try {
+      this.arrivals.start(parcels);
+    } catch (error) {
+      throw refusal(registry.label, error);
+    }
   }
 
   /** Closes the server without saving. */

@@ -116,7 +116,9 @@ export class EntityChanges implements WriteReader {
 
   /** The rows of entities that are going to another zone. The next save deletes their records. */
   handOver(entities: readonly Handle[]): Row[] {
-    return this.rowsOf(entities, (entity) => this.pending.set(this.identities.nameAt(entity._slot), undefined));
+    const rows = this.rowsOf(entities, (entity) => this.pending.set(this.identities.nameAt(entity._slot), undefined));
+    // The next zone has the level too, and must know what a player has taken from it.
+    return [...rows, ...entities.filter((entity) => this.gone.has(entity)).map((entity) => this.goneRowOf(entity))];
   }
 
   leftoversOf(entity: Handle): Leftovers | undefined {
@@ -185,13 +187,17 @@ export class EntityChanges implements WriteReader {
 
   /** One that a player has taken is gone from the level too, and has a record like any other entity. */
   private setGone(entity: Handle, isGone: boolean): void {
-    const placed = this.level.places.get(entity);
-    if (placed === undefined || this.gone.has(entity) === isGone) return;
+    if (!this.level.places.has(entity) || this.gone.has(entity) === isGone) return;
     if (isGone) this.gone.add(entity);
     else this.gone.delete(entity);
+    const row = this.goneRowOf(entity);
+    this.pending.set(row.id, isGone ? row : undefined);
+  }
+
+  private goneRowOf(entity: Handle): Row {
+    const placed = this.level.places.get(entity) as string;
     const type = entity._type.name;
-    const id = goneName(type, placed);
     const data = JSON.stringify({ fields: {}, placed, gone: true } satisfies EntityData);
-    this.pending.set(id, isGone ? { id, account: null, type, version: this.version, data } : undefined);
+    return { id: goneName(type, placed), account: null, type, version: this.version, data };
   }
 }

@@ -61,6 +61,11 @@ export class SavedWorld {
     for (const row of rows) if (!this.pending.has(row.id) || row.account !== null) this.pending.set(row.id, row);
   }
 
+  /** Throws if the rows cannot be mapped. */
+  check(rows: readonly Row[]): void {
+    this.planner.plan(rows);
+  }
+
   /** Makes entities of the world from rows that storage does not have. */
   load(rows: readonly Row[]): void {
     this.bringBack(undefined, this.planner.plan(rows), (error) => this.server.errors.report(error, "loading"));

@@ -42,7 +42,8 @@ export class EntityLuggage {
     for (const [key, carried] of this.carried) {
       guarded(this.report, `carry(${key})`, () => {
         const packed = carried.pack(entity as never);
-        if (packed !== undefined) luggage[key] = packed;
+        // What JSON cannot hold must fail here, while the entity is still this zone's.
+        if (packed !== undefined) luggage[key] = JSON.parse(JSON.stringify(packed));
       });
     }
     return luggage;

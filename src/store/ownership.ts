@@ -9,6 +9,8 @@ export class Ownership {
   readonly peers = new Set<object>();
   /** Entities whose chain of owners may now end in a different peer, each with the one it ended in before. */
   readonly transferred = new Map<Handle, object | undefined>();
+  /** For a peer that has gone to another zone: what gets anything that is still given to it. */
+  readonly heirs = new WeakMap<object, () => object>();
   private readonly owners = new Map<Handle, object>();
   private readonly owned = new Map<object, Set<Handle>>();
   private readonly store: Store;
@@ -41,12 +43,13 @@ export class Ownership {
 
   /** Throws unless `owner` can own an entity. */
   check(owner: unknown, path: string): void {
-    if (owner === undefined || this.peers.has(owner as object)) return;
+    if (owner === undefined || this.peers.has(owner as object) || this.heirs.has(owner as object)) return;
     if (owner instanceof Handle && owner.alive && owner._page.store === this.store) return;
     throw new TypeError(`${path}: ${show(owner)} is not a connected peer or a living entity of this server`);
   }
 
-  assign(entity: Handle, owner: object | undefined): void {
+  assign(entity: Handle, given: object | undefined): void {
+    const owner = given && (this.heirs.get(given)?.() ?? given);
     const path = `${entity._type.name}.owner`;
     if (entity._type.definition.kind === "singleton") throw new TypeError(`${path}: a singleton has no owner`);
     this.check(owner, path);

@@ -7,8 +7,9 @@ import type { Peer } from "../../server/peer.ts";
 import type { EntityNames } from "../../server/peers.ts";
 import type { Server } from "../../server/server.ts";
 import { Arrived, Departed, Invited, Withdrawn } from "./messages.ts";
+import { plainData } from "./plain-data.ts";
 
-/** What the next server needs to let a client in ahead of time. Like a `PeerParcel`, it is plain data but for `identity.data`. */
+/** What the next server needs to let a client in ahead of time. Like a `PeerParcel`, it is plain data. */
 export interface Invitation {
   readonly identity: Identity;
   readonly viewTarget: unknown;
@@ -45,6 +46,7 @@ export class Crossings {
   private readonly expected = new Map<string, Visitor>();
   private readonly arriving = new Set<Visitor>();
   private readonly departing = new Set<Peer>();
+  private readonly reportedPaths = new Set<string>();
   private readonly server: Server;
   private readonly names: EntityNames;
 
@@ -58,7 +60,8 @@ export class Crossings {
 
   /** `point` is where the peer is heading, if that is not where it looks from now. */
   invitationFor(peer: Peer, point = peer.viewPoint): Invitation {
-    const { name, account, data, viewTarget } = peer;
+    const { name, account, viewTarget } = peer;
+    const data = plainData(peer.data, (path, why) => this.reportOnce(path, why));
     return { identity: { name, account, data }, viewTarget: viewTarget && this.names.nameOf(viewTarget), point };
   }
 
@@ -140,6 +143,12 @@ export class Crossings {
       this.look(peer, parcel);
       for (const [name, luggage] of clients.luggage) luggage.unpack(peer, parcel.luggage[name], this.names);
     });
+  }
+
+  private reportOnce(path: string, why: string): void {
+    if (this.reportedPaths.has(path)) return;
+    this.reportedPaths.add(path);
+    this.server.errors.report(new TypeError(`${path} is not JSON, so it does not cross: ${why}`), "crossing a border");
   }
 
   private tick(): void {
