@@ -112,6 +112,16 @@ test("a mistake in starting is named, and leaves the zone free", async () => {
   await expect(start({ ...options, map: splitWorld(grid, 2, 1) })).rejects.toThrow("running with another map");
 });
 
+test("a process that starts waits for another that is slow to claim, as when it divides a large world", async () => {
+  const url = await postgres.newDatabase();
+  await (await start({ postgres: url })).close();
+  const slow = queryPostgres(url, "LOCK wildwire_leases; SELECT pg_sleep(4)");
+  const sleepers = "SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+  await expect.poll(() => queryPostgres(url, sleepers), { timeout: 3000 }).toHaveLength(1);
+  expect((await start({ postgres: url })).zone).toBe("zone-0-0");
+  await slow;
+});
+
 test("a forged ticket is refused", async () => {
   const { url } = await start({});
   const reason = await new Promise((resolve) =>

@@ -46,6 +46,8 @@ export class Postgres implements Database {
   /** Until the transaction ends, keeps out other zones that ask the same. Throws if a single server has the save. */
   async lockForTransaction(save: string): Promise<void> {
     const { schema } = await this.ready();
+    // Another may be dividing a large world, or be paused until its transaction is ended for it.
+    await this.query(`SET LOCAL lock_timeout = ${QUERY_MS}`);
     const [{ isFree }] = await this.query<{ isFree: boolean }>(
       'SELECT pg_advisory_xact_lock($1), pg_try_advisory_xact_lock_shared($2) AS "isFree"',
       lockKey(),
