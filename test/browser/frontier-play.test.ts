@@ -231,6 +231,10 @@ test("a player buys the wiring tool, which shows the wires and connects a pole",
   await press(ada, "2");
   await eventually(() => wiresOn(ada)).toBe(0);
   await screenshot(ada, "frontier-no-wires");
+  await press(ada, "e");
+  await eventually(() => ada.textContent("#menu")).not.toBe("");
+  await put(ada, "Ada", 44, 45);
+  await eventually(() => ada.textContent("#menu")).toBe("");
   expect(browser.errors).toEqual([]);
 });
 

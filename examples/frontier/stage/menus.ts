@@ -8,6 +8,8 @@ import type { Menu, Row } from "./menu.ts";
 import "./menus.css";
 
 const OFFER_METRES = 20;
+/** Just beyond where the last of them, a shop, stops being sent. */
+const CLOSE_METRES = 55;
 
 /** What E would do now. */
 export interface Focus {
@@ -75,7 +77,8 @@ export class Menus {
   }
 
   private draw(): void {
-    if (this.menu?.place.alive === false) this.menu = undefined;
+    const [player, place] = [ownPlayer(this.client), this.menu?.place];
+    if (place && (!place.alive || (player && metresBetween(player, place) > CLOSE_METRES))) this.menu = undefined;
     // The list may have shrunk.
     this.moveCursor(0);
     const offered = this.menu === undefined ? this.focus() : undefined;
