@@ -51,9 +51,8 @@ test("a tile's checksum, which saves hold, is this very number in any release", 
   const server = createServer(game);
   const forest = createFoliageServer(server, Forest);
   forest.hit(forest.instance(0), Infinity);
-  expect(server.mirroredSet(Forest.definitions.mirroredSets.FoliageChecksums).get(0)).toMatchInlineSnapshot(
-    `2727228227`,
-  );
+  const checksums = server.mirroredSet(Forest.definitions.mirroredSets.FoliageChecksums, 0);
+  expect([...checksums].map(([, checksum]) => checksum)).toEqual([2727228227]);
 });
 
 test("a scatter gives each kind its share, on the ground, and keeps neighbours apart", () => {
