@@ -235,6 +235,35 @@ describe("effects", () => {
     net.run(7);
     expect([loaded.attribute("health"), loaded.attribute("luck"), loaded.has("Effect")]).toEqual([90, 27, false]);
   });
+
+  test.each([
+    [undefined, "serverOnly"],
+    ["serverOnly", undefined],
+  ])("and bases load whole when an attribute's condition goes from %s to %s", (before, after) => {
+    const disk = memorySave();
+    const start = (condition) => {
+      const combat = abilitySystem({ attributes: { luck: { initial: 1, condition } } });
+      const Hero = entity({ position: t.position(), ...combat.fields() }, { persistent: true });
+      const Gift = combat.effect({ add: { luck: 6 } });
+      const Charm = combat.effect({ seconds: 60, add: { luck: 10 } });
+      const server = createServer(defineGame(combat.define({ Hero, Gift, Charm })));
+      disk.open(server);
+      return { server, Hero, Gift, Charm, world: serveAbilities(server, combat) };
+    };
+    const first = start(before);
+    const hero = first.world.of(first.server.spawn(first.Hero));
+    hero.apply(first.Gift);
+    hero.apply(first.Charm);
+    first.server.step();
+    first.server.close();
+
+    const { server, world, Hero } = start(after);
+    server.step();
+    const [saved] = server.query(Hero);
+    expect([world.of(saved).base("luck"), world.of(saved).attribute("luck")]).toEqual([7, 17]);
+    const forOwner = [saved.abilityBases.luck, saved.abilityEffects.all[0].amounts[0]];
+    expect(forOwner).toEqual(after === undefined ? [7, 10] : [undefined, 0]);
+  });
 });
 
 describe("cues", () => {

@@ -1,15 +1,16 @@
 // An actor's fields. Times in them are seconds of `server.time`, so a save can be loaded at another tick rate.
 // A collection is absent until it is first needed, which keeps an actor that nothing has happened to small.
 //
-//   abilityBases, …Tags, …Levels,   the owner   all that is durable, and all that the owner predicts from
+//   abilityBases, …Tags, …Levels,   the owner   all that the owner predicts from, without the values that it may not know
 //   …Cooldowns, …Effects
 //   abilityAck                      the owner   how far the server has got. It shares their condition, so it arrives with them
-//   abilitySecrets                  nobody      the bases and amounts of attributes that the owner may not know
+//   abilityValues                   nobody      every base and amount, so that a save does not depend on who may know them
 //   abilityShown                    everyone    tag counts, effects with a lasting cue, and the timeline
 //   …Attribute                      by choice   one attribute's current value
 
 import { struct, t } from "../index.ts";
 import { Ability } from "./ability.ts";
+import type { Arena } from "./arena.ts";
 import { type Attribute, checkedAmount } from "./attributes.ts";
 import { MOST_MODIFIERS, MOST_STACKS } from "./effect.ts";
 import type { Vocabulary } from "./names.ts";
@@ -70,7 +71,7 @@ export interface ActorEntity {
   abilityLevels: { readonly all: ByName | undefined };
   abilityCooldowns: { readonly all: ByName | undefined };
   abilityEffects: { readonly all: readonly StoredEffect[] | undefined };
-  abilitySecrets?: { readonly bases: Sections["bases"]; readonly amounts: readonly (readonly number[])[] | undefined };
+  abilityValues: { readonly bases: Sections["bases"]; readonly amounts: readonly (readonly number[])[] | undefined };
   abilityAck: Ack | undefined;
   abilityShown: Shown;
 }
@@ -80,7 +81,6 @@ export function actorFields({ attributes, tags, catalogue }: AbilitySystem, defa
   const initialOf = ({ name, initial }: Attribute): number =>
     checkedAmount(name, defaults.attributes?.[name] ?? initial);
   const all = [...attributes.values()];
-  const secret = all.filter(({ isSecret }) => isSecret);
   const bases = (some: Attribute[]): OpaqueField =>
     struct(Object.fromEntries(some.map((each) => [each.name, t.float64().default(initialOf(each))])));
   const tagCounts = t.optional(t.map(t.enum([...tags]), t.int({ min: 1 }), { maxLength: tags.size }));
@@ -108,15 +108,17 @@ export function actorFields({ attributes, tags, catalogue }: AbilitySystem, defa
       return t.optional(struct({ name: catalogue.nameField, start: t.float64() }));
     },
   });
-  const secrets = struct({ bases: bases(secret), amounts: t.optional(t.list(amounts, { maxLength: MOST_EFFECTS })) });
+  const values = struct({ bases: bases(all), amounts: t.optional(t.list(amounts, { maxLength: MOST_EFFECTS })) });
   return {
-    abilityBases: bases(all.filter(({ isSecret }) => !isSecret)).ownerOnly(),
+    abilityBases: bases(all.filter(({ isSecret }) => !isSecret))
+      .ownerOnly()
+      .transient(),
     abilityTags: tagCounts.default(defaults.tags?.map((tag) => [tag, 1])).ownerOnly(),
     abilityLevels: byAbility.ownerOnly(),
     abilityCooldowns: byAbility.ownerOnly(),
     abilityEffects: effects.ownerOnly(),
     abilityAck: struct({ peer: t.int(), order: t.int(), tick: t.float64() }).ownerOnly().transient(),
-    ...(secret.length > 0 && { abilitySecrets: secrets.serverOnly() }),
+    abilityValues: values.serverOnly(),
     abilityShown: shown.transient(),
     ...Object.fromEntries(all.map((attribute) => [attribute.field, currentField(attribute, initialOf(attribute))])),
   };
@@ -129,17 +131,17 @@ function currentField({ condition, within }: Attribute, initial: number): object
 }
 
 /** @internal Throws for a name that the system does not have, or an effect that has changed its shape, as after a load. */
-export function readSheet({ attributes, catalogue }: AbilitySystem, entity: ActorEntity, tickRate: number): Sheet {
-  const { abilityBases, abilitySecrets: secrets } = entity;
+export function readSheet({ system, tickRate, isServer }: Arena, entity: ActorEntity): Sheet {
+  const { attributes, catalogue } = system;
+  const values = isServer ? entity.abilityValues : { bases: entity.abilityBases, amounts: undefined };
   const tickOf = (seconds: number): number => Math.round(seconds * tickRate);
   const abilityOf = (name: string): Ability => known(catalogue.find(name, Ability), name, "an ability");
   const bases: Record<string, number> = {};
-  for (const { name, initial, isSecret } of attributes.values())
-    bases[name] = isSecret ? (secrets?.bases[name] ?? initial) : abilityBases[name];
+  for (const { name, initial } of attributes.values()) bases[name] = values.bases[name] ?? initial;
   const applied = (entity.abilityEffects.all ?? []).map((stored, i): Applied => {
     const { name, stacks, holder, instigator } = stored;
     const effect = known(catalogue.effect(name), name, "an effect");
-    const amounts = [...(secrets?.amounts?.[i] ?? stored.amounts)];
+    const amounts = [...(values.amounts?.[i] ?? stored.amounts)];
     known(amounts.length === effect.modifiers.length || undefined, name, `an effect with ${amounts.length} modifiers`);
     const [startTick, endTick, firstTick] = [stored.start, stored.end ?? Infinity, stored.first].map(tickOf);
     return { effect, startTick, endTick, firstTick, paidTick: startTick, stacks, amounts, holder, instigator };
@@ -153,19 +155,23 @@ export function readSheet({ attributes, catalogue }: AbilitySystem, entity: Acto
   });
 }
 
+/** @internal Tells the owner the bases that it may know. */
+export function showBases({ attributes }: AbilitySystem, entity: ActorEntity, bases: Sections["bases"]): void {
+  const shown: Record<string, number> = {};
+  for (const { name, isSecret } of attributes.values()) if (!isSecret) shown[name] = bases[name];
+  entity.abilityBases = shown;
+}
+
 /** @internal Writes the sections of `sheet` that are not the ones that were last `written`. */
 export function writeSheet(
-  { attributes }: AbilitySystem,
+  system: AbilitySystem,
   entity: ActorEntity,
   sheet: Sections,
   written: Sections,
   tickRate: number,
 ): void {
   const { bases, tags, levels, readyTicks, applied } = sheet;
-  const hasSecrets = entity.abilitySecrets !== undefined;
-  const isSecret = (name: string): boolean => attributes.get(name)?.isSecret === true;
-  const basesOf = (secret: boolean): Sections["bases"] =>
-    Object.fromEntries(Object.entries(bases).filter(([name]) => isSecret(name) === secret));
+  const isSecret = (name: string): boolean => system.attributes.get(name)?.isSecret === true;
   const stored = ({
     effect,
     startTick,
@@ -185,15 +191,15 @@ export function writeSheet(
     holder,
     instigator,
   });
-  if (bases !== written.bases) entity.abilityBases = hasSecrets ? basesOf(false) : bases;
+  if (bases !== written.bases) showBases(system, entity, bases);
   if (tags !== written.tags) entity.abilityTags = tags;
   if (levels !== written.levels) entity.abilityLevels = { all: mapped(levels, ({ name }, level) => [name, level]) };
   if (readyTicks !== written.readyTicks)
     entity.abilityCooldowns = { all: mapped(readyTicks, ({ name }, tick) => [name, tick / tickRate]) };
   if (applied !== written.applied)
     entity.abilityEffects = { all: applied.length > 0 ? applied.map(stored) : undefined };
-  if (hasSecrets && (bases !== written.bases || applied !== written.applied))
-    entity.abilitySecrets = { bases: basesOf(true), amounts: applied.map(({ amounts }) => amounts) };
+  if (bases !== written.bases || applied !== written.applied)
+    entity.abilityValues = { bases, amounts: applied.length > 0 ? applied.map(({ amounts }) => amounts) : undefined };
 }
 
 function mapped<From, To>(

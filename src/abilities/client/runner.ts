@@ -47,7 +47,7 @@ export class ClientRunner extends Runner {
 
   constructor(arena: ClientArena, presence: Presence) {
     const entity = presence.actor.entity as unknown as ActorEntity;
-    super(arena, presence.actor, readSheet(arena.system, entity, arena.tickRate));
+    super(arena, presence.actor, readSheet(arena, entity));
     this.entity = entity;
     this.presence = presence;
   }
@@ -65,7 +65,7 @@ export class ClientRunner extends Runner {
     const isOpen = (each: Predicted): boolean =>
       each.localRun ? this.stillMatters(each.localRun) : each.order > acked || each.tick > tick;
     this.predicted = this.predicted.filter(isOpen);
-    this.sheet = readSheet(arena.system, entity, arena.tickRate);
+    this.sheet = readSheet(arena, entity);
     for (const { change, tick: at } of this.predicted) change(this.sheet, at);
     arena.unsettle(this);
   }

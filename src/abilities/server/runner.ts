@@ -4,7 +4,7 @@ import type { Actor, Aim } from "../actor.ts";
 import { announce, sizeOf } from "../applying.ts";
 import { type Arena, sent } from "../arena.ts";
 import { DEFAULT_CHECKS } from "../checks.ts";
-import { type Ack, type ActorEntity, readSheet, writeSheet } from "../fields.ts";
+import { type Ack, type ActorEntity, readSheet, showBases, writeSheet } from "../fields.ts";
 import type { Notice } from "../messages.ts";
 import type { Occasion } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
@@ -57,9 +57,10 @@ export class ServerRunner extends Runner {
 
   constructor(arena: ServerArena, actor: Actor, bookmark: Bookmark | undefined) {
     const entity = actor.entity as Entity & ActorEntity;
-    super(arena, actor, readSheet(arena.system, entity, arena.tickRate));
+    super(arena, actor, readSheet(arena, entity));
     this.entity = entity;
     this.written = this.sheet.sections;
+    showBases(arena.system, entity, this.sheet.bases);
     // What an activation held ended with its process. Periods that passed while the actor was away are not made up, unless
     // it was only between two zones.
     const paidTick = Math.max(bookmark?.tick ?? this.clock, this.clock - arena.ticksOf(LONGEST_JOURNEY_SECONDS));
