@@ -10,8 +10,10 @@ const SPRINT_METRES_PER_SECOND = 9;
 async function watchClient() {
   const { Client } = window;
   const { frame } = Client.prototype;
+  let began = 0;
   const client = await new Promise((resolve) => {
     Client.prototype.frame = function () {
+      began = performance.now();
       frame.call(this);
       resolve(this);
     };
@@ -28,8 +30,17 @@ async function watchClient() {
   }
   client.onAway(({ message }) => seen.absences.push(message));
   client.onCross(() => seen.crossings.push({ x: own.position.x, entities: client.count() }));
-  client.onFrame(() => seen.frames.push({ ...client.interpolate(own, "position"), seconds: performance.now() / 1000 }));
+  client.onFrame(() => seen.frames.push({ ...client.interpolate(own, "position"), began, ended: performance.now() }));
   window.seen = seen;
+}
+
+/** Runs in the page. A frame in software can outlast the server's wait for input, which is corrected anywhere. */
+function skipDrawing() {
+  const gl = WebGL2RenderingContext.prototype;
+  const names = ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced"];
+  const calls = Object.fromEntries(names.map((name) => [name, gl[name]]));
+  for (const name of names) gl[name] = () => {};
+  window.drawAgain = () => Object.assign(gl, calls);
 }
 
 /** Runs in the page: sprints east, and sidesteps what is in the way, until it has crossed and is well beyond. */
@@ -53,8 +64,9 @@ test("a player of Frontier on four zones runs over a border with no jump, and no
   await page.waitForSelector("#hotbar li");
   const source = JSON.stringify(`/@fs${join(import.meta.dirname, "../../src/client/client.ts")}`);
   await page.evaluate(`import(${source}).then(({ Client }) => { window.Client = Client; })`);
+  await page.evaluate(skipDrawing);
   await page.evaluate(watchClient);
-  await eventually(() => page.evaluate(() => window.seen.frames.length)).toBeGreaterThan(10);
+  await eventually(() => page.evaluate(() => window.seen.frames.length)).toBeGreaterThan(100);
   await page.evaluate(runEast);
 
   const { frames, nearLeaves, absences, crossings, isSame } = await page.evaluate(() => {
@@ -66,12 +78,13 @@ test("a player of Frontier on four zones runs over a border with no jump, and no
   expect(crossings.at(-1).entities).toBeGreaterThan(30);
   const steps = frames
     .slice(1)
-    .map(({ x, seconds }, i) => ({ x, metres: x - frames[i].x, seconds: seconds - frames[i].seconds }));
+    .map(({ x, ended }, i) => ({ x, metres: x - frames[i].x, seconds: (ended - frames[i].began) / 1000 }));
   const nearBorder = steps.filter(({ x }) => x > -10);
-  expect(nearBorder.length).toBeGreaterThan(5);
+  expect(nearBorder.length).toBeGreaterThan(20);
   // The client may run a tenth fast, and draws up to a tick ahead.
   const isJump = ({ metres, seconds }) => metres < -0.1 || metres > SPRINT_METRES_PER_SECOND * (1.1 * seconds + 1 / 30);
   expect(nearBorder.filter(isJump)).toEqual([]);
+  await page.evaluate(() => void window.drawAgain());
   await screenshot(page, "frontier-border");
   expect(browser.errors).toEqual([]);
 });
