@@ -65,11 +65,15 @@ test("playing alone runs the world and its bots in the page, with no connection"
 });
 
 test("one tab walks and talks, and the other sees it move smoothly and reads it as text", async () => {
-  const { browser, join } = await host({ creatureCount: 5000 });
+  const { server, browser, join, playerNamed } = await host({ creatureCount: 5000 });
   const ada = await join("Ada");
   const bo = await join("<b>Bo</b>");
   await eventually(() => trailOf(bo, "Ada")).not.toEqual([]);
   const start = await placeOf(bo, "Ada");
+  // The slope pushes a walker aside, and by more on a slow machine, where the key is held for longer.
+  const path = [];
+  const stopFollowing = server.onTick(() => path.push({ ...playerNamed("Ada").position }));
+  const isOnPath = ({ x, z }) => path.some((at) => Math.abs(at.z - z) < 0.5 && Math.abs(at.x - x) < 0.05);
 
   await ada.keyboard.down("w");
   await eventually(async () => (await trailOf(bo, "Ada")).filter(isInBetween).length).toBeGreaterThan(3);
@@ -77,7 +81,8 @@ test("one tab walks and talks, and the other sees it move smoothly and reads it 
   await ada.keyboard.up("w");
   await comesToRest("Ada", ada, bo);
   const trail = await trailOf(bo, "Ada");
-  expect(trail.filter(({ x, z }) => Math.abs(x - start.x) > 0.1 || z > start.z + 0.001)).toEqual([]);
+  stopFollowing();
+  expect(trail.filter((at) => !isOnPath(at) || at.z > start.z + 0.001)).toEqual([]);
 
   await eventually(() => textsOf(ada, "#chat li")).toContain("<b>Bo</b> arrived");
   await eventually(() => bo.textContent("#ping")).toMatch(/^\d+ ms$/);
