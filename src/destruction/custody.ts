@@ -35,6 +35,10 @@ export class Custody {
     this.host = host;
     subscriptions.push(
       this.carryCells(),
+      server.onPersistence((entity) => {
+        const structure = host.structures.get(entity);
+        if (structure !== undefined && !structure.isCopy) host.saved.followPersistence(structure);
+      }),
       server.onLeave((peer) => {
         this.isLeaverSaved = server.isSaved(peer);
       }),

@@ -91,6 +91,18 @@ export class SavedDamages {
     }
   }
 
+  /** For an entity that has opted in or out of saving. */
+  followPersistence(structure: Saved): void {
+    const { entity, grid, cells } = structure;
+    if (entity.persistent) {
+      const damage = Cut.between(grid, cells);
+      if (damage.count > 0) this.write(structure, damage);
+    } else {
+      this.erase(structure);
+      entity.damageKey = 0;
+    }
+  }
+
   erase({ entity }: Saved): void {
     if (this.keysInUse.delete(entity.damageKey)) this.server.mirroredSet(SavedDamage, entity.damageKey).clear();
   }

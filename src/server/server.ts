@@ -82,6 +82,7 @@ export class Server<Data = unknown> {
   readonly monitor: Monitor = new Monitor(this.errors.report);
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
   private readonly viewMoveHooks = new Hooks<[Peer, Vec3]>("onViewMove", this.errors.report);
+  private readonly persistenceHooks = new Hooks<[Handle]>("onPersistence", this.errors.report);
   private readonly closing = new Closing(this.errors.report);
   private readonly store: Store;
   private readonly singletons = new Map<EntityType, Handle>();
@@ -111,6 +112,7 @@ export class Server<Data = unknown> {
     this.errors.logger = this.logger;
     this.currentTick = startTick;
     this.store = new Store(game, startTick, (entity) => new Net(entity));
+    this.store.onPersistence = (entity) => this.persistenceHooks.call(entity);
     this.replication = new Replication(game, this.store, this.settings, this.errors.report);
     this.past = new Past(this.replication);
     this.changeCallbacks = new ChangeCallbacks(this.store, this.errors.report);
@@ -545,6 +547,11 @@ export class Server<Data = unknown> {
     options: CopyOptions = {},
   ): Unsubscribe {
     return this.changeCallbacks.onElements(this.game.typeOf(definition).column(field), handlers as never, options);
+  }
+
+  /** Runs at once when an entity's `persistent` changes, for whatever is saved beside the entity. */
+  onPersistence(handler: (entity: Entity) => unknown): Unsubscribe {
+    return this.persistenceHooks.add(handler as never);
   }
 
   /** Runs every tick, after commands and timers. It is given the tick's length in seconds, which never varies. */

@@ -49,6 +49,7 @@ export class Handle extends EntityObject {
     if (type.saved === undefined) throw new TypeError(`${path}: define its type with { persistent: true }`);
     page.store.beginEdit(this, "persistent");
     page.unsaved ^= 1 << row;
+    page.store.onPersistence?.(this);
   }
 
   get net(): object {

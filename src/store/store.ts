@@ -54,6 +54,7 @@ export class Store implements LiveScope {
   /** By part. */
   readonly histories: readonly History[];
   readonly readers: WriteReader[] = [];
+  onPersistence: ((entity: Handle) => void) | undefined = undefined;
   /** Told of each despawned entity once all that goes with it has gone, so it may spawn and despawn. */
   afterDespawn: ((entity: Handle, reason: DespawnReason) => void) | undefined = undefined;
   /** Entities for which something has changed in this tick about who gets them, and about when. */

@@ -77,6 +77,22 @@ test("nothing is kept of an entity that is restored, despawned or not persistent
   expect(server.sectionsOf(SavedDamage)).toEqual([]);
 });
 
+test("damage goes into the save when its entity opts in, and out of it when it opts out", async () => {
+  const disk = memorySave();
+  const first = await open(disk);
+  const [kept, dropped] = [false, true].map((persistent) => first.server.spawn(Keep, {}, { persistent }));
+  first.destruction.damage(ball(1, at(0, 3, 1)));
+  first.run(0.1);
+  kept.persistent = true;
+  dropped.persistent = false;
+  const cells = first.destruction.cellsOf(kept);
+  first.server.close();
+
+  const { server, destruction } = await open(disk);
+  expect(server.query(Keep).map((keep) => sameCells(destruction.cellsOf(keep), cells))).toEqual([true]);
+  expect(server.sectionsOf(destructibles({ Keep }).mirroredSets.SavedDamage)).toHaveLength(1);
+});
+
 test("a player's own destructible leaves with them, and is back with its holes", async () => {
   const disk = memorySave();
   const { server, destruction, join, run } = await open(disk);
