@@ -16,7 +16,7 @@ destruction.damage({ sphere: { radius: 0.6 }, position: { x: 0, y: 1.5, z: 0 } }
 const client = await connectLocal(server);
 const model = new Mesh(new BoxGeometry(4, 3, 0.4).translate(0, 1.5, 0));
 const walls = mirrorDestructible(createDestruction(client, { Wall }), Wall, new Scene(), model);
-const meets = (x) => walls.raycast(new Raycaster(new Vector3(x, 1.5, 5), new Vector3(0, 0, -1)));
+const meets = (x: number) => walls.raycast(new Raycaster(new Vector3(x, 1.5, 5), new Vector3(0, 0, -1)));
 setInterval(() => {
   client.frame();
   if (meets(1) && !meets(0)) document.title = `${grid.count} cells, and a hole`;
