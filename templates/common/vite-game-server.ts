@@ -11,7 +11,7 @@ export function gameServer(): Plugin {
 
   return {
     name: "game-server",
-    async configureServer({ httpServer, environments, config: { logger } }) {
+    async configureServer({ httpServer, middlewares, environments, config: { logger } }) {
       if (!httpServer) return;
       const runner = createServerModuleRunner(environments.ssr, {
         hmr: false,
@@ -36,6 +36,8 @@ export function gameServer(): Plugin {
         return lastRestart;
       };
       httpServer.once("listening", restart);
+      // A page that loaded before the game's server was up would find nothing to connect to.
+      middlewares.use((_request, _response, next) => void lastRestart.then(() => next()));
       httpServer.once("close", () => lastRestart.then(stop).finally(() => runner.close()));
     },
     // Vite reloads the page only after this, so that it finds the new server.
