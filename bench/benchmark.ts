@@ -12,6 +12,7 @@ export interface Flags {
   readonly handoffs?: number;
   readonly kills?: number;
   readonly mixed?: boolean;
+  readonly only?: string;
 }
 
 /** One figure, with what it is held against. A figure without a target is reported for context. */
@@ -35,7 +36,14 @@ export function rounded(value: number): number {
 }
 
 /** Runs one of a program's workloads in a process of its own, and returns the JSON that it prints. */
-export function runProgram<Result>(program: URL, workload: string, flags: Flags): Result {
-  const args = [...process.execArgv, "--expose-gc", fileURLToPath(program), workload, JSON.stringify(flags)];
+export function runProgram<Result>(program: URL, workload: string, flags: Flags, nodeFlags: string[] = []): Result {
+  const args = [
+    ...process.execArgv,
+    ...nodeFlags,
+    "--expose-gc",
+    fileURLToPath(program),
+    workload,
+    JSON.stringify(flags),
+  ];
   return JSON.parse(execFileSync(process.execPath, args, { timeout: 120_000 }).toString());
 }

@@ -11,6 +11,7 @@ import { movement } from "./movement/index.ts";
 import { recording } from "./recording.ts";
 import { replication } from "./replication/index.ts";
 import { saves } from "./saves/index.ts";
+import { scaling } from "./scaling/index.ts";
 import { sockets } from "./sockets/index.ts";
 import { streams } from "./streams.ts";
 import { wire } from "./wire.ts";
@@ -30,6 +31,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   saves,
   inspector,
   cluster,
+  scaling,
 };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {
@@ -75,6 +77,7 @@ cli
   .option("--handoffs <count>", "Players' handoffs in the cluster")
   .option("--kills <count>", "Processes of the cluster that are killed")
   .option("--mixed", "Spawn movers among the idle entities instead of before them")
+  .option("--only <file[:case,…]>", "One file of the scaling cases, or some of its cases")
   .action(runBenchmarks);
 cli.help();
 cli.parse();

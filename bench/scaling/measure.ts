@@ -1,0 +1,54 @@
+import { Random } from "wildwire";
+import { median } from "../benchmark.ts";
+import type { Case, Trial } from "./case.ts";
+
+const WARM_UP_US = 80_000;
+const SLICE_US = 15_000;
+export const SCALE = 10;
+
+/** Microseconds of CPU for each unit of work. */
+export interface Costs {
+  readonly usualUs: number;
+  readonly largeUs: number;
+}
+
+export interface Measurement extends Pick<Case, "unit" | "size"> {
+  readonly wildwire: Costs;
+  readonly colyseus?: Costs;
+}
+
+function cpuUs(): number {
+  const { user, system } = process.cpuUsage();
+  return user + system;
+}
+
+/** The mean cost of a unit, over whole periods that together with their preparation take at least `spanUs`. */
+async function costOver(spanUs: number, trial: Trial, period: number): Promise<number> {
+  const endUs = cpuUs() + spanUs;
+  let [spentUs, units] = [0, 0];
+  for (let round = 0; round % period !== 0 || units === 0 || cpuUs() < endUs; round++) {
+    await trial.prepare?.();
+    const startUs = cpuUs();
+    const outcome = trial.run();
+    const done = typeof outcome === "number" ? outcome : await outcome;
+    spentUs += cpuUs() - startUs;
+    if (!(done > 0)) throw new Error(`A round reported ${done} units of work`);
+    units += done;
+  }
+  return spentUs / units;
+}
+
+/** Times the sizes and the libraries in turn, so that a slow spell of the machine falls on all alike. */
+export async function measure(job: Case, seed: number, runs: number): Promise<Measurement> {
+  const { unit, size, start, colyseus, period = 1 } = job;
+  const trials: Trial[] = [];
+  for (const begin of colyseus ? [start, colyseus] : [start])
+    for (const count of [size[0], SCALE * size[0]]) trials.push(await begin(count, new Random(seed)));
+  for (const trial of trials) await costOver(WARM_UP_US, trial, period);
+  const slices = trials.map((): number[] => []);
+  for (let run = 0; run < runs; run++)
+    for (const [i, trial] of trials.entries()) slices[i].push(await costOver(SLICE_US, trial, period));
+  for (const trial of trials) await trial.check();
+  const costsAt = (i: number): Costs => ({ usualUs: median(slices[i]), largeUs: median(slices[i + 1]) });
+  return { unit, size, wildwire: costsAt(0), colyseus: colyseus && costsAt(2) };
+}
