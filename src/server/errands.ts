@@ -4,7 +4,7 @@ import { StructField } from "../schema/composite-fields.ts";
 import { Handle } from "../store/handle.ts";
 import { type Errand, unusedName } from "./borders.ts";
 import type { Replication } from "./replication.ts";
-import type { Area } from "./server.ts";
+import type { Area } from "./server-world.ts";
 
 /** Work that is to be done by whichever zone owns an entity or a place, or by those that see it. */
 export class Errands {

@@ -2,15 +2,16 @@ import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hoo
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
-import type { DespawnReason, Store } from "../store/store.ts";
+import type { DespawnReason, Store, WriteReader } from "../store/store.ts";
 import { type CopyOptions, covers } from "./borders.ts";
 
 type Handler = (entity: Handle) => unknown;
 
-/** The handlers of `onSpawn` and `onDespawn`, by entity type. */
-export class Lifetimes {
+/** The handlers of `onSpawn`, `onDespawn` and `onPersistence`. */
+export class Lifetimes implements WriteReader {
   private readonly spawnHooks: readonly Hooks<[Handle, hasTurned: boolean]>[];
   private readonly despawnHooks: readonly Hooks<[Handle, DespawnReason]>[];
+  private readonly persistenceHooks: Hooks<[Handle]>;
   private readonly store: Store;
   private readonly report: ErrorHandler;
 
@@ -19,6 +20,7 @@ export class Lifetimes {
     this.report = report;
     this.spawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onSpawn(${name})`, report));
     this.despawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onDespawn(${name})`, report));
+    this.persistenceHooks = new Hooks("onPersistence", report);
     store.afterDespawn = (entity, reason) => this.despawnHooks[entity._type.index].call(entity, reason);
   }
 
@@ -30,6 +32,15 @@ export class Lifetimes {
   turned(entity: Handle): void {
     this.despawnHooks[entity._type.index].call(entity, "moved");
     this.spawnHooks[entity._type.index].call(entity, true);
+  }
+
+  edited(entity: Handle, property: string): void {
+    if (property === "persistent") this.persistenceHooks.call(entity);
+  }
+
+  onPersistence(handler: Handler): Unsubscribe {
+    if (!this.store.readers.includes(this)) this.store.readers.push(this);
+    return this.persistenceHooks.add(handler);
   }
 
   onSpawn(type: EntityType, handler: Handler, options: CopyOptions): Unsubscribe {

@@ -47,9 +47,9 @@ export class Handle extends EntityObject {
     if (typeof isPersistent !== "boolean") throw new TypeError(`${path}: ${show(isPersistent)} is not true or false`);
     if (isPersistent === this.persistent) return;
     if (type.saved === undefined) throw new TypeError(`${path}: define its type with { persistent: true }`);
-    page.store.beginEdit(this, "persistent");
-    page.unsaved ^= 1 << row;
-    page.store.onPersistence?.(this);
+    page.store.beginEdit(this, "persistent", () => {
+      page.unsaved ^= 1 << row;
+    });
   }
 
   get net(): object {

@@ -20,9 +20,9 @@ import { Space } from "./space.ts";
 
 /** Something that follows writes on its own schedule, beside replication. */
 export interface WriteReader {
-  written(page: Page, rows: number): void;
-  despawned(entity: Handle): void;
-  /** Its `owner`, `persistent` or a setting of its `net` is about to change. */
+  written?(page: Page, rows: number): void;
+  despawned?(entity: Handle): void;
+  /** Its `persistent` has changed, or its `owner` or a setting of its `net` is being set. */
   edited?(entity: Handle, property: string): void;
   /** It has become a copy, or ceased to be one. */
   turned?(entity: Handle): void;
@@ -54,7 +54,6 @@ export class Store implements LiveScope {
   /** By part. */
   readonly histories: readonly History[];
   readonly readers: WriteReader[] = [];
-  onPersistence: ((entity: Handle) => void) | undefined = undefined;
   /** Told of each despawned entity once all that goes with it has gone, so it may spawn and despawn. */
   afterDespawn: ((entity: Handle, reason: DespawnReason) => void) | undefined = undefined;
   /** Entities for which something has changed in this tick about who gets them, and about when. */
@@ -175,19 +174,20 @@ export class Store implements LiveScope {
         if (reason === "out-of-range") this.withdrawn.add(page.index * PAGE_ROWS + row);
       }
       handle._detach();
-      for (const reader of this.readers) reader.despawned(handle);
+      for (const reader of this.readers) reader.despawned?.(handle);
     }
     for (const handle of going) this.afterDespawn?.(handle, reason);
   }
 
   /** Notes a change to something other than a field. Throws unless the game may now change who sees `entity`. */
-  beginEdit(entity: Handle, property: string): void {
+  beginEdit(entity: Handle, property: string, apply?: () => void): void {
     const path = `${entity._type.name}.${property}`;
     if (!entity.alive) entity._page.touch(0, path);
     // Who controls an entity is each server's own business.
     if (entity.isCopy && property !== "net.controller") this.checkCopying(path);
     this.checkUnlocked(`${path}: changing this`);
-    for (const reader of this.readers) reader.edited?.(entity, property);
+    apply?.();
+    for (const reader of this.readers) if (entity.alive) reader.edited?.(entity, property);
   }
 
   checkUnlocked(action: string): void {
@@ -222,7 +222,7 @@ export class Store implements LiveScope {
       if ((written & main.overridden) !== 0) carry(page, written & main.overridden);
       if (page.part.teleports !== undefined)
         for (const part of page.parts) if (part.layer) this.space.follow(part, written);
-      for (const reader of this.readers) reader.written(page, written);
+      for (const reader of this.readers) reader.written?.(page, written);
     }
     writtenPages.length = 0;
   }

@@ -56,10 +56,6 @@ export class Past implements WriteReader {
     }
   }
 
-  despawned(): void {
-    // Its history goes with it.
-  }
-
   /** Call this once `tick` has been captured. */
   record(tick: number): void {
     for (const { longestSteps } of this.targets.values()) longestSteps[(tick + 1) % this.ticks] = 0;
