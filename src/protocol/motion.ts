@@ -59,6 +59,26 @@ function extend(step: number, reach: number): number {
   return reach === 1 ? step : Math.floor(step * reach + 0.5) | 0;
 }
 
+/** The difference of two codes, the short way round for angles. */
+function wrapped(difference: number, wrap: number): number {
+  return (difference << wrap) >> wrap;
+}
+
+function zigzag(miss: number): number {
+  return (miss << 1) ^ (miss >> 31);
+}
+
+/** For three low residuals, three bits each: the small 0 and their smalls, above five bits that hold the length. */
+const LOW_TRIPLES = Int32Array.from({ length: 2 ** (3 * SMALL_WIDTH) }, (_, triple) => {
+  let bits = 1;
+  let length = 1;
+  for (let shift = 0; shift < 3 * SMALL_WIDTH; shift += SMALL_WIDTH) {
+    bits |= smallBits((triple >>> shift) & LOW_RESIDUALS) << length;
+    length += smallLength((triple >>> shift) & LOW_RESIDUALS);
+  }
+  return (bits << 5) | length;
+});
+
 const residuals = new Int32Array(MOST_AXES);
 
 /** Writes the codes at `now`, given that the reader has those at `newer` and `older`. */
@@ -77,41 +97,49 @@ export function writeMotion(
     const count = fieldEnds[field] - first;
     const wrap = wraps[first];
     let moving = 0;
-    let ofAll = 0;
-    // The usual case is gathered on the way, without branches: residuals so low that all their smalls fit one write.
-    let smalls = count > 1 ? 1 : 0;
-    let length = smalls;
     for (let i = 0; i < count; i++) {
       const base = codes[newer + first + i];
-      const step = ((base - codes[older + first + i]) << wrap) >> wrap;
-      const miss = ((codes[now + first + i] - base - extend(step, reach)) << wrap) >> wrap;
-      const residual = (miss << 1) ^ (miss >> 31);
-      residuals[i] = residual;
-      ofAll |= residual;
+      const step = wrapped(base - codes[older + first + i], wrap);
+      residuals[i] = zigzag(wrapped(codes[now + first + i] - base - extend(step, reach), wrap));
       moving |= ((step | -step) >>> 31) << i;
-      smalls |= smallBits(residual & LOW_RESIDUALS) << length;
-      length += smallLength(residual & LOW_RESIDUALS);
     }
     first += count;
-    if ((ofAll & ~LOW_RESIDUALS) !== 0) writeHighResiduals(writer, count, moving);
-    else if (count > 1 && (moving | ofAll) === 0) writer.writeFlag(false);
-    else writer.write(smalls, length);
+    if (count === 1) writer.writeSmall(residuals[0]);
+    else if (count !== 3 || moving === 0 || !writeTriple(writer, moving)) writeResiduals(writer, count, moving);
   }
 }
 
-function writeHighResiduals(writer: BitWriter, count: number, moving: number): void {
+/** A mover's position in one write, which it nearly always fits. Returns whether it did. */
+function writeTriple(writer: BitWriter, moving: number): boolean {
+  const x = residuals[0];
+  const y = residuals[1];
+  const z = residuals[2];
+  const width = bitLength(x | y | z);
+  if (width <= SMALL_WIDTH) {
+    const entry = LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))];
+    writer.write(entry >>> 5, entry & 31);
+    return true;
+  }
+  if (width > 8 || moving !== 0b111) return false;
+  const header = smallLength(width - SMALL_WIDTH);
+  writer.write(smallBits(width - SMALL_WIDTH) | ((x | (y << width) | (z << (2 * width))) << header), header + 3 * width);
+  return true;
+}
+
+function writeResiduals(writer: BitWriter, count: number, moving: number): void {
+  let ofAll = 0;
   let ofMoving = 0;
-  for (let i = 0; i < count; i++) ofMoving |= residuals[i] & -((moving >>> i) & 1);
-  const width = count > 1 && bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
-  if (width !== 0 && width <= 8 && count === 3 && moving === 0b111) {
-    // A mover's position, in one write.
-    const header = smallLength(width - SMALL_WIDTH);
-    const packed = residuals[0] | (residuals[1] << width) | (residuals[2] << (2 * width));
-    writer.write(smallBits(width - SMALL_WIDTH) | (packed << header), header + 3 * width);
+  for (let i = 0; i < count; i++) {
+    ofAll |= residuals[i];
+    ofMoving |= residuals[i] & -((moving >>> i) & 1);
+  }
+  if ((moving | ofAll) === 0) {
+    writer.writeFlag(false);
     return;
   }
+  const width = bitLength(ofMoving) > SMALL_WIDTH ? bitLength(ofMoving) : 0;
   // With no axis moving this is the flag, which is the same bit as the small 0.
-  if (count > 1) writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
+  writer.writeSmall(width === 0 ? 0 : width - SMALL_WIDTH);
   for (let i = 0; i < count; i++) {
     if (width !== 0 && (moving >>> i) & 1) writer.write(residuals[i], width);
     else writer.writeSmall(residuals[i]);
