@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { IntList } from "../src/core/arrays.ts";
 import { BitReader, BitWriter } from "../src/core/bit-stream.ts";
 import { Grid } from "../src/core/grid.ts";
+import { SharedBits } from "../src/server/shared-bits.ts";
 
 const uint32 = fc.oneof(fc.nat(300), fc.nat(2 ** 32 - 1));
 const item = (values, write, read) => values.map((value) => ({ value, write: (to) => write(to, value), read }));
@@ -66,19 +67,26 @@ test("a bit stream reads back what was written, whatever was rewound, and throws
 });
 
 test("bits can be copied from any position to any other", () => {
-  const flags = fc.array(fc.boolean(), { maxLength: 200, size: "max" });
+  const flags = fc.array(fc.boolean(), { maxLength: 1500, size: "max" });
   const written = (...lists) => {
-    const writer = new BitWriter();
+    const writer = new SharedBits();
     for (const flag of lists.flat()) writer.writeFlag(flag);
     return writer;
   };
   const property = fc.property(flags, flags, flags, flags, (before, wanted, after, prefix) => {
-    const target = written(prefix);
-    target.copy(written(before, wanted, after), before.length, wanted.length);
-    target.writeFlag(false);
-    expect(target.view()).toEqual(written(prefix, wanted, [false]).view());
+    const source = written(before, wanted, after);
+    for (const [start, copied] of [
+      [before.length, wanted],
+      [0, before],
+      [before.length, [...wanted, ...after]],
+    ]) {
+      const target = written(prefix);
+      source.copyTo(target, start, copied.length);
+      target.writeFlag(false);
+      expect(target.view()).toEqual(written(prefix, copied, [false]).view());
+    }
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  fc.assert(property, { seed: 1, numRuns: 100 });
 });
 
 test("a grid finds exactly the items in a ball, after any moves and removals, even beyond its outermost cells", () => {

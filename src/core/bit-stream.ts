@@ -19,7 +19,7 @@ const utf8Encoder = new TextEncoder();
 const utf8Decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 
 /** The 32 bits that start at bit `position`. The double shift avoids `<< 32`, which shifts by nothing. */
-function peek(words: Int32Array, position: number): number {
+export function peek(words: Int32Array, position: number): number {
   const at = position >>> 5;
   const shift = position & 31;
   return (words[at] >>> shift) | ((words[at + 1] << 1) << (31 - shift));
@@ -38,8 +38,12 @@ export function smallLength(value: number): number {
 /** A growing buffer of bits. Everything past `length` in the current word is zero, so a write needs no masking. */
 export class BitWriter {
   length = 0;
-  private words = new Int32Array(64);
-  private bytes = new Uint8Array(this.words.buffer);
+  /** @internal */
+  words = new Int32Array(64);
+  /** @internal Asking a typed array for it is slow. */
+  buffer = this.words.buffer;
+  /** @internal */
+  bytes = new Uint8Array(this.buffer);
 
   /** Appends `count` bits, at most 32. `value` must have no bits set above them. */
   write(value: number, count: number): void {
@@ -95,12 +99,6 @@ export class BitWriter {
     this.writePacked(utf8Encoder.encode(text));
   }
 
-  /** Appends `count` bits of `source`, starting at its bit `from`. */
-  copy(source: BitWriter, from: number, count: number): void {
-    if (count < 32) this.write(peek(source.words, from) & ~(-1 << count), count);
-    else this.copyWords(source.words, from, count);
-  }
-
   /** Sets bits in a byte that is already written. */
   setBits(byte: number, bits: number): void {
     this.bytes[byte] |= bits;
@@ -114,32 +112,16 @@ export class BitWriter {
 
   /** What has been written, valid until the next write. */
   view(): Uint8Array {
-    return new Uint8Array(this.words.buffer, 0, (this.length + 7) >>> 3);
+    return new Uint8Array(this.buffer, 0, (this.length + 7) >>> 3);
   }
 
-  private copyWords(source: Int32Array, from: number, count: number): void {
-    this.reserve(count);
-    const { words } = this;
-    const end = this.length + count;
-    const shift = this.length & 31;
-    words[this.length >>> 5] |= peek(source, from) << shift;
-    // From here on whole words are written, each from two neighbours. What is copied beyond the end is then cleared.
-    const offset = (from + 32 - shift) & 31;
-    let next = (from + 32 - shift) >>> 5;
-    let low = source[next];
-    for (let at = (this.length >>> 5) + 1; at <= end >>> 5; at++) {
-      const high = source[++next];
-      words[at] = (low >>> offset) | ((high << 1) << (31 - offset));
-      low = high;
-    }
-    this.rewind(end);
-  }
-
-  private reserve(bits: number): void {
+  /** @internal */
+  reserve(bits: number): void {
     const wordCount = ((this.length + bits) >>> 5) + 3;
     if (wordCount <= this.words.length) return;
     this.words = grown(this.words, wordCount);
-    this.bytes = new Uint8Array(this.words.buffer);
+    this.buffer = this.words.buffer;
+    this.bytes = new Uint8Array(this.buffer);
   }
 }
 

@@ -122,7 +122,10 @@ function writeTriple(writer: BitWriter, moving: number): boolean {
   }
   if (width > 8 || moving !== 0b111) return false;
   const header = smallLength(width - SMALL_WIDTH);
-  writer.write(smallBits(width - SMALL_WIDTH) | ((x | (y << width) | (z << (2 * width))) << header), header + 3 * width);
+  writer.write(
+    smallBits(width - SMALL_WIDTH) | ((x | (y << width) | (z << (2 * width))) << header),
+    header + 3 * width,
+  );
   return true;
 }
 

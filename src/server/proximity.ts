@@ -1,5 +1,5 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE } from "../core/grid.ts";
+import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE, prefetch } from "../core/grid.ts";
 import { type Layer, SLACK_SHARE } from "../store/space.ts";
 import type { Store } from "../store/store.ts";
 import { NEAR, type Sightings } from "./sightings.ts";
@@ -12,6 +12,8 @@ const LEAVE_FACTOR = 1.1;
 const MIDDLE_FACTOR = (1 + LEAVE_FACTOR) / 2;
 /** Covers the rounding of distances, so that nothing slips between two scans. */
 const MARGIN_METRES = 0.001;
+/** Stands in for an endless way, and still leaves a sum exact to within the margin. */
+const FURTHEST_METRES = 2 ** 36;
 const VIEWER_CELL_METRES = 256;
 
 const cells: Cell[] = [];
@@ -28,6 +30,8 @@ export interface ProximityListener {
 export class Proximity {
   /** The viewers that `onViewMove` is to be told of, once it has had a handler. */
   movers: Viewer[] | undefined = undefined;
+  /** Only keeps `prefetch` from being optimised away. */
+  prefetched = 0.5;
   private readonly viewerGrid = new Grid(VIEWER_CELL_METRES);
   /** Masks by group of viewers: those that are placed, and for the slot under review those inside and outside. */
   private placed = new Int32Array(0);
@@ -152,13 +156,15 @@ export class Proximity {
       layer.grid.cellsAround(x, z, 0, layer.longestCull, cells);
     }
 
+    this.prefetched = prefetch(cells);
+    const halfTravelled = Math.min(travelled, FURTHEST_METRES) / 2;
     for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
       for (let at = 0; at < cell.length; at += ITEM_SIZE) {
         const metres = Math.sqrt(distanceSquared(cell, at, x, y, z));
         const reach = cell[at + ITEM_REACH];
-        // How far it is from the band of hysteresis, on either side.
+        // How far it is from the band of hysteresis, on either side. One comparison is easier for the processor to guess than two.
         const outside = Math.abs(metres - MIDDLE_FACTOR * reach) - (MIDDLE_FACTOR - 1) * reach;
-        if (outside > band || outside < -MARGIN_METRES) continue;
+        if (Math.abs(outside - halfTravelled) > halfTravelled + MARGIN_METRES) continue;
         const slot = cell[at + ITEM_ID] | 0;
         const isNear = this.sightings.has(NEAR, index, slot);
         if (isNear ? metres > LEAVE_FACTOR * reach : metres <= reach) this.cross(index, slot, metres * metres);

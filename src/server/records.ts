@@ -1,5 +1,5 @@
 import { grown, IntList } from "../core/arrays.ts";
-import { BitWriter } from "../core/bit-stream.ts";
+import type { BitWriter } from "../core/bit-stream.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { type Baselines, newerAge, olderAge, reachOf, writeMotion, writeOutright } from "../protocol/motion.ts";
@@ -8,6 +8,7 @@ import type { Changes } from "../store/changes.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
 import type { Store } from "../store/store.ts";
 import { SHARED_BASELINE_TICKS } from "./deliveries.ts";
+import { SharedBits } from "./shared-bits.ts";
 
 // A sheet is one page's records against one pair of baselines.
 /** The rows that it has records for. */
@@ -19,7 +20,7 @@ const PAIRS = HISTORY_TICKS * HISTORY_TICKS;
 /** Encoding a page in one pass is about this many times cheaper, for each record, than encoding them as they are asked for. */
 const BATCH_GAIN = 5;
 
-/** How many records one tick asked for, by pair of baselines. */
+/** Roughly how many records one tick asked for, by pair of baselines. */
 class Demand {
   readonly counts = new Int32Array(PAIRS);
   readonly pairs = new IntList();
@@ -35,7 +36,7 @@ class Demand {
  * each viewer; for any other, it is encoded straight into the packet.
  */
 export class Records {
-  private readonly bits = new BitWriter();
+  private readonly bits = new SharedBits();
   /** Starts with an unused one, so that 0 can mean none. */
   private sheets = new Int32Array(SHEET_SIZE);
   private sheetsLength = SHEET_SIZE;
@@ -61,7 +62,7 @@ export class Records {
     const { indexes, indexed, store } = this;
     for (let i = 0; i < indexed.length; i += 2) (indexes[indexed.items[i]] as Int32Array)[indexed.items[i + 1]] = 0;
     indexed.length = 0;
-    this.bits.rewind(0);
+    this.bits.clear();
     this.sheetsLength = SHEET_SIZE;
     for (let pair = this.pairsInDemand.pop(); pair !== undefined; pair = this.pairsInDemand.pop()) {
       this.spareIndexes.push(indexes[pair] as Int32Array<ArrayBuffer>);
@@ -100,20 +101,26 @@ export class Records {
         sheet = this.addSheet(index, items[at], pair);
         sheets = this.sheets;
       }
-      const rows = items[at + 1];
-      const isWhole = rows === sheets[sheet + ROWS];
-      for (let rest = rows; rest !== 0; rest = isWhole ? 0 : withoutLowestBit(rest)) {
-        const first = sheet + STARTS + lowestBit(rest);
-        if (sheets[first] !== end) {
-          writer.copy(bits, start, end - start);
-          start = sheets[first];
+      const unwanted = sheets[sheet + ROWS] & ~items[at + 1];
+      for (let rest = items[at + 1]; rest !== 0; ) {
+        // The rows up to the next unwanted one lie end to end.
+        const lowest = rest & -rest;
+        const ahead = unwanted & -lowest;
+        const beyond = -(ahead & -ahead) | 0;
+        const firstRow = 31 - Math.clz32(lowest);
+        const endRow = 32 - Math.clz32(rest & ~beyond);
+        const first = sheets[sheet + STARTS + firstRow];
+        if (first !== end) {
+          bits.copyTo(writer, start, end - start);
+          start = first;
         }
-        end = sheets[isWhole ? sheet + STARTS + PAGE_ROWS : first + 1];
-        count += isWhole ? countBits(rows) : 1;
+        end = sheets[sheet + STARTS + endRow];
+        count += endRow - firstRow;
+        rest &= beyond;
       }
       if (writer.length + end - start > limit) return at;
     }
-    writer.copy(bits, start, end - start);
+    bits.copyTo(writer, start, end - start);
     this.demand.add(pair, count);
     return to;
   }
@@ -126,7 +133,7 @@ export class Records {
       return;
     }
     const first = (index[slot >>> 5] || this.addSheet(index, slot >>> 5, pair)) + STARTS + (slot & 31);
-    writer.copy(this.bits, this.sheets[first], this.sheets[first + 1] - this.sheets[first]);
+    this.bits.copyTo(writer, this.sheets[first], this.sheets[first + 1] - this.sheets[first]);
   }
 
   /** Writes a record for a client that has no baseline, but has the discrete values of tick `since`. */
@@ -168,7 +175,6 @@ export class Records {
     this.sheets = grown(this.sheets, this.sheetsLength);
     this.sheets[sheet + ROWS] = rows;
     this.encode(this.bits, this.store.pages[page], rows, pair, sheet);
-    this.sheets[sheet + STARTS + PAGE_ROWS] = this.bits.length;
     index[page] = sheet;
     this.indexed.push(pair);
     this.indexed.push(page);

@@ -7,29 +7,31 @@ export const NEAR = 0;
 export const SEEN = 1;
 export type Relation = typeof NEAR | typeof SEEN;
 
-/** How viewers stand to slots: for each 32 viewers, two masks for each slot. Viewers are known by a small index. */
+/** How viewers stand to slots: for each slot, two masks for each group of 32 viewers. Viewers are known by a small index. */
 export class Sightings {
-  private readonly groups: Int32Array<ArrayBuffer>[] = [];
+  /** A slot's masks lie together, since most questions are about one slot and all viewers. */
+  private masks = new Int32Array(0);
+  private stride = 0;
   /** By viewer: the entities of the level that are relevant to it. It has the others only as a backdrop. */
   private readonly relevantOfLevel: (Set<number> | undefined)[] = [];
 
   reserve(viewers: number, slots: number): void {
-    const { groups } = this;
-    while (groups.length * 32 < viewers) groups.push(new Int32Array(0));
-    for (let group = 0; group < groups.length; group++) groups[group] = grown(groups[group], 2 * slots);
+    const groups = Math.ceil(viewers / 32);
+    if (2 * groups > this.stride) this.widen(2 * (groups + (groups >>> 3)));
+    this.masks = grown(this.masks, slots * this.stride);
   }
 
   /** Which of the viewers in one group of 32 stand so to a slot. */
   maskOf(relation: Relation, group: number, slot: number): number {
-    return this.groups[group][2 * slot + relation];
+    return this.masks[slot * this.stride + 2 * group + relation];
   }
 
   has(relation: Relation, viewer: number, slot: number): boolean {
-    return (this.groups[viewer >>> 5][2 * slot + relation] & (1 << viewer)) !== 0;
+    return (this.maskOf(relation, viewer >>> 5, slot) & (1 << viewer)) !== 0;
   }
 
   flip(relation: Relation, viewer: number, slot: number): void {
-    this.groups[viewer >>> 5][2 * slot + relation] ^= 1 << viewer;
+    this.masks[slot * this.stride + 2 * (viewer >>> 5) + relation] ^= 1 << viewer;
   }
 
   isRelevantOfLevel(viewer: number, slot: number): boolean {
@@ -46,19 +48,31 @@ export class Sightings {
   /** Replaces the contents of `into` with the viewers that see a slot. */
   viewersOf(slot: number, into: IntList): void {
     into.length = 0;
-    for (let group = 0; group < this.groups.length; group++) {
+    for (let group = 0; 2 * group < this.stride; group++) {
       for (let rest = this.maskOf(SEEN, group, slot); rest !== 0; rest = withoutLowestBit(rest))
         into.push(32 * group + lowestBit(rest));
     }
   }
 
   forgetSlot(slot: number): void {
-    for (const masks of this.groups) masks.fill(0, 2 * slot, 2 * slot + 2);
+    this.masks.fill(0, slot * this.stride, (slot + 1) * this.stride);
   }
 
   forgetViewer(viewer: number): void {
     this.relevantOfLevel[viewer] = undefined;
-    const masks = this.groups[viewer >>> 5];
-    for (let at = 0; at < masks.length; at++) masks[at] &= ~(1 << viewer);
+    const { masks, stride } = this;
+    for (let at = 2 * (viewer >>> 5); at < masks.length; at += stride) {
+      masks[at + NEAR] &= ~(1 << viewer);
+      masks[at + SEEN] &= ~(1 << viewer);
+    }
+  }
+
+  private widen(stride: number): void {
+    const { masks: narrow, stride: before } = this;
+    const slots = before === 0 ? 0 : Math.floor(narrow.length / before);
+    this.masks = new Int32Array(slots * stride);
+    this.stride = stride;
+    for (let slot = 0; slot < slots; slot++)
+      for (let i = 0; i < before; i++) this.masks[slot * stride + i] = narrow[slot * before + i];
   }
 }
