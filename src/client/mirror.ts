@@ -1,6 +1,6 @@
 import { show } from "../core/errors.ts";
 import { HISTORY_TICKS, History } from "../core/history.ts";
-import { NO_ENTITY, slotOf } from "../core/ids.ts";
+import { idOf, NO_ENTITY, slotOf } from "../core/ids.ts";
 import { type DiscreteSink, VIEW_TARGET } from "../protocol/state.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
 import type { EntityScope } from "../schema/field.ts";
@@ -8,7 +8,6 @@ import type { Game } from "../schema/game.ts";
 import type { Part } from "../schema/part.ts";
 import type { Callbacks } from "./callbacks.ts";
 import type { LeaveReason } from "./entity.ts";
-import { wholeOf } from "./level.ts";
 import { References } from "./references.ts";
 import { Replica, replicaClassOf } from "./replica.ts";
 
@@ -62,7 +61,10 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     for (const history of this.histories) history.advance(tick);
     if (!isFirst) return;
     for (const placed of this.game.level) {
-      for (const part of placed.parts) this.add(placed.slot + 32 * part.position, wholeOf(placed, part));
+      for (const part of placed.parts) {
+        const slot = placed.slot + 32 * part.position;
+        this.add(slot, { id: idOf(slot, 1), part, role: 0, ...placed.asSent(part) });
+      }
     }
   }
 

@@ -15,7 +15,8 @@ import { type BitReader, BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts
 import { MalformedError, show } from "../core/errors.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import type { EntityScope } from "../schema/field.ts";
-import { type Game, MAX_VALUE_BYTES } from "../schema/game.ts";
+import { MAX_VALUE_BYTES } from "../schema/field.ts";
+import type { Game } from "../schema/game.ts";
 import type { Manifest } from "../schema/manifest.ts";
 import type { MessageType } from "../schema/message-type.ts";
 

@@ -15,6 +15,7 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { idOf, MAX_GENERATION, MAX_SLOTS } from "../core/ids.ts";
+import { writeChanges } from "../schema/live-values.ts";
 import type { Part } from "../schema/part.ts";
 import { type Baselines, readBaselines, writeBaselines } from "./motion.ts";
 
@@ -118,7 +119,7 @@ export function writeDiscreteChanges(
   if (!any) return;
   for (let i = 0; i < discrete.length; i++) {
     writer.writeFlag(changedAt[at + i] > since);
-    if (changedAt[at + i] > since) discrete[i].field.writeChanges(writer, values[at + i], since);
+    if (changedAt[at + i] > since) writeChanges(writer, discrete[i].field, values[at + i], since);
   }
 }
 

@@ -1,9 +1,9 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { bitLength } from "../core/bits.ts";
-import { MalformedError, show } from "../core/errors.ts";
-import { checkBounds, fitRange } from "./range.ts";
+import { MalformedError } from "../core/errors.ts";
+import { fitRange } from "./range.ts";
 
-const LARGEST_FLOAT32 = 3.4028234663852886e38;
+export const LARGEST_FLOAT32 = 3.4028234663852886e38;
 const TURN = 2 * Math.PI;
 
 const float32 = new Float32Array(1);
@@ -52,25 +52,10 @@ export class Axis {
     return new Axis("angle", -LARGEST_FLOAT32, LARGEST_FLOAT32, 2 ** bits / TURN, false, bits);
   }
 
-  /** Checks the definition and describes it. */
-  define(path: string): string {
-    if (this.kind === "angle") {
-      if (!Number.isInteger(this.bits) || this.bits < 2 || this.bits > 30) {
-        throw new RangeError(`${path}: bits must be a whole number from 2 to 30, not ${show(this.bits)}`);
-      }
-      return `${this.bits} bits`;
-    }
-    checkBounds(this.min, this.max, path);
-    const reach = Math.max(-this.min, this.max);
-    if (this.kind === "float") {
-      if (reach > LARGEST_FLOAT32) throw new RangeError(`${path}: ${reach} is too large for a float; use t.float64()`);
-      return reach === LARGEST_FLOAT32 && this.min === -this.max ? "32 bits" : `${this.min} to ${this.max} in 32 bits`;
-    }
-    if (!(this.scale > 0 && Number.isFinite(this.scale))) throw new RangeError(`${path}: precision must be above 0`);
-    if (reach * this.scale >= 2 ** 31 - 1) {
-      throw new RangeError(`${path}: ${reach} is over 2³¹ steps from zero; use a coarser precision or a smaller range`);
-    }
-    return `${this.min} to ${this.max} by ${1 / this.scale}`;
+  describe(): string {
+    const { kind, min, max, bits } = this;
+    if (kind === "stepped") return `${min} to ${max} by ${1 / this.scale}`;
+    return max === LARGEST_FLOAT32 && min === -max ? `${bits} bits` : `${min} to ${max} in ${bits} bits`;
   }
 
   accept(value: unknown, path: string): number {

@@ -5,10 +5,9 @@ import { contentsOf, exposedContents, Snapshot, SnapshotBuilder } from "./collec
 import { Keys } from "./collection-keys.ts";
 import { readChanges, readWhole, writeWhole } from "./collection-wire.ts";
 import { defineInner } from "./composite-fields.ts";
-import { checkLength, checkMaxLength } from "./discrete-fields.ts";
+import { checkLength } from "./discrete-fields.ts";
 import { type ChangeSink, type DefinitionContext, type EntityScope, Field } from "./field.ts";
 
-const MAX_LENGTH = 65_536;
 /** What a collection with any elements weighs, beside a byte for each. It fits in the bits allowed for the count. */
 const OWN_WEIGHT = 5;
 
@@ -70,16 +69,10 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    checkMaxLength(this.maxLength, path);
-    if (this.maxLength > MAX_LENGTH) throw new RangeError(`${path}: maxLength may be at most ${MAX_LENGTH}`);
     context.describe(path, `${this.label} (up to ${this.maxLength})`);
-    const defineMember = (field: unknown, name: string): number => {
-      if (field instanceof Field) return defineInner(field, `${path}.${name}`, context);
-      throw new TypeError(`${path}: t.${this.label}() needs a field for its ${name}, not ${show(field)}`);
-    };
-    const keyBits = this.isOrdered ? MAX_SMALL_BITS : defineMember(this.keys.field, "keys");
-    const valueBits = this.label === "set" ? 0 : defineMember(this.valueField, "values");
-    this.keys.check(path);
+    const { keys, valueField } = this;
+    const keyBits = keys.field ? defineInner(keys.field, `${path}.keys`, context) : MAX_SMALL_BITS;
+    const valueBits = valueField ? defineInner(valueField, `${path}.values`, context) : 0;
     // A key counts as at least the byte that its element weighs.
     return MAX_SMALL_BITS + this.maxLength * (Math.max(8, keyBits) + valueBits);
   }
@@ -147,21 +140,6 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
   }
 
   /** @internal */
-  override enliven(stored: Snapshot, path: string, parent: ChangeSink, tick: number): unknown {
-    return parent.scope.enliven(this, stored, path, parent, tick);
-  }
-
-  /** @internal */
-  override reassign(live: LiveContents, stored: Snapshot, _path: string, parent: ChangeSink, tick: number): unknown {
-    return live._succeededBy(stored, parent, tick);
-  }
-
-  /** @internal */
-  override release(live: LiveContents): void {
-    live._release();
-  }
-
-  /** @internal */
   override weigh({ values }: Snapshot): number {
     if (values.length === 0) return 0;
     return values.reduce<number>((sum, value) => sum + 1 + (this.valueField?.weigh(value) ?? 0), OWN_WEIGHT);
@@ -175,11 +153,6 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
   /** @internal */
   read(reader: BitReader): Snapshot {
     return readWhole(reader, this);
-  }
-
-  /** @internal */
-  override writeChanges(writer: BitWriter, live: LiveContents, since: number): void {
-    live._writeChanges(writer, since);
   }
 
   /** @internal */

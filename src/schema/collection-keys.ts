@@ -2,7 +2,7 @@ import { type BitReader, BitWriter } from "../core/bit-stream.ts";
 import { OptionalField, RefField, StructField } from "./composite-fields.ts";
 import { BytesField } from "./discrete-fields.ts";
 import type { EntityScope, Field } from "./field.ts";
-import { QuaternionField, SmoothField } from "./smooth-fields.ts";
+import { SmoothField } from "./smooth-fields.ts";
 
 const COMPARED_ON_THE_WIRE = [StructField, OptionalField, SmoothField, BytesField];
 const keyWriter = new BitWriter();
@@ -18,15 +18,6 @@ export class Keys {
     this.field = field;
     this.arePlain = !COMPARED_ON_THE_WIRE.some((kind) => field instanceof kind);
     this.areEntities = field instanceof RefField;
-  }
-
-  /** Throws unless keys that differ on the server always differ on a client. */
-  check(path: string): void {
-    const { field } = this;
-    if (field?.holdsCollections) throw new TypeError(`${path}: a key cannot hold a collection`);
-    if (field?.holdsEntities && !this.areEntities)
-      throw new TypeError(`${path}: a key can be a t.ref(), but cannot hold one, since that may read as absent`);
-    if (holdsRotation(field)) throw new TypeError(`${path}: a key cannot hold a quaternion, which is never exact`);
   }
 
   identityOf(stored: unknown): unknown {
@@ -72,10 +63,3 @@ export class Keys {
 }
 
 export const BEFORE_FIRST: unknown = -1;
-
-function holdsRotation(field: unknown): boolean {
-  if (field instanceof OptionalField) return holdsRotation(field.inner);
-  return field instanceof StructField
-    ? Object.values(field.fields).some(holdsRotation)
-    : field instanceof QuaternionField;
-}

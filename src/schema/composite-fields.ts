@@ -1,23 +1,13 @@
 import { type BitReader, type BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import { generationOf, idOf, MAX_GENERATION, MAX_SLOTS, NO_ENTITY, slotOf } from "../core/ids.ts";
-import { describeCondition, UNCONDITIONAL } from "./conditions.ts";
-import { type ChangeSink, type DefinitionContext, type EntityScope, Field } from "./field.ts";
+import { type DefinitionContext, defineAs, defineField, type EntityScope, Field } from "./field.ts";
 
 type Members = Record<string, unknown>;
 
 /** The fields of a definition in name order, which is their order on the wire. */
-export function sortedFields(fields: object, path: string): [name: string, field: Field][] {
-  const entries = Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));
-  for (const [name, field] of entries) {
-    if (!(field instanceof Field)) {
-      throw new TypeError(
-        `${path}.${name}: ${show(field)} is not a field; make one with t.int(), t.string() and so on`,
-      );
-    }
-    if (name === "__proto__") throw new RangeError(`${path}.${name}: this name is reserved; choose another`);
-  }
-  return entries;
+export function sortedFields(fields: unknown): [name: string, field: Field][] {
+  return Object.entries(fields as object).sort(([a], [b]) => (a < b ? -1 : 1));
 }
 
 /** Throws unless `values` is an object whose keys all name `fields`, so that a misspelt one is not lost. */
@@ -36,20 +26,10 @@ export function checkMembers(values: unknown, fields: object, path: string): ass
 
 /** Defines a field inside another. Building its first value checks its default now, instead of when it is first needed. */
 export function defineInner(field: Field, path: string, context: DefinitionContext): number {
-  if (field.condition !== UNCONDITIONAL) {
-    throw new TypeError(
-      `${path}: only a whole field of an entity or singleton can be ${describeCondition(field.condition)}`,
-    );
-  }
-  if (field.isPersistent !== undefined)
-    throw new TypeError(`${path}: only a whole field of an entity or singleton can be persistent or transient`);
-  const bits = field.define(path, context);
+  const bits = defineField(field, path, context);
   field.initial(path, context);
   return bits;
 }
-
-/** The fields of the structs that are being defined, one inside another. */
-const enclosing = new Set<unknown>();
 
 /** A fixed set of named fields. Its values are frozen: assign a new one to change a member. */
 export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> {
@@ -78,21 +58,14 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
 
   /** @internal Read on first use, so that a getter among the fields can name a definition that comes later. */
   get members(): [name: string, field: Field][] {
-    this.sorted ??= sortedFields(this.fields as object, "struct");
+    this.sorted ??= sortedFields(this.fields);
     return this.sorted;
   }
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    if (enclosing.has(this.fields)) throw new RangeError(`${path}: a struct cannot contain itself; use t.ref()`);
-    this.sorted = sortedFields(this.fields as object, path);
     context.describe(path, "struct");
-    enclosing.add(this.fields);
-    try {
-      return this.sorted.reduce((bits, [name, field]) => bits + defineInner(field, `${path}.${name}`, context), 0);
-    } finally {
-      enclosing.delete(this.fields);
-    }
+    return this.members.reduce((bits, [name, field]) => bits + defineInner(field, `${path}.${name}`, context), 0);
   }
 
   /** @internal */
@@ -112,39 +85,13 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
   }
 
   /** @internal */
-  override enliven(stored: Members, path: string, parent: ChangeSink, tick: number): Members {
-    if (!this.holdsCollections) return stored;
-    return this.build((name, field) => field.enliven(stored[name], `${path}.${name}`, parent, tick));
-  }
-
-  /** @internal */
-  override reassign(live: Members, stored: Members, path: string, parent: ChangeSink, tick: number): Members {
-    if (!this.holdsCollections) return stored;
-    return this.build((name, field) =>
-      field.equals(live[name], stored[name])
-        ? live[name]
-        : field.reassign(live[name], stored[name], `${path}.${name}`, parent, tick),
-    );
-  }
-
-  /** @internal */
   override snapshot(live: Members): Members {
     return this.holdsCollections ? this.build((name, field) => field.snapshot(live[name])) : live;
   }
 
   /** @internal */
-  override release(live: Members): void {
-    if (this.holdsCollections) for (const [name, field] of this.members) field.release(live[name]);
-  }
-
-  /** @internal */
   override weigh(stored: Members): number {
     return this.holdsCollections ? this.members.reduce((sum, [name, field]) => sum + field.weigh(stored[name]), 0) : 0;
-  }
-
-  /** @internal */
-  override writeChanges(writer: BitWriter, live: Members, since: number): void {
-    for (const [name, field] of this.members) field.writeChanges(writer, live[name], since);
   }
 
   /** @internal */
@@ -178,7 +125,8 @@ export class StructField<Fields = unknown> extends Field<StructDefault<Fields>> 
     return this.build((name, field) => field.initial(`${path}.${name}`, scope));
   }
 
-  private build(member: (name: string, field: Field) => unknown): Members {
+  /** @internal */
+  build(member: (name: string, field: Field) => unknown): Members {
     const members: Members = {};
     for (const [name, field] of this.members) members[name] = member(name, field);
     return Object.freeze(members);
@@ -191,7 +139,8 @@ type StructDefault<Fields> = { readonly [Name in keyof Fields]?: DefaultOf<Field
 export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | undefined> {
   readonly omittable = true;
   readonly inner: Inner;
-  private readonly field: Field;
+  /** @internal */
+  readonly field: Field;
 
   /** @internal */
   constructor(inner: Inner) {
@@ -216,36 +165,13 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
   }
 
   /** @internal */
-  override enliven(stored: unknown, path: string, parent: ChangeSink, tick: number): unknown {
-    return stored === undefined ? undefined : this.field.enliven(stored, path, parent, tick);
-  }
-
-  /** @internal */
-  override reassign(live: unknown, stored: unknown, path: string, parent: ChangeSink, tick: number): unknown {
-    if (live !== undefined && stored !== undefined) return this.field.reassign(live, stored, path, parent, tick);
-    this.release(live);
-    return this.enliven(stored, path, parent, tick);
-  }
-
-  /** @internal */
   override snapshot(live: unknown): unknown {
     return live === undefined ? undefined : this.field.snapshot(live);
   }
 
   /** @internal */
-  override release(live: unknown): void {
-    if (live !== undefined) this.field.release(live);
-  }
-
-  /** @internal */
   override weigh(stored: unknown): number {
     return stored === undefined ? 0 : this.field.weigh(stored);
-  }
-
-  /** @internal */
-  override writeChanges(writer: BitWriter, live: unknown, since: number): void {
-    writer.writeFlag(live !== undefined);
-    if (live !== undefined) this.field.writeChanges(writer, live, since);
   }
 
   /** @internal */
@@ -255,11 +181,9 @@ export class OptionalField<Inner = unknown> extends Field<DefaultOf<Inner> | und
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    if (!(this.field instanceof Field))
-      throw new TypeError(`${path}: t.optional() needs a field, not ${show(this.field)}`);
-    const describe: DefinitionContext["describe"] = (at, description) =>
-      context.describe(at, at === path ? `optional ${description}` : description);
-    return 1 + defineInner(this.field, path, { ...context, describe });
+    const bits = defineAs(this.field, path, context, (description) => `optional ${description}`);
+    this.field.initial(path, context);
+    return 1 + bits;
   }
 
   /** @internal Here `undefined` is a value, which overrides a default. */

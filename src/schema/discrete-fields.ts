@@ -2,7 +2,7 @@ import { type BitReader, type BitWriter, MAX_SMALL_BITS } from "../core/bit-stre
 import { bitLength } from "../core/bits.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import { type DefinitionContext, Field } from "./field.ts";
-import { checkBounds, fitRange } from "./range.ts";
+import { fitRange } from "./range.ts";
 
 /** Bytes that cannot be edited in place, since such a write would not replicate. `slice()` gives a copy that can. */
 export interface ReadonlyBytes extends Iterable<number> {
@@ -41,8 +41,10 @@ export class BoolField extends Field<boolean> {
 }
 
 export class IntField extends Field<number> {
-  private readonly min: number;
-  private readonly max: number;
+  /** @internal */
+  readonly min: number;
+  /** @internal */
+  readonly max: number;
   private readonly clamp: boolean;
   private readonly bits: number;
 
@@ -57,11 +59,6 @@ export class IntField extends Field<number> {
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    checkBounds(this.min, this.max, path);
-    if (!Number.isSafeInteger(this.min) || !Number.isSafeInteger(this.max)) {
-      throw new RangeError(`${path}: min and max must be whole numbers`);
-    }
-    if (this.max - this.min >= 2 ** 32) throw new RangeError(`${path}: its range is over 32 bits; use t.float64()`);
     context.describe(path, `int (${this.min} to ${this.max})`);
     return this.bits;
   }
@@ -144,9 +141,6 @@ export class EnumField<Name extends string> extends Field<Name> {
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    if (this.names.length === 0 || this.indexes.size < this.names.length) {
-      throw new RangeError(`${path}: an enum needs at least one name, and none twice`);
-    }
     context.describe(path, `enum ${JSON.stringify(this.sorted)}`);
     return this.bits;
   }
@@ -175,12 +169,6 @@ export class EnumField<Name extends string> extends Field<Name> {
   }
 }
 
-export function checkMaxLength(maxLength: number, path: string): void {
-  if (!Number.isSafeInteger(maxLength) || maxLength < 0) {
-    throw new RangeError(`${path}: maxLength must be a whole number, not ${show(maxLength)}`);
-  }
-}
-
 export function checkLength(length: number, maxLength: number, path: string): void {
   if (length > maxLength) throw new RangeError(`${path}: a length of ${length} is above its maxLength of ${maxLength}`);
 }
@@ -189,7 +177,8 @@ export function checkLength(length: number, maxLength: number, path: string): vo
 const MAX_BYTES_PER_UNIT = 3;
 
 export class StringField extends Field<string> {
-  private readonly maxLength: number;
+  /** @internal */
+  readonly maxLength: number;
 
   /** @internal */
   constructor(maxLength: number) {
@@ -199,7 +188,6 @@ export class StringField extends Field<string> {
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    checkMaxLength(this.maxLength, path);
     context.describe(path, `string (up to ${this.maxLength})`);
     return MAX_SMALL_BITS + 8 * MAX_BYTES_PER_UNIT * this.maxLength;
   }
@@ -231,7 +219,8 @@ export class StringField extends Field<string> {
 }
 
 export class BytesField extends Field<ReadonlyBytes> {
-  private readonly maxLength: number;
+  /** @internal */
+  readonly maxLength: number;
 
   /** @internal */
   constructor(maxLength: number) {
@@ -241,7 +230,6 @@ export class BytesField extends Field<ReadonlyBytes> {
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    checkMaxLength(this.maxLength, path);
     context.describe(path, `bytes (up to ${this.maxLength})`);
     return MAX_SMALL_BITS + 8 * this.maxLength;
   }

@@ -1,33 +1,11 @@
 import { checkMembers, sortedFields } from "./composite-fields.ts";
 import { describeCondition, UNCONDITIONAL } from "./conditions.ts";
 import type { EntityOptions, StateDefinition } from "./definitions.ts";
-import type { DefinitionContext, EntityScope, Field } from "./field.ts";
+import { type DefinitionContext, defineAs, type EntityScope, type Field } from "./field.ts";
 import { type Column, Part } from "./part.ts";
-import {
-  checkedDistance,
-  checkedPriority,
-  checkedRate,
-  checkedRelevancy,
-  checkedSlowerRates,
-  type Relevancy,
-  type SlowerRate,
-} from "./replication-options.ts";
+import type { Relevancy, SlowerRate } from "./replication-options.ts";
 import { QuaternionField, ScalarField, type SmoothField, VectorField } from "./smooth-fields.ts";
 
-/** What every handle already has. */
-const RESERVED_NAMES = [
-  "id",
-  "alive",
-  "owner",
-  "owned",
-  "net",
-  "persistent",
-  "is",
-  "isCopy",
-  "toJSON",
-  "constructor",
-  "then",
-];
 const FACING_NAMES = ["rotation", "yaw"];
 
 /** An entity or singleton definition, checked and laid out. */
@@ -58,29 +36,23 @@ export class EntityType {
     this.index = index;
     this.definition = definition;
     context.describe(name, definition.kind);
-    for (const [fieldName, field] of sortedFields(definition.fields as object, name)) {
+    for (const [fieldName, field] of sortedFields(definition.fields)) {
       const path = `${name}.${fieldName}`;
-      if (RESERVED_NAMES.includes(fieldName) || fieldName.startsWith("_")) {
-        throw new RangeError(`${path}: ${RESERVED_NAMES.join(", ")} and names that start with _ are reserved`);
-      }
       const condition = describeCondition(field.condition);
-      const describe: DefinitionContext["describe"] = (at, text) =>
-        context.describe(at, at === path && condition !== "" ? `${text}, ${condition}` : text);
-      this.maxBits += field.define(path, { ...context, describe });
+      this.maxBits += defineAs(field, path, context, (text) => (condition ? `${text}, ${condition}` : text));
       this.columns.set(fieldName, this.partFor(field).add(fieldName, path, field, field.initial(path, context)));
     }
     const options: EntityOptions = definition.options;
     this.place = definition.kind === "entity" ? this.choosePlace() : undefined;
     this.facing = this.chooseFacing();
     for (const part of this.parts) part.finish(this.place);
-    this.checkNeeds(options);
-    this.cullDistance = this.place ? checkedDistance(`${name}: cullDistance`, options.cullDistance ?? 150) : Infinity;
-    this.teleportDistance = checkedDistance(`${name}: teleportDistance`, options.teleportDistance ?? 25);
+    this.cullDistance = this.place ? (options.cullDistance ?? 150) : Infinity;
+    this.teleportDistance = options.teleportDistance ?? 25;
     this.hitShapes = options.hitShapes;
-    this.relevancy = checkedRelevancy(name, options.relevancy ?? "distance");
-    this.priority = checkedPriority(name, options.priority);
-    this.updatesPerSecond = checkedRate(name, options.updatesPerSecond);
-    this.slowerWithDistance = checkedSlowerRates(name, options.slowerWithDistance ?? []);
+    this.relevancy = options.relevancy ?? "distance";
+    this.priority = options.priority;
+    this.updatesPerSecond = options.updatesPerSecond ?? Infinity;
+    this.slowerWithDistance = options.slowerWithDistance ?? [];
     const { persistent } = options;
     const saved = [...this.columns.values()].filter(({ field }) => field.isPersistent ?? persistent);
     this.saved = (persistent ?? saved.length > 0) ? saved : undefined;
@@ -114,11 +86,7 @@ export class EntityType {
     const positions = [...this.columns.values()].filter(
       (column): column is Column<VectorField> => column.field instanceof VectorField && column.field.isPosition,
     );
-    if (positions.length <= 1) return positions[0];
-    const place = positions.find((column) => column.name === "position");
-    if (place !== undefined) return place;
-    const names = positions.map((column) => column.name).join(" and ");
-    throw new RangeError(`${this.name}: ${names} are positions; call the one where the entity is "position"`);
+    return positions.find((column) => column.name === "position") ?? positions[0];
   }
 
   private chooseFacing(): Column<SmoothField> | undefined {
@@ -126,24 +94,5 @@ export class EntityType {
       (column): column is Column<SmoothField> =>
         column?.field instanceof QuaternionField || column?.field instanceof ScalarField,
     );
-  }
-
-  private checkNeeds(options: EntityOptions): void {
-    const needsPlace = (["cullDistance", "slowerWithDistance"] as const).find(
-      (option) => options[option] !== undefined,
-    );
-    if (this.place === undefined && needsPlace !== undefined) {
-      throw new RangeError(`${this.name}: ${needsPlace} needs a t.position() or t.position2d() field`);
-    }
-    for (const { path, field } of this.columns.values()) {
-      const { audience, withinMetres } = field.condition;
-      checkedDistance(`${path}: within()`, withinMetres);
-      if (this.place === undefined && withinMetres !== Infinity) {
-        throw new RangeError(`${path}: within() needs its entity to have a t.position() or t.position2d() field`);
-      }
-      if (this.definition.kind === "singleton" && !["all", "initial only", "server only"].includes(audience)) {
-        throw new RangeError(`${path}: a singleton has no owner or group, so it cannot be ${audience}`);
-      }
-    }
   }
 }

@@ -1,6 +1,11 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import type { Snapshot } from "./collection.ts";
 import { type Audience, type Condition, type Conditional, UNCONDITIONAL } from "./conditions.ts";
+import type { DefinitionChecks } from "./definition-checks.ts";
+import type { TableContents } from "./table-contents.ts";
+
+/** The most that one entity, command or event can take on the wire. */
+export const MAX_VALUE_BYTES = 256 * 1024;
 
 /** Turns entities into ids and back, for one side of one game. */
 export interface EntityScope {
@@ -12,6 +17,10 @@ export interface EntityScope {
 
 /** What a field can ask while its game is being defined. */
 export interface DefinitionContext extends EntityScope {
+  /** @internal */
+  readonly checks: DefinitionChecks | undefined;
+  /** @internal The tables that have been described, with the names that the game knows them by. */
+  readonly tables: Map<TableContents, string>;
   /** The name of an entity definition; throws if the game does not list it. */
   entityName(definition: object, path: string): string;
   /** Records a line that client and server must agree on. */
@@ -126,32 +135,14 @@ export abstract class Field<Value = unknown> {
     return false;
   }
 
-  /** @internal A stored value as a server's entity keeps it: its collections can be written, and tell `parent`. */
-  enliven(stored: unknown, _path: string, _parent: ChangeSink, _tick: number): unknown {
-    return stored;
-  }
-
-  /** @internal What an entity keeps when `stored` is assigned over `live`, which differs. */
-  reassign(_live: unknown, stored: unknown, _path: string, _parent: ChangeSink, _tick: number): unknown {
-    return stored;
-  }
-
-  /** @internal Undoes `enliven`, with a copy. */
+  /** @internal The stored form of a value that a server's entity keeps, as a copy. */
   snapshot(live: unknown): unknown {
     return live;
   }
 
-  /** @internal The value has left its entity, so writes to its collections must throw instead of being lost. */
-  release(_live: unknown): void {}
-
   /** @internal The fewest bytes that a client must spend to send a stored value, for the collections in it. */
   weigh(_stored: unknown): number {
     return 0;
-  }
-
-  /** @internal Writes a value that has changed, for a client that had it at tick `since`. */
-  writeChanges(writer: BitWriter, live: unknown, _since: number): void {
-    this.write(writer, live);
   }
 
   /** @internal */
@@ -180,7 +171,7 @@ export abstract class Field<Value = unknown> {
     return a === b;
   }
 
-  /** @internal Checks the definition, describes it, and returns the most bits a value can take. */
+  /** @internal Describes it, and returns the most bits a value can take. Call it through `defineField`. */
   abstract define(path: string, context: DefinitionContext): number;
   /** @internal The stored form of a game's value; throws, naming `path`, if it does not fit. */
   abstract accept(value: unknown, path: string, scope: EntityScope): unknown;
@@ -203,4 +194,22 @@ export abstract class Field<Value = unknown> {
   private copyWith<Marked>(changes: object): this & Marked {
     return Object.assign(Object.create(Object.getPrototypeOf(this)), this, changes);
   }
+}
+
+/** @internal Checks a field, describes it, and returns the most bits that a value can take. */
+export function defineField(field: Field, path: string, context: DefinitionContext): number {
+  return context.checks?.define(field, path, context) ?? field.define(path, context);
+}
+
+/** @internal As `defineField`, with the field's own line of the description reworded. */
+export function defineAs(
+  field: Field,
+  path: string,
+  context: DefinitionContext,
+  reword: (description: string) => string,
+): number {
+  return defineField(field, path, {
+    ...context,
+    describe: (at, description) => context.describe(at, at === path ? reword(description) : description),
+  });
 }

@@ -1,5 +1,6 @@
-import { show } from "../core/errors.ts";
+import { CHECKS } from "#definition-checks";
 import { hashText } from "../core/hash.ts";
+import { CHECKS as ALL_CHECKS, type DefinitionChecks } from "./definition-checks.ts";
 import type {
   BulkDefinition,
   CommandDefinition,
@@ -11,15 +12,13 @@ import type {
 } from "./definitions.ts";
 import { EntityType } from "./entity-type.ts";
 import type { DefinitionContext } from "./field.ts";
-import { layOutLevel, type Placed, type Placement } from "./level.ts";
+import { GROUPS } from "./groups.ts";
+import type { Placed, Placement } from "./level.ts";
 import type { Manifest } from "./manifest.ts";
 import { type MessageDefinition, type MessageType, messageType } from "./message-type.ts";
 import type { Part } from "./part.ts";
 import type { Table } from "./table.ts";
-import { defineTables } from "./table-manifest.ts";
-
-/** The most that one entity, command or event can take on the wire. */
-export const MAX_VALUE_BYTES = 256 * 1024;
+import { contentsOf } from "./table-contents.ts";
 
 /** @internal The key under which definitions bring a class that each client makes one of. */
 export const CLIENT_EXTENSION: unique symbol = Symbol();
@@ -59,18 +58,10 @@ export interface BulkType<D extends BulkDefinition = BulkDefinition> {
   readonly maxBits: number;
 }
 
-type Definition = StateDefinition | MessageDefinition | BulkDefinition;
-type LaidOut = EntityType | MessageType | BulkType;
-
-const GROUPS = {
-  entity: "entities",
-  singleton: "singletons",
-  command: "commands",
-  request: "commands",
-  event: "events",
-  stream: "streams",
-  mirroredSet: "mirroredSets",
-} as const;
+/** @internal */
+export type Definition = StateDefinition | MessageDefinition | BulkDefinition;
+/** @internal */
+export type LaidOut = EntityType | MessageType | BulkType;
 
 /** Everything that client and server must agree on. */
 export class Game {
@@ -92,14 +83,18 @@ export class Game {
   readonly hash: number;
   /** @internal */
   readonly ClientExtension: unknown;
+  /** @internal What it was made from, until that has been checked. */
+  unchecked: readonly GameDefinitions[] | undefined;
   private readonly laidOut = new Map<Definition, LaidOut>();
 
   /** @internal */
-  constructor(parts: readonly GameDefinitions[]) {
+  constructor(parts: readonly GameDefinitions[], checks: DefinitionChecks | undefined) {
+    checks?.given(parts);
+    this.unchecked = checks ? undefined : parts;
     this.ClientExtension = parts.find((part) => part[CLIENT_EXTENSION])?.[CLIENT_EXTENSION];
     const names = nameDefinitions(parts);
     const manifest: [string, string][] = [];
-    const context = definitionContext(names, manifest);
+    const context = definitionContext(names, manifest, checks);
     defineTables(parts, context);
     const layOut = <D extends Definition, Type extends LaidOut>(
       kinds: readonly D["kind"][],
@@ -110,12 +105,7 @@ export class Game {
         .sort(([, a], [, b]) => (a < b ? -1 : 1))
         .map(([definition, name], index) => {
           const type = make(name, index, definition as D);
-          if (type.maxBits > 8 * MAX_VALUE_BYTES) {
-            const bytes = Math.ceil(type.maxBits / 8);
-            throw new RangeError(
-              `${name}: it can take ${bytes} bytes, above the limit of ${MAX_VALUE_BYTES}; lower a maxLength`,
-            );
-          }
+          checks?.laidOut(type);
           this.laidOut.set(definition, type);
           return type;
         });
@@ -128,10 +118,7 @@ export class Game {
       .sort((a, b) => Math.sign(a.position) - Math.sign(b.position));
     for (const [index, part] of this.parts.entries()) part.index = index;
     const placements = parts.flatMap((part) => part.level ?? []);
-    this.level = layOutLevel(
-      placements.map(({ definition, entities }) => [this.typeOf(definition, "entity"), entities]),
-      context,
-    );
+    this.level = placements[0]?.layOut(placements, this, context) ?? [];
     this.commands = layOut(["command", "request"], (name, i, d: MessageDefinition) => messageType(name, i, d, context));
     this.events = layOut(["event"], (name, i, d: EventDefinition) => messageType(name, i, d, context));
     this.streams = layOut(["stream", "mirroredSet"], (name, index, definition: BulkDefinition) => ({
@@ -181,31 +168,36 @@ export class Game {
 
 /** Checks and gathers a game's definitions. Pass several sets to combine a game's own with those of a kit. */
 export function defineGame(...parts: readonly GameDefinitions[]): Game {
-  return new Game(parts);
+  return new Game(parts, CHECKS);
+}
+
+/** @internal A page's production build defines its game unchecked. Whatever runs a server calls this. */
+export function checkGame(game: Game): void {
+  if (game.unchecked) new Game(game.unchecked, ALL_CHECKS);
+  game.unchecked = undefined;
 }
 
 function nameDefinitions(parts: readonly GameDefinitions[]): Map<Definition, string> {
-  const names = new Map<Definition, string>();
-  const taken = new Set<string>();
-  const groups: readonly string[] = [...new Set(Object.values(GROUPS)), "tables", "level"];
-  for (const [group, definitions] of parts.flatMap((part) => Object.entries(part))) {
-    if (!groups.includes(group)) throw new TypeError(`defineGame: ${show(group)} is not one of ${groups.join(", ")}`);
-    if (group === "tables" || group === "level") continue;
-    for (const [name, definition] of Object.entries<Definition>(definitions ?? {})) {
-      if (GROUPS[definition?.kind] !== group) throw new TypeError(`${name}: this does not belong in ${group}`);
-      if (names.get(definition) === name) continue;
-      if (taken.has(name)) throw new RangeError(`${name}: two definitions have this name`);
-      if (names.has(definition))
-        throw new RangeError(`${name}: this definition is also listed as ${names.get(definition)}`);
-      names.set(definition, name);
-      taken.add(name);
-    }
-  }
-  return names;
+  const named = parts.flatMap((part) => Object.values(GROUPS).flatMap((group) => Object.entries(part[group] ?? {})));
+  return new Map(named.map(([name, definition]) => [definition, name]));
 }
 
-function definitionContext(names: Map<object, string>, manifest: [string, string][]): DefinitionContext {
+/** This comes before any field is defined, so that the tables that a game lists go by these names. */
+function defineTables(parts: readonly GameDefinitions[], context: DefinitionContext): void {
+  const listed = parts.flatMap((part) => Object.entries(part.tables ?? {})).sort(([a], [b]) => (a < b ? -1 : 1));
+  // All are named before any is described, since one's columns can hold another's rows.
+  for (const [name, table] of listed) context.tables.set(contentsOf(table, name), name);
+  for (const [contents, name] of [...context.tables]) contents.describe(name, context);
+}
+
+function definitionContext(
+  names: Map<object, string>,
+  manifest: [string, string][],
+  checks: DefinitionChecks | undefined,
+): DefinitionContext {
   return {
+    checks,
+    tables: new Map(),
     describe: (path, description) => void manifest.push([path, description]),
     entityName(definition, path) {
       const name = names.get(definition);

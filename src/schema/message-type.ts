@@ -1,4 +1,3 @@
-import { setting } from "../core/errors.ts";
 import { StructField } from "./composite-fields.ts";
 import type {
   CommandDefinition,
@@ -8,7 +7,7 @@ import type {
   RequestDefinition,
   RequestOptions,
 } from "./definitions.ts";
-import type { DefinitionContext } from "./field.ts";
+import { type DefinitionContext, defineAs } from "./field.ts";
 import { PaddedField } from "./padded-field.ts";
 
 export type MessageDefinition = CommandDefinition | RequestDefinition | EventDefinition;
@@ -47,21 +46,20 @@ export function messageType(
   context: DefinitionContext,
 ): MessageType {
   const options: CommandOptions & EventOptions & RequestOptions = definition.options;
-  const define = (struct: StructField, path: string, description: string): number =>
-    struct.define(path, { ...context, describe: (at, text) => context.describe(at, at === path ? description : text) });
   const payload = new (definition.kind === "event" ? StructField : PaddedField)(definition.fields);
   const interpolated = definition.kind === "event" && options.interpolated === true;
-  let maxBits = define(payload, name, interpolated ? "interpolated event" : definition.kind);
+  let maxBits = defineAs(payload, name, context, () => (interpolated ? "interpolated event" : definition.kind));
   let reply: ReplyType | undefined;
   if (definition.kind === "request") {
     reply = {
       payload: new StructField(options.reply ?? {}),
       errors: (options.errors ?? []).toSorted(),
-      timeoutSeconds: setting(`${name}: timeoutSeconds`, options.timeoutSeconds, 10, 0.1, 3600),
+      timeoutSeconds: options.timeoutSeconds ?? 10,
     };
+    const description = `a reply, or one of ${JSON.stringify(reply.errors)}`;
     maxBits = Math.max(
       maxBits,
-      define(reply.payload, `${name}'s reply`, `a reply, or one of ${JSON.stringify(reply.errors)}`),
+      defineAs(reply.payload, `${name}'s reply`, context, () => description),
     );
   }
   return {
@@ -72,10 +70,10 @@ export function messageType(
     interpolated,
     isRepeatable: "isRepeatable" in definition,
     isForwarded: options.forward !== false,
-    maxPerSecond: setting(`${name}: maxPerSecond`, options.maxPerSecond, 250, 0.001, 10_000),
+    maxPerSecond: options.maxPerSecond ?? 250,
     maxBits,
-    reliableWithin: setting(`${name}: reliableWithin`, options.reliableWithin, 150, 0, Infinity),
-    within: setting(`${name}: within`, options.within, 300, 0, Infinity),
+    reliableWithin: options.reliableWithin ?? 150,
+    within: options.within ?? 300,
     reply,
   };
 }

@@ -8,10 +8,3 @@ export function fitRange(value: unknown, min: number, max: number, clamp: boolea
   if (value < min) throw new RangeError(`${path}: ${value} is below its min of ${min}`);
   throw new RangeError(`${path}: ${value} is above its max of ${max}`);
 }
-
-export function checkBounds(min: number, max: number, path: string): void {
-  if (!Number.isFinite(min) || !Number.isFinite(max)) {
-    throw new RangeError(`${path}: min and max must both be finite numbers, not ${show(min)} and ${show(max)}`);
-  }
-  if (min > max) throw new RangeError(`${path}: its min of ${min} is above its max of ${max}`);
-}

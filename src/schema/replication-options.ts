@@ -49,10 +49,3 @@ export function checkedPriority(path: string, priority: number | undefined): num
 export function checkedRate(path: string, updatesPerSecond: number | undefined): number {
   return setting(`${path}: updatesPerSecond`, updatesPerSecond, Infinity, 0.01, Infinity);
 }
-
-export function checkedSlowerRates(path: string, rates: readonly SlowerRate[]): SlowerRate[] {
-  return rates.map(({ beyond, updatesPerSecond }) => ({
-    beyond: checkedDistance(`${path}: slowerWithDistance's beyond`, beyond),
-    updatesPerSecond: checkedRate(path, updatesPerSecond ?? Number.NaN),
-  }));
-}

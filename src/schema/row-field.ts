@@ -1,10 +1,9 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { bitLength } from "../core/bits.ts";
-import { MalformedError, show } from "../core/errors.ts";
+import { MalformedError } from "../core/errors.ts";
 import { type DefinitionContext, Field } from "./field.ts";
-import type { RowKey, Table } from "./table.ts";
-import { contentsOf, isRow, type TableContents } from "./table-contents.ts";
-import { defineTable } from "./table-manifest.ts";
+import type { RowKey } from "./table.ts";
+import type { TableContents } from "./table-contents.ts";
 
 /** A row of a table. The handshake shows that both sides have the same rows, so the wire needs only its number. */
 export class RowField<R = RowKey> extends Field<R> {
@@ -13,24 +12,22 @@ export class RowField<R = RowKey> extends Field<R> {
   private readonly bits: number;
 
   /** @internal */
-  constructor(table: Table<R>) {
+  constructor(contents: TableContents) {
     super();
-    this.contents = contentsOf(table, "t.row");
+    this.contents = contents;
     this.bits = bitLength(this.contents.rows.length - 1);
   }
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
     if (this.contents.rows.length === 0) throw new RangeError(`${path}: its table needs at least one row`);
-    context.describe(path, `row of ${defineTable(this.contents, `${path}.table`, context)}`);
+    context.describe(path, `row of ${this.contents.define(`${path}.table`, context)}`);
     return this.bits;
   }
 
   /** @internal */
   accept(value: unknown, path: string): unknown {
-    if (this.contents.indexes.has(value)) return value;
-    const fault = isRow(value) ? `${show(value.name)} is a row of another table` : `${show(value)} is not a row`;
-    throw new TypeError(`${path}: ${fault}; take one from the table that has ${this.contents.someNames}`);
+    return this.contents.accept(value, path);
   }
 
   /** @internal */

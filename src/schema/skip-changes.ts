@@ -2,7 +2,7 @@ import type { BitReader } from "../core/bit-stream.ts";
 import { CollectionField } from "./collection-field.ts";
 import { BEFORE_FIRST } from "./collection-keys.ts";
 import { readWhole } from "./collection-wire.ts";
-import { OptionalField, StructField, sortedFields } from "./composite-fields.ts";
+import { OptionalField, StructField } from "./composite-fields.ts";
 import type { Field } from "./field.ts";
 
 /** Reads past a field's changes without having the value that they apply to. The layout is in collection-wire.ts. */
@@ -10,7 +10,7 @@ export function skipChanges(reader: BitReader, field: Field): void {
   if (field instanceof CollectionField) {
     if (reader.readFlag()) skipElements(reader, field);
   } else if (field instanceof StructField) {
-    for (const [, member] of sortedFields(field.fields as object, "")) skipChanges(reader, member);
+    for (const [, member] of field.members) skipChanges(reader, member);
   } else if (field instanceof OptionalField) {
     if (reader.readFlag()) skipChanges(reader, field.inner as Field);
   } else {

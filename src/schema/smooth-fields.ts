@@ -26,7 +26,7 @@ export abstract class SmoothField<Value = unknown> extends Field<Value> {
 
   /** @internal */
   define(path: string, context: DefinitionContext): number {
-    const descriptions = this.axes.map((axis) => axis.define(path));
+    const descriptions = this.axes.map((axis) => axis.describe());
     const same = descriptions.every((description) => description === descriptions[0]);
     context.describe(path, `${this.label} (${same ? descriptions[0] : descriptions.join(", ")})`);
     return this.axes.reduce((bits, axis) => bits + axis.bits, 0);
@@ -122,7 +122,6 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
 }
 
 const ANY_FINITE = Axis.float();
-const COARSEST_ROTATION = 0.1;
 const blended = new Float64Array(4);
 
 /**
@@ -133,14 +132,6 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
   /** @internal */
   constructor(precision: number) {
     super("quaternion", Array(4).fill(Axis.stepped(-1, 1, precision, true)));
-  }
-
-  /** @internal */
-  override define(path: string, context: DefinitionContext): number {
-    if (1 / this.axes[0].scale > COARSEST_ROTATION) {
-      throw new RangeError(`${path}: precision must be ${COARSEST_ROTATION} or finer`);
-    }
-    return super.define(path, context);
   }
 
   /** @internal */

@@ -7,9 +7,10 @@ import { OptionalField, RefField } from "./composite-fields.ts";
 import type { EntityDefinition } from "./definitions.ts";
 import { BoolField, BytesField, EnumField, Float64Field, IntField, StringField } from "./discrete-fields.ts";
 import type { Field } from "./field.ts";
-import { RowField } from "./row-field.ts";
+import type { RowField } from "./row-field.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "./smooth-fields.ts";
 import type { Table } from "./table.ts";
+import { contentsOf } from "./table-contents.ts";
 
 export interface RangeOptions<Bound = number> {
   readonly min?: Bound;
@@ -143,7 +144,7 @@ export function set<Key extends Field>(key: Key, { maxLength = 256 }: Collection
 
 /** A row of `table`, sent in as few bits as its number of rows needs. The first row is the default. */
 export function row<R>(table: Table<R>): RowField<R> {
-  return new RowField(table);
+  return contentsOf(table, "t.row").createField();
 }
 
 /** An entity of the given type, or of any type. It reads as `undefined` wherever that entity is not. */

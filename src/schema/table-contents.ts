@@ -1,8 +1,11 @@
+import { CHECKS } from "#definition-checks";
 import { show } from "../core/errors.ts";
 import { hashText } from "../core/hash.ts";
-import { checkMembers, StructField, sortedFields } from "./composite-fields.ts";
-import type { DefinitionContext, Field } from "./field.ts";
+import { checkMembers, StructField } from "./composite-fields.ts";
+import { type DefinitionContext, defineField, type EntityScope, type Field } from "./field.ts";
+import { RowField } from "./row-field.ts";
 import type { RowKey } from "./table.ts";
+import { countRows, describeRows, type Line } from "./table-manifest.ts";
 
 /** A row before it is checked. */
 export interface GivenRow {
@@ -26,9 +29,7 @@ function refuseEntities(path: string): never {
 }
 
 /** A table belongs to no game. */
-const NO_GAME: DefinitionContext = {
-  describe: () => undefined,
-  entityName: (_definition, path) => refuseEntities(path),
+const NO_GAME: EntityScope = {
   idOf: (_entity, _definition, path) => refuseEntities(path),
   find: () => undefined,
 };
@@ -40,8 +41,14 @@ export class TableColumns {
 
   constructor(columns: object) {
     this.struct = new StructField(columns);
-    this.struct.define("table", NO_GAME);
-    this.fields = new Map(sortedFields(columns, "table"));
+    defineField(this.struct, "table", {
+      ...NO_GAME,
+      checks: CHECKS,
+      tables: new Map(),
+      describe: () => undefined,
+      entityName: (_definition, path) => refuseEntities(path),
+    });
+    this.fields = new Map(this.struct.members);
     for (const [name, field] of this.fields) {
       if (field.holdsEntities) refuseEntities(`table.${name}`);
       if (name === "name" || name === "id") {
@@ -82,6 +89,7 @@ export class TableContents {
   readonly sorted: readonly RowKey[];
   readonly indexes: ReadonlyMap<unknown, number>;
   private readonly byId = new Map<number, RowKey>();
+  private lines: readonly Line[] | undefined;
 
   constructor(columns: TableColumns, givenRows: readonly GivenRow[]) {
     this.columns = columns;
@@ -93,6 +101,35 @@ export class TableContents {
     this.rows = Object.freeze([...this.byId.values()]);
     this.sorted = this.rows.toSorted((a, b) => (a.name < b.name ? -1 : 1));
     this.indexes = new Map(this.sorted.map((row, index) => [row, index]));
+  }
+
+  // A game reaches these through its tables, so that one with no table has none of this code in its bundle.
+
+  createField<R>(): RowField<R> {
+    return new RowField(this);
+  }
+
+  /** The name that a game knows it by. If it has none yet, it is described now, as `name`. */
+  define(name: string, context: DefinitionContext): string {
+    const known = context.tables.get(this);
+    if (known !== undefined) return known;
+    context.tables.set(this, name);
+    this.describe(name, context);
+    return name;
+  }
+
+  describe(name: string, context: DefinitionContext): void {
+    context.describe(name, `a table of ${countRows(this.rows)}`);
+    defineField(this.columns.struct, `${name}.columns`, context);
+    this.lines ??= describeRows(this.sorted, isRow);
+    for (const [path, description] of this.lines) context.describe(`${name}.${path}`, description);
+  }
+
+  /** Throws unless `value` is one of its rows. */
+  accept(value: unknown, path: string): unknown {
+    if (this.indexes.has(value)) return value;
+    const fault = isRow(value) ? `${show(value.name)} is a row of another table` : `${show(value)} is not a row`;
+    throw new TypeError(`${path}: ${fault}; take one from the table that has ${this.someNames}`);
   }
 
   find(nameOrId: string | number): RowKey | undefined {
@@ -109,7 +146,7 @@ export class TableContents {
   }
 
   /** Enough for a reader of an error to tell which table this is. */
-  get someNames(): string {
+  private get someNames(): string {
     const names = this.rows.slice(0, 3).map((row) => show(row.name));
     const others = this.rows.length - names.length;
     return `${names.join(", ") || "no rows"}${others > 0 ? ` and ${others} more` : ""}`;

@@ -1,7 +1,7 @@
 import { Hooks, type Unsubscribe } from "../core/hooks.ts";
 import { type CloseOptions, type CloseReason, shutdownReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
-import type { Game } from "../schema/game.ts";
+import { checkGame, type Game } from "../schema/game.ts";
 import { Closing } from "./closing.ts";
 import type { Admission, Connection } from "./connection.ts";
 import type { Identity } from "./identity.ts";
@@ -154,5 +154,6 @@ export class Server<Data = unknown> extends ServerZone<Data> {
 
 /** `Data` is the type of `peer.data`, which the auth hook then has to give. */
 export function createServer<Data = unknown>(game: Game, options: ServerOptions = {}): Server<Data> {
+  checkGame(game);
   return new Server(game, options);
 }

@@ -1,5 +1,6 @@
 import type { Axis } from "../schema/axis.ts";
 import type { ChangeSink } from "../schema/field.ts";
+import { enliven, reassign } from "../schema/live-values.ts";
 import type { Column } from "../schema/part.ts";
 import { AXIS_NAMES, QuaternionField, ScalarField, type SmoothField, VectorField } from "../schema/smooth-fields.ts";
 import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
@@ -151,7 +152,7 @@ function sinkFor(handle: Handle, { part, at, path }: Column): ChangeSink {
 /** A stored value as an entity keeps it. */
 export function liveValue(handle: Handle, column: Column, stored: unknown, tick: number): unknown {
   const { field, path } = column;
-  return field.holdsCollections ? field.enliven(stored, path, sinkFor(handle, column), tick) : stored;
+  return field.holdsCollections ? enliven(field, stored, path, sinkFor(handle, column), tick) : stored;
 }
 
 /** Assigns a value that has been checked to a discrete field of the entity whose part is in `page`. */
@@ -163,7 +164,7 @@ export function assignStored(handle: Handle, page: Page, column: Column, stored:
   if (field.equals(present, stored)) return;
   const tick = page.stamp(handle._row, at, path);
   page.values[index] = field.holdsCollections
-    ? field.reassign(present, stored, path, sinkFor(handle, column), tick)
+    ? reassign(field, present, stored, path, sinkFor(handle, column), tick)
     : stored;
 }
 

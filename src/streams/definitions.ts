@@ -141,6 +141,7 @@ export function mirroredSet<Key extends Field, Value extends Field>(
 }
 
 function defineContents(field: Field, path: string, context: DefinitionContext): number {
+  context.checks?.inner(field, path);
   const bits = defineInner(field, path, context);
   if (field.holdsEntities)
     throw new TypeError(`${path}: it may arrive long after an entity has gone, so it cannot hold t.ref(); send an id`);

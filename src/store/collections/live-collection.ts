@@ -4,6 +4,7 @@ import { type CollectionField, LiveContents } from "../../schema/collection-fiel
 import { BEFORE_FIRST } from "../../schema/collection-keys.ts";
 import { writeWhole } from "../../schema/collection-wire.ts";
 import type { ChangeSink } from "../../schema/field.ts";
+import { enliven, reassign, release, writeChanges } from "../../schema/live-values.ts";
 import { type Element, ElementLog } from "./element-log.ts";
 
 /** Elements in their collection's order, with their indexes if it is a list. */
@@ -60,7 +61,7 @@ export abstract class LiveCollection<
    * an array would, or a swap would lose one side.
    */
   _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveCollection {
-    const next = this._field.enliven(this._snapshot(), this._log.path, parent, tick) as LiveCollection<Elements>;
+    const next = enliven(this._field, this._snapshot(), this._log.path, parent, tick) as LiveCollection<Elements>;
     [this._log, next._log] = [next._log, this._log];
     [this._elements, next._elements] = [next._elements, this._elements];
     this._release();
@@ -90,7 +91,8 @@ export abstract class LiveCollection<
         writeRest(element, i);
       }
     };
-    const writeValue = ({ value }: Element): void => field.valueField?.writeChanges(writer, value, since);
+    const writeValue = ({ value }: Element): void =>
+      field.valueField && writeChanges(writer, field.valueField, value, since);
     const { elements, indexes } = this._locate(edits.placed, since);
     writeSeries(edits.removed, () => {});
     writeSeries(edits.changed, writeValue);
@@ -108,20 +110,21 @@ export abstract class LiveCollection<
   protected _create(identity: unknown, key: unknown, stored: unknown, tick: number): Element {
     const element = this._log.add(identity, key, tick);
     const { valueField } = this._field;
-    element.value = valueField?.holdsCollections ? valueField.enliven(stored, this._innerPath, element, tick) : stored;
+    element.value = valueField?.holdsCollections ? enliven(valueField, stored, this._innerPath, element, tick) : stored;
     return element;
   }
 
   protected _replace(element: Element, stored: unknown): void {
-    if (this._field.sameValue(element.value, stored)) return;
-    element.value = this._field.valueField?.reassign(element.value, stored, this._innerPath, element, element.stamp());
+    const { valueField } = this._field;
+    if (valueField === undefined || this._field.sameValue(element.value, stored)) return;
+    element.value = reassign(valueField, element.value, stored, this._innerPath, element, element.stamp());
     element.exposed = undefined;
   }
 
   protected _discard(element: Element): void {
     const { value } = element;
     this._log.remove(element);
-    this._field.valueField?.release(value);
+    if (this._field.valueField) release(this._field.valueField, value);
   }
 
   /** A value stays the same object until it changes, so that `indexOf` and `===` find it. */
