@@ -1,13 +1,15 @@
 // Covers cells with few boxes, by growing each from an exposed cell that no box has yet.
 
 import type { CellGrid } from "./grid.ts";
-import { type CellBits, type CellRange, firstBit, lowBits } from "./rows.ts";
+import { Cell, type CellBits, type CellRange, firstBit, lowBits, rangeOf } from "./rows.ts";
+import { blockAt } from "./space.ts";
 
 export const DEFAULT_CHUNK_CELLS = 16;
 export const MAX_CHUNK_CELLS = 32;
 
 /** The live cells that no box has yet, one word for each row of the range. */
 const free = new Int32Array(MAX_CHUNK_CELLS * MAX_CHUNK_CELLS);
+const exposedRows = free.slice();
 
 function allHave(mask: number, start: number, count: number): boolean {
   for (let at = start; at < start + count; at++) if ((free[at] & mask) !== mask) return false;
@@ -18,17 +20,18 @@ function allHave(mask: number, start: number, count: number): boolean {
  * Boxes that do not overlap, hold only live cells, and hold every exposed one in a range of at most 32 cells a side. Each
  * has an exposed cell, and takes in buried ones where that makes it larger.
  */
-export function mergeBoxes(cells: CellBits, { min, max }: CellRange): CellRange[] {
+export function mergeBoxes(cells: CellBits, range: CellRange): CellRange[] {
+  const { min, max } = range;
   const height = max.y - min.y;
   const depth = max.z - min.z;
-  cells.readRows({ min, max }, free);
+  cells.readRows(range, free);
+  cells.readExposedRows(range, exposedRows);
 
   const boxes: CellRange[] = [];
   for (let y = 0; y < height; y++) {
     for (let z = 0; z < depth; z++) {
       const at = y * depth + z;
-      if (free[at] === 0) continue;
-      const exposed = cells.exposedRow(min.x, min.y + y, min.z + z);
+      const exposed = exposedRows[at];
       while ((free[at] & exposed) !== 0) {
         const seed = firstBit(free[at] & exposed);
         const x0 = 32 - Math.clz32(~free[at] & lowBits(seed + 1));
@@ -44,10 +47,7 @@ export function mergeBoxes(cells: CellBits, { min, max }: CellRange): CellRange[
         while (y1 < height && allHave(run, y1 * depth + z0, z1 - z0)) y1++;
         while (y0 > 0 && allHave(run, (y0 - 1) * depth + z0, z1 - z0)) y0--;
         for (let layer = y0; layer < y1; layer++) for (let row = z0; row < z1; row++) free[layer * depth + row] &= ~run;
-        boxes.push({
-          min: { x: min.x + x0, y: min.y + y0, z: min.z + z0 },
-          max: { x: min.x + x1, y: min.y + y1, z: min.z + z1 },
-        });
+        boxes.push(rangeOf(min.x + x0, min.y + y0, min.z + z0, min.x + x1, min.y + y1, min.z + z1));
       }
     }
   }
@@ -91,8 +91,7 @@ export function boxesOf(grid: CellGrid): readonly CellRange[] {
   for (let y = 0; y < size.y; y += side) {
     for (let z = 0; z < size.z; z += side) {
       for (let x = 0; x < size.x; x += side) {
-        const max = { x: Math.min(x + side, size.x), y: Math.min(y + side, size.y), z: Math.min(z + side, size.z) };
-        for (const box of mergeBoxes(grid, { min: { x, y, z }, max })) boxes.push(box);
+        for (const box of mergeBoxes(grid, blockAt(new Cell(x, y, z), side, size))) boxes.push(box);
       }
     }
   }

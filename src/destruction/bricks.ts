@@ -1,5 +1,5 @@
 import type { Cut } from "./cut.ts";
-import type { CellBits, CellRange } from "./rows.ts";
+import { type CellBits, type CellRange, rangeOf } from "./rows.ts";
 
 /** Cuts grids into numbered bricks one word wide, so that a hit renews only the few that it touches. */
 export class Bricks {
@@ -27,13 +27,8 @@ export class Bricks {
     const { side } = this;
     const deep = Math.ceil(size.z / side);
     const line = Math.floor(brick / wordsPerRow);
-    const min = { x: (brick % wordsPerRow) * 32, y: Math.floor(line / deep) * side, z: (line % deep) * side };
-    const max = {
-      x: Math.min(min.x + 32, size.x),
-      y: Math.min(min.y + side, size.y),
-      z: Math.min(min.z + side, size.z),
-    };
-    return { min, max };
+    const [x, y, z] = [(brick % wordsPerRow) * 32, Math.floor(line / deep) * side, (line % deep) * side];
+    return rangeOf(x, y, z, Math.min(x + 32, size.x), Math.min(y + side, size.y), Math.min(z + side, size.z));
   }
 
   /** Visits the words of a brick, with their numbers within it. */

@@ -4,8 +4,9 @@ import type { Physics } from "../physics/index.ts";
 import { boxesOf, DEFAULT_CHUNK_CELLS, MAX_CHUNK_CELLS } from "./boxes.ts";
 import { Cut } from "./cut.ts";
 import { Hull } from "./hull.ts";
+import type { CellRange } from "./rows.ts";
 import type { ChunkState } from "./sights.ts";
-import { distanceBetween, type FullPose, nearestOf, perAxis, toCells } from "./space.ts";
+import { distanceBetween, type FullPose, grown, nearestOf, spanning, toCells } from "./space.ts";
 import type { Structure } from "./structure.ts";
 import { footprintOf, type Whereabouts } from "./whereabouts.ts";
 
@@ -20,6 +21,8 @@ export interface ColliderOptions {
 export interface DirtyChunk {
   readonly loaded: Loaded;
   readonly chunk: number;
+  /** Holds the cells that have gone or been exposed since its last rebuild. */
+  changed: CellRange;
   /** It has never had the right boxes, because the damage is older than the colliders. */
   readonly isFirst: boolean;
 }
@@ -120,8 +123,10 @@ export class Colliders<S extends Structure> {
   dirty(structure: S, cut: Cut, isFirst = false): DirtyChunk[] {
     const loaded = this.loaded.get(structure);
     if (loaded === undefined) return [];
+    const changed = grown(cut, 1);
     return [...loaded.hull.chunksChangedBy(cut)].map((chunk) => {
-      const dirty = loaded.dirty.get(chunk) ?? { loaded, chunk, isFirst };
+      const dirty = loaded.dirty.get(chunk) ?? { loaded, chunk, changed, isFirst };
+      if (dirty.changed !== changed) dirty.changed = spanning(dirty.changed, changed);
       loaded.dirty.set(chunk, dirty);
       this.queue.add(dirty);
       return dirty;
@@ -154,7 +159,7 @@ export class Colliders<S extends Structure> {
   private rebuild(dirty: DirtyChunk): void {
     this.queue.delete(dirty);
     dirty.loaded.dirty.delete(dirty.chunk);
-    dirty.loaded.hull.rebuild(dirty.chunk);
+    dirty.loaded.hull.rebuild(dirty.chunk, dirty.changed);
     this.rebuiltCount++;
   }
 
@@ -208,8 +213,7 @@ export class Colliders<S extends Structure> {
         const { grid } = structure;
         const pose = this.poseAt(structure, this.physics.tiles.time);
         const middle = toCells(grid, pose, { x: feet.x, y: feet.y + MIDDLE_METRES, z: feet.z });
-        const reach = BESIDE_METRES / grid.cellMetres;
-        const around = { min: perAxis((axis) => middle[axis] - reach), max: perAxis((axis) => middle[axis] + reach) };
+        const around = grown({ min: middle, max: middle }, BESIDE_METRES / grid.cellMetres + 1);
         for (const chunk of loaded.hull.chunksIn(around)) {
           const dirty = loaded.dirty.get(chunk);
           if (dirty === undefined) continue;

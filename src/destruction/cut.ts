@@ -1,5 +1,5 @@
 import type { Vec3 } from "../index.ts";
-import { bitCount, type CellBits, type CellRange, firstBit } from "./rows.ts";
+import { bitCount, Cell, type CellBits, type CellRange, firstBit } from "./rows.ts";
 
 /** The first cell of a word of a whole grid. */
 export function cellOfWord({ wordsPerRow, size }: CellBits, at: number): Vec3 {
@@ -9,8 +9,8 @@ export function cellOfWord({ wordsPerRow, size }: CellBits, at: number): Vec3 {
 
 /** Some cells of a grid, as a list of words. Mostly it is those that one hit has removed. */
 export class Cut implements CellRange {
-  readonly min: Vec3 = { x: 2 ** 20, y: 2 ** 20, z: 2 ** 20 };
-  readonly max: Vec3 = { x: 0, y: 0, z: 0 };
+  readonly min: Vec3 = new Cell(2 ** 20, 2 ** 20, 2 ** 20);
+  readonly max: Vec3 = new Cell(0, 0, 0);
   count = 0;
   private readonly entries: number[] = [];
 

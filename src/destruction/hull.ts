@@ -1,14 +1,14 @@
 // One structure's colliders. An undamaged one has a single collider. The first rebuild of a chunk cuts it out of the
 // collider that held it, so chunks that are never hit never cost one of their own.
 
-import { geometry, type Unsubscribe, type Vec3 } from "../index.ts";
-import type { Physics, Pose, Solid } from "../physics/index.ts";
+import { geometry, type Vec3 } from "../index.ts";
+import type { Collider, Physics, Pose, Solid } from "../physics/index.ts";
 import { boxesOf, mergeBoxes } from "./boxes.ts";
 import type { Cut } from "./cut.ts";
 import type { CellGrid } from "./grid.ts";
-import { type CellBits, type CellRange, firstBit, lowBits, overlaps } from "./rows.ts";
+import { Cell, type CellBits, type CellRange, firstBit, lowBits, overlaps } from "./rows.ts";
 import type { ChunkState } from "./sights.ts";
-import { AXES, type FullPose, perAxis, shared } from "./space.ts";
+import { AXES, blockAt, type FullPose, perAxis, shared } from "./space.ts";
 import type { Structure } from "./structure.ts";
 
 /** Cutting a chunk out rebuilds the rest of its collider, which takes too long with more boxes than this. */
@@ -21,7 +21,7 @@ const MAX_SHARD_BOXES = 32;
 interface Region {
   readonly range: CellRange;
   boxes: readonly CellRange[];
-  collider: { remove: Unsubscribe; move?(pose: Pose): void } | undefined;
+  collider: (Pick<Collider, "remove"> & Partial<Collider>) | undefined;
   parts: Region[] | undefined;
   /** For a chunk in shards: all their boxes, once a debug view has asked. */
   shown?: readonly CellRange[];
@@ -73,7 +73,7 @@ function coversExposed(cells: CellBits, boxes: readonly CellRange[], range: Cell
 
 function withEnd({ min, max }: CellRange, end: keyof CellRange, axis: keyof Vec3, at: number): CellRange {
   const { x, y, z } = end === "min" ? min : max;
-  const moved = { x: axis === "x" ? at : x, y: axis === "y" ? at : y, z: axis === "z" ? at : z };
+  const moved = new Cell(axis === "x" ? at : x, axis === "y" ? at : y, axis === "z" ? at : z);
   return end === "min" ? { min: moved, max } : { min, max: moved };
 }
 
@@ -131,7 +131,8 @@ export class Hull {
     this.poseAt = poseAt;
     this.pose = poseAt(physics.tiles.time);
     this.chunkCells = chunkCells;
-    this.chunks = perAxis((axis) => Math.ceil(grid.size[axis] / chunkCells));
+    const { x, y, z } = perAxis((axis) => Math.ceil(grid.size[axis] / chunkCells));
+    this.chunks = new Cell(x, y, z);
     this.root = this.build(grid.bounds, boxesOf(grid));
   }
 
@@ -149,12 +150,11 @@ export class Hull {
     const { chunks, chunkCells: side } = this;
     const { size } = this.structure.grid;
     const row = Math.floor(chunk / chunks.x);
-    const [x, y, z] = [(chunk % chunks.x) * side, Math.floor(row / chunks.z) * side, (row % chunks.z) * side];
-    const max = { x: Math.min(x + side, size.x), y: Math.min(y + side, size.y), z: Math.min(z + side, size.z) };
-    return { min: { x, y, z }, max };
+    const corner = new Cell((chunk % chunks.x) * side, Math.floor(row / chunks.z) * side, (row % chunks.z) * side);
+    return blockAt(corner, side, size);
   }
 
-  /** The chunks that a range of any numbers overlaps. */
+  /** The chunks that a range overlaps. */
   chunksIn(range: CellRange): number[] {
     const { min, max } = shared(range, this.structure.grid.bounds);
     const side = this.chunkCells;
@@ -205,11 +205,11 @@ export class Hull {
     return changed;
   }
 
-  rebuild(chunk: number): void {
+  rebuild(chunk: number, changed: CellRange): void {
     const range = this.rangeOf(chunk);
     const region = this.regionAt(range);
     if (this.isOneChunk(region.range)) {
-      for (const shard of leavesOf(region)) this.renew(shard);
+      this.renewWithin(region, changed);
       region.shown = undefined;
       return;
     }
@@ -247,6 +247,12 @@ export class Hull {
     return Math.max(max.x - min.x, max.y - min.y, max.z - min.z) <= this.chunkCells;
   }
 
+  private renewWithin(region: Region, changed: CellRange): void {
+    if (!overlaps(region.range, changed)) return;
+    if (region.parts === undefined) this.renew(region);
+    else for (const part of region.parts) this.renewWithin(part, changed);
+  }
+
   /** Brings a chunk's shard up to date, and leaves its collider be if its boxes are as they were. */
   private renew(shard: Region): Region {
     const { range } = shard;
@@ -259,9 +265,8 @@ export class Hull {
       );
       return shard;
     }
-    shard.collider?.remove();
     shard.boxes = boxes;
-    shard.collider = this.colliderFor(boxes);
+    shard.collider = this.colliderFor(boxes, shard.collider);
     return shard;
   }
 
@@ -292,12 +297,18 @@ export class Hull {
     return { ...bare(range), parts: halvesOf(range, this.chunkCells).map((half) => this.buildPart(half, boxes)) };
   }
 
-  private colliderFor(boxes: readonly CellRange[]): Region["collider"] {
-    if (boxes.length === 0) return undefined;
+  /** Uses the old collider again if it can, and otherwise removes it. */
+  private colliderFor(boxes: readonly CellRange[], old?: Region["collider"]): Region["collider"] {
     const { physics, poseAt } = this;
     const { grid, type } = this.structure;
     const entity = this.structure.entity as never;
     const shape = toSolids(grid, boxes, { x: 0, y: 0, z: 0 });
+    if (boxes.length > 0 && old?.reshape) {
+      old.reshape(shape);
+      return old;
+    }
+    old?.remove();
+    if (boxes.length === 0) return undefined;
     return type.rules.poseAt
       ? { remove: physics.addPlatform({ shape, poseAt, entity }) }
       : physics.addCollider(shape, this.pose, entity);

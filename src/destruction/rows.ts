@@ -8,6 +8,23 @@ export interface CellRange {
   readonly max: Readonly<Vec3>;
 }
 
+/** Whole coordinates. Plain `{ x, y, z }` objects share a layout with those that hold fractions, which boxes each number. */
+export class Cell implements Vec3 {
+  declare x: number;
+  declare y: number;
+  declare z: number;
+
+  constructor(x: number, y: number, z: number) {
+    this.x = x | 0;
+    this.y = y | 0;
+    this.z = z | 0;
+  }
+}
+
+export function rangeOf(x0: number, y0: number, z0: number, x1: number, y1: number, z1: number): CellRange {
+  return { min: new Cell(x0, y0, z0), max: new Cell(x1, y1, z1) };
+}
+
 /** The lowest `count` bits, from 1 to 32. */
 export const lowBits = (count: number): number => (-1 >>> (32 - count)) | 0;
 
@@ -61,10 +78,9 @@ export class CellBits {
   /** The lengths of `bounds`. */
   readonly size: Readonly<Vec3>;
 
-  constructor(bounds: CellRange, words?: Int32Array) {
-    const { min, max } = bounds;
-    this.bounds = bounds;
-    this.size = { x: max.x - min.x, y: max.y - min.y, z: max.z - min.z };
+  constructor({ min, max }: CellRange, words?: Int32Array) {
+    this.bounds = rangeOf(min.x, min.y, min.z, max.x, max.y, max.z);
+    this.size = new Cell(max.x - min.x, max.y - min.y, max.z - min.z);
     this.wordsPerRow = (this.size.x + 31) >> 5;
     this.words = words ?? new Int32Array(this.wordsPerRow * this.size.y * this.size.z);
   }
@@ -106,6 +122,34 @@ export class CellBits {
       for (let z = 0; z < depth; z++, at += wordsPerRow)
         into[row++] = ((words[at] >>> shift) | (spills ? words[at + 1] << (32 - shift) : 0)) & inRange;
     }
+  }
+
+  /** @internal As `readRows`, for the exposed cells. */
+  readExposedRows({ min, max }: CellRange, into: Int32Array): void {
+    const { size, wordsPerRow } = this;
+    const corner = this.bounds.min;
+    const inRange = lowBits(max.x - min.x);
+    const [word, shift] = [(min.x - corner.x) >> 5, (min.x - corner.x) & 31];
+    const spills = shift + max.x - min.x > 32;
+    for (let y = min.y - corner.y, row = 0; y < max.y - corner.y; y++) {
+      for (let z = min.z - corner.z; z < max.z - corner.z; z++) {
+        const at = (y * size.z + z) * wordsPerRow + word;
+        const isInner = y > 0 && z > 0 && y + 1 < size.y && z + 1 < size.z;
+        const high = spills ? this.exposedWord(at + 1, word + 1, isInner) << (32 - shift) : 0;
+        into[row++] = ((this.exposedWord(at, word, isInner) >>> shift) | high) & inRange;
+      }
+    }
+  }
+
+  private exposedWord(at: number, word: number, isInner: boolean): number {
+    const { words, wordsPerRow } = this;
+    const live = words[at];
+    if (live === 0 || !isInner) return live;
+    const layer = wordsPerRow * this.size.z;
+    const before = (live << 1) | (word > 0 ? words[at - 1] >>> 31 : 0);
+    const after = (live >>> 1) | (word + 1 < wordsPerRow ? words[at + 1] << 31 : 0);
+    const around = words[at - wordsPerRow] & words[at + wordsPerRow] & words[at - layer] & words[at + layer];
+    return live & ~(before & after & around);
   }
 
   /** Those of `row` that are live and have a side with no live cell against it. */

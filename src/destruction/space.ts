@@ -3,7 +3,7 @@
 import { geometry, type Quat, type Vec3 } from "../index.ts";
 import type { Pose } from "../physics/index.ts";
 import type { CellGrid } from "./grid.ts";
-import type { CellRange } from "./rows.ts";
+import { Cell, type CellRange, rangeOf } from "./rows.ts";
 
 const { along, minus, turned } = geometry;
 
@@ -62,15 +62,32 @@ export const volumeOf = ({ min, max }: CellRange): number => (max.x - min.x) * (
 /** What two ranges share. Unless they overlap, it is inside out. */
 export function shared(a: CellRange, b: CellRange): CellRange {
   return {
-    min: { x: Math.max(a.min.x, b.min.x), y: Math.max(a.min.y, b.min.y), z: Math.max(a.min.z, b.min.z) },
-    max: { x: Math.min(a.max.x, b.max.x), y: Math.min(a.max.y, b.max.y), z: Math.min(a.max.z, b.max.z) },
+    min: new Cell(Math.max(a.min.x, b.min.x), Math.max(a.min.y, b.min.y), Math.max(a.min.z, b.min.z)),
+    max: new Cell(Math.min(a.max.x, b.max.x), Math.min(a.max.y, b.max.y), Math.min(a.max.z, b.max.z)),
+  };
+}
+
+/** The smallest range that holds both. */
+export function spanning(a: CellRange, b: CellRange): CellRange {
+  return {
+    min: new Cell(Math.min(a.min.x, b.min.x), Math.min(a.min.y, b.min.y), Math.min(a.min.z, b.min.z)),
+    max: new Cell(Math.max(a.max.x, b.max.x), Math.max(a.max.y, b.max.y), Math.max(a.max.z, b.max.z)),
+  };
+}
+
+export function grown({ min, max }: CellRange, cells: number): CellRange {
+  return {
+    min: new Cell(min.x - cells, min.y - cells, min.z - cells),
+    max: new Cell(max.x + cells, max.y + cells, max.z + cells),
   };
 }
 
 /** The block that holds a cell, when a grid is cut into cubes with this side. */
 export function blockAt(cell: Readonly<Vec3>, side: number, size: Readonly<Vec3>): CellRange {
-  const min = perAxis((axis) => cell[axis] - (cell[axis] % side));
-  return { min, max: perAxis((axis) => Math.min(min[axis] + side, size[axis])) };
+  const x = cell.x - (cell.x % side);
+  const y = cell.y - (cell.y % side);
+  const z = cell.z - (cell.z % side);
+  return rangeOf(x, y, z, Math.min(x + side, size.x), Math.min(y + side, size.y), Math.min(z + side, size.z));
 }
 
 /** The point of a range that is nearest to a point. */

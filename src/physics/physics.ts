@@ -5,7 +5,7 @@ import { bindColliders, type PlacedDefinition } from "./bound-colliders.ts";
 import { Character, type CharacterOptions } from "./character.ts";
 import { type PlatformOptions, Platforms } from "./platforms.ts";
 import { castRay, castShape, type Hit, type Overlap, overlap, type QueryOptions } from "./queries.ts";
-import { loadRapier, type Rapier } from "./rapier.ts";
+import { loadRapier, type Rapier, type RapierCollider } from "./rapier.ts";
 import { type AnyEntity, Scene } from "./scene.ts";
 import { type StaticLoader, staticLayer, type TerrainOptions, terrainLayer } from "./scenery.ts";
 import { combine, type Shapes, type Solid } from "./shapes.ts";
@@ -21,6 +21,8 @@ export interface PhysicsOptions {
 /** A collider that the game moves and removes itself. */
 export interface Collider {
   move(pose: Pose): void;
+  /** Costs far less than removing it and adding another. */
+  reshape(shape: Shapes): void;
   remove(): void;
 }
 
@@ -132,12 +134,14 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     const { scene } = this;
     const collider = scene.addAt(combine(scene.rapier, shape), pose, entity);
     const remove = this.keep(() => scene.remove(collider));
+    const present = (): RapierCollider => {
+      if (this.subscriptions.has(remove)) return collider;
+      throw new Error("This collider has been removed, so it cannot be moved or reshaped");
+    };
     return {
       remove,
-      move: (to) => {
-        if (!this.subscriptions.has(remove)) throw new Error("This collider has been removed, so it cannot be moved");
-        scene.move(collider, to);
-      },
+      move: (to) => scene.move(present(), to),
+      reshape: (to) => scene.reshape(present(), combine(scene.rapier, to)),
     };
   }
 

@@ -49,6 +49,8 @@ export class Scene {
 
   add(description: ColliderDesc, entity?: AnyEntity, body?: RigidBody): RapierCollider {
     const collider = this.world.createCollider(description, body);
+    // Otherwise it keeps a second copy of the shape in JavaScript.
+    collider.clearShapeCache();
     if (entity !== undefined) this.entities.set(collider, entity);
     this.isStale = true;
     return collider;
@@ -64,6 +66,12 @@ export class Scene {
   move(collider: RapierCollider, pose: Pose): void {
     checkPose(pose);
     place(collider, pose);
+    this.isStale = true;
+  }
+
+  reshape(collider: RapierCollider, shape: RapierShape): void {
+    collider.setShape(shape);
+    collider.clearShapeCache();
     this.isStale = true;
   }
 
