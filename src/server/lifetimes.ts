@@ -7,8 +7,9 @@ import { type CopyOptions, covers } from "./borders.ts";
 
 type Handler = (entity: Handle) => unknown;
 
-/** The handlers of `onSpawn`, `onDespawn` and `onPersistence`. */
+/** The handlers of `onSpawn`, `onDespawn`, `onPersistence` and `beforeSave`. */
 export class Lifetimes implements WriteReader {
+  readonly saveHooks: Hooks<[]>;
   private readonly spawnHooks: readonly Hooks<[Handle, hasTurned: boolean]>[];
   private readonly despawnHooks: readonly Hooks<[Handle, DespawnReason]>[];
   private readonly persistenceHooks: Hooks<[Handle]>;
@@ -21,6 +22,7 @@ export class Lifetimes implements WriteReader {
     this.spawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onSpawn(${name})`, report));
     this.despawnHooks = game.entityTypes.map(({ name }) => new Hooks(`onDespawn(${name})`, report));
     this.persistenceHooks = new Hooks("onPersistence", report);
+    this.saveHooks = new Hooks("beforeSave", report);
     store.afterDespawn = (entity, reason) => this.despawnHooks[entity._type.index].call(entity, reason);
   }
 

@@ -200,6 +200,11 @@ export abstract class ServerWorld {
     return this.lifetimes.onPersistence(handler as never);
   }
 
+  /** Runs just before a save takes what has changed, for state that is cheaper to write once than at every change. */
+  beforeSave(handler: () => unknown): Unsubscribe {
+    return this.lifetimes.saveHooks.add(handler);
+  }
+
   /** Told of what any other handler throws. Without one, errors go to the logger. The tick goes on either way. */
   onError(handler: ErrorHandler): Unsubscribe {
     return this.errors.handlers.add(handler);
