@@ -2,7 +2,8 @@ import { Random } from "wildwire";
 import { median } from "../benchmark.ts";
 import type { Case, Trial } from "./case.ts";
 
-const WARM_UP_US = 80_000;
+/** The usual size runs the most rounds in its time, so it does most of the warming up for both. */
+const WARM_UP_US = [160_000, 30_000];
 const SLICE_US = 15_000;
 export const SCALE = 10;
 
@@ -44,7 +45,7 @@ export async function measure(job: Case, seed: number, runs: number): Promise<Me
   const trials: Trial[] = [];
   for (const begin of colyseus ? [start, colyseus] : [start])
     for (const count of [size[0], SCALE * size[0]]) trials.push(await begin(count, new Random(seed)));
-  for (const trial of trials) await costOver(WARM_UP_US, trial, period);
+  for (const [i, trial] of trials.entries()) await costOver(WARM_UP_US[i % 2], trial, period);
   const slices = trials.map((): number[] => []);
   for (let run = 0; run < runs; run++)
     for (const [i, trial] of trials.entries()) slices[i].push(await costOver(SLICE_US, trial, period));
