@@ -133,7 +133,7 @@ function serveKeepers(server, count) {
     if ([...(payload.pets ?? [])].some((pet) => pet?.is(Vault) || (pet?.is(Keeper) && pet.owner !== peer)))
       throw new Error("A client has named an entity that it cannot see");
     Object.assign(keeperOf(peer), payload);
-    count(what);
+    count(what, peer);
   };
   server.onJoin((peer) => {
     const random = new Random(peer.id);
@@ -148,7 +148,7 @@ function serveKeepers(server, count) {
   server.onCommand(Dress, keep("commands handled"));
   server.onCommand(Wave, keep("commands handled"));
   server.onCommand(Aim, (peer, { shownTime }) => {
-    server.rewind(peer, shownTime).raycast({ x: 0, y: 0, z: 0 }, { x: 1, y: 0, z: 0 });
+    server.rewind(peer, shownTime).ray({ x: 0, y: 0, z: 0 }, { x: 1, y: 0, z: 0 });
   });
   server.onRequest(Trade, (peer, payload) => {
     keep("requests handled")(peer, payload);
@@ -158,7 +158,7 @@ function serveKeepers(server, count) {
   server.onRequest(Ponder, () => new Promise(() => {}));
   // What a peer sent before it left is handled as it leaves, when it still has its keeper.
   server.onStream(Diary, { record: (record, { peer }) => keep("records handled")(peer, record) });
-  server.onStream(Photo, { blob: () => count("blobs handled") });
+  server.onStream(Photo, { blob: (_bytes, { peer }) => count("blobs handled", peer) });
 }
 
 /** What the world does follows from the seed, whatever clients send. */
