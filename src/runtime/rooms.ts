@@ -138,8 +138,8 @@ export class Rooms<Data = unknown> {
   }
 
   /** @internal After `close`: resolves once each room's last save has been written or has failed. */
-  get saved(): Promise<unknown> {
-    return Promise.all([...this.unfinished].map((server) => server.saved));
+  get saved(): Promise<boolean> {
+    return Promise.all([...this.unfinished].map((server) => server.saved)).then((all) => !all.includes(false));
   }
 
   /** @internal The one spelling of the room that a client asked for. */

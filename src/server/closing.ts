@@ -4,9 +4,11 @@ import type { Keeper } from "./keeper.ts";
 /** A server's close hooks, and the wait for what they begin, such as the last save. */
 export class Closing {
   readonly finished: Promise<boolean>;
-  /** Does not wait for the game's hooks, so they can wait for it. */
-  readonly saved: Promise<unknown>;
-  private resolveSaved!: (outcome: unknown) => void;
+  /** Whether the last save succeeded. It does not wait for the game's hooks, so they can wait for it. */
+  readonly saved: Promise<boolean>;
+  /** Lets a platform mark the code that the hooks run. */
+  around = (callHooks: () => void): void => callHooks();
+  private resolveSaved!: (hasSucceeded: Promise<boolean>) => void;
   private resolve!: (hasSucceeded: boolean) => void;
   private hasFailed = false;
   private readonly work: unknown[] = [];
@@ -39,8 +41,8 @@ export class Closing {
       lastSave = keeper?.close();
       return lastSave;
     });
-    this.hooks.call();
-    this.resolveSaved(Promise.allSettled([lastSave]));
+    this.around(() => this.hooks.call());
+    this.resolveSaved(Promise.allSettled([lastSave]).then(([{ status }]) => status === "fulfilled"));
     void Promise.allSettled(this.work).then(() => this.resolve(!this.hasFailed));
   }
 }

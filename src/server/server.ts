@@ -29,7 +29,8 @@ export class Server<Data = unknown> extends ServerZone<Data> {
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
   private readonly timers = new Timers(this.settings.tickRate, this.errors.report);
   private readonly past = new Past(this.replication);
-  private readonly closing = new Closing(this.errors.report);
+  /** @internal */
+  readonly closing = new Closing(this.errors.report);
 
   get closed(): boolean {
     return this.closeReason !== undefined;
@@ -41,7 +42,7 @@ export class Server<Data = unknown> extends ServerZone<Data> {
   }
 
   /** @internal Resolves after `close`, once any last save has been written or has failed. */
-  get saved(): Promise<unknown> {
+  get saved(): Promise<boolean> {
     return this.closing.saved;
   }
 

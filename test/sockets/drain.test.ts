@@ -70,6 +70,26 @@ test("nor does one that awaits something first", async () => {
   expect(await server.finished).toBe(true);
 });
 
+test.each([
+  ["a server that is closed", () => createServer(game), (server) => server.close()],
+  ["a server that is drained", () => createServer(game), (_server, listener) => listener.drain()],
+  ["one of several rooms", () => createRooms(game, () => {}), (server) => server.close()],
+])("a close hook of %s can await drain(), and other callers still wait for that hook", async (_, create, close) => {
+  const target = create();
+  const listener = await serve(target);
+  const [server] = "create" in target ? ["a", "b"].map((name) => target.create(name).server) : [target];
+  const steps = [];
+  listener.onDrain(() => steps.push("began"));
+  server.onClose(async () => {
+    await new Promise(setImmediate);
+    steps.push(await listener.drain());
+    await new Promise(setImmediate);
+    steps.push("hook ended");
+  });
+  close(server, listener);
+  expect([await listener.drain(), steps]).toEqual([true, ["began", true, "hook ended"]]);
+});
+
 test("a deadline that leaves no time to save is refused", async () => {
   const listener = await serve(createServer(game));
   expect(() => drainOnSignal(listener, { graceSeconds: 30, deadlineSeconds: 25 })).toThrow("no time to save");
