@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Client, command, createServer, defineGame, entity, event, Random, struct, t } from "wildwire";
+import { Client, CloseReason, command, createServer, defineGame, entity, event, Random, struct, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { BitWriter } from "../src/core/bit-stream.ts";
 import { countRetained } from "./support/retained.ts";
@@ -117,6 +117,17 @@ describe("sizes", () => {
     net.settle();
     expect(client.closeReason.message).toMatch(/a message is longer than the limit of 500\d\d bytes/);
   });
+});
+
+test.each([
+  ["kicked", "left: The client left"],
+  ["anything", "left: The client left"],
+  ["mismatch", "mismatch: Its own words"],
+])("a client that leaves with the code %s cannot pass for the server", (code, told) => {
+  const { net, client, leaves } = start();
+  client.disconnect(new CloseReason(code, "Its own words"));
+  net.settle();
+  expect(leaves).toEqual([told]);
 });
 
 describe("admission", () => {

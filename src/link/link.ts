@@ -38,6 +38,8 @@ export interface LinkOwner {
   readBody(reader: BitReader, nowMs: number): boolean;
   /** `message` is only valid during the call. */
   readMessage(message: Uint8Array, nowMs: number): void;
+  /** Gives the reason to close with, if the other side's own is not to be believed. */
+  doubtGoodbye?(reason: CloseReason): CloseReason | undefined;
 }
 
 export interface Feedback {
@@ -239,7 +241,8 @@ export class Link extends Route {
   private readPacket(packet: BitReader, length: number, ordered: boolean, nowMs: number): void {
     const flags = packet.read(8);
     if (flags === GOODBYE) {
-      this.abandon(readGoodbye(packet));
+      const reason = readGoodbye(packet);
+      this.abandon(this.owner.doubtGoodbye?.(reason) ?? reason);
       return;
     }
     const { arrivals, inFlight } = this;

@@ -2,7 +2,7 @@ import { retain } from "../core/arrays.ts";
 import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
-import { CloseReason, connectionLost } from "../link/goodbye.ts";
+import { type CloseCode, CloseReason, connectionLost } from "../link/goodbye.ts";
 import { Link, type LinkOwner } from "../link/link.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import {
@@ -32,6 +32,8 @@ const BYTES_PER_SECOND = 2 * CLIENT_BYTES_PER_SECOND;
 /** What a stalled network can deliver at once is forgiven, up to this much of the rates above. */
 const BURST_SECONDS = 2;
 const SERVER_MESSAGE_BYTES_PER_SECOND = 4 * 1024 * 1024;
+/** A game may act on any other code, such as by forgiving a player who was in a fight, so only the server gives those. */
+const CLIENT_CODES: readonly CloseCode[] = ["left", "lost", "timeout", "mismatch", "malformed", "limit"];
 
 const reader = new BitReader();
 
@@ -201,6 +203,10 @@ export class Connection implements LinkOwner, Endpoint {
       // An unreliable command can overtake a greeting that was lost, and is just dropped.
       throw new MalformedError("a command came before the greeting");
     }
+  }
+
+  doubtGoodbye({ code }: CloseReason): CloseReason | undefined {
+    return CLIENT_CODES.includes(code) ? undefined : new CloseReason("left", "The client left");
   }
 
   private charge(packet: Uint8Array, nowMs: number): void {
