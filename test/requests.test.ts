@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { defineGame, entity, event, request, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { LINKS } from "./support/links.ts";
@@ -117,6 +117,28 @@ test("a client can have only 64 requests waiting on their handlers", async () =>
   client.request(Ping);
   net.step(2);
   expect(started).toBe(65);
+});
+
+test("replies that wait for a client which acknowledges no state count towards its limit, with all that they wait for", async () => {
+  const { net, client, server } = start();
+  const items = Array.from({ length: 2000 }, () => server.spawn(Item));
+  net.settle();
+  const { connection } = net.peerOf(client);
+  server.onTick(() => {
+    for (const item of items) item.position.y = server.tick % 2;
+  });
+  server.onRequest(Ping, () => new Promise((resolve) => server.after(0, resolve)));
+  // The client is told that its packets arrive, and the server never hears that its own do.
+  vi.spyOn(connection.link.inFlight, "acknowledge").mockReturnValue(true);
+  vi.spyOn(connection.link, "hasRoom", "get").mockReturnValue(false);
+  let sent = 0;
+  for (; connection.link.closeReason === undefined && sent < 2000; sent += 8) {
+    for (let i = 0; i < 8; i++) client.request(Ping);
+    net.step();
+    await new Promise(setImmediate);
+  }
+  expect(connection.link.closeReason?.code).toBe("limit");
+  expect(sent).toBeGreaterThan(900);
 });
 
 test("a request outlives a dropped socket, and ends when the connection does", async () => {

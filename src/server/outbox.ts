@@ -5,6 +5,7 @@ import { GAMEPLAY_LANE } from "../link/messages.ts";
 import { ENTER } from "../protocol/state.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Store } from "../store/store.ts";
+import type { AwaitedWrites } from "./awaited-writes.ts";
 import { ESSENTIAL } from "./presence.ts";
 import { leaderOf } from "./relevancy.ts";
 import type { Viewer } from "./viewer.ts";
@@ -17,8 +18,8 @@ export interface Letter {
   readonly named: readonly Handle[];
   /** Asked once it is known who sees what in this tick. */
   readonly isFor?: (viewer: Viewer) => boolean;
-  /** For a reply: the slots that its request wrote, which the client must have as of this tick. */
-  readonly writes?: { readonly tick: number; readonly slots: number[] };
+  /** For a reply. */
+  readonly writes?: AwaitedWrites;
 }
 
 interface Queued extends Letter {
@@ -30,6 +31,8 @@ interface Queued extends Letter {
 const LONGEST_UNRELIABLE_WAIT = 30;
 /** What a waiting letter costs besides its bytes. */
 const OVERHEAD_BYTES = 64;
+
+const costOf = ({ bytes, writes }: Letter): number => bytes.length + OVERHEAD_BYTES + (writes?.bytes ?? 0);
 
 /** One client's events and replies, until the state that they speak of has reached it. */
 export class Outbox {
@@ -61,7 +64,7 @@ export class Outbox {
     } else if (this.backlogBytes + letter.bytes.length <= MAX_QUEUED_BYTES / (isReliable ? 1 : 2)) {
       const bytes = mayWait ? letter.bytes : letter.bytes.slice();
       this.queue.push({ ...letter, bytes, isReliable, queuedAt: this.store.capturedTick });
-      this.queuedBytes += bytes.length + OVERHEAD_BYTES;
+      this.queuedBytes += costOf(letter);
     } else if (isReliable) {
       this.overflow();
     }
@@ -72,14 +75,15 @@ export class Outbox {
     let isBlocked = false;
     retain(this.queue, (queued) => {
       const { isReliable, isFor, writes, bytes } = queued;
+      this.queuedBytes -= costOf(queued);
       const isWanted =
         (isFor?.(viewer) ?? true) &&
         (isReliable || this.store.capturedTick - queued.queuedAt <= LONGEST_UNRELIABLE_WAIT);
       if (isWanted && (this.mustWait(queued, viewer) || (isReliable && isBlocked))) {
         isBlocked ||= isReliable && writes === undefined;
+        this.queuedBytes += costOf(queued);
         return true;
       }
-      this.queuedBytes -= bytes.length + OVERHEAD_BYTES;
       if (isWanted) this.hand(bytes, isReliable);
       return false;
     });
@@ -95,13 +99,7 @@ export class Outbox {
   private mustWait({ named, writes }: Queued, viewer: Viewer): boolean {
     let waits = false;
     for (const entity of named) if (entity.alive && this.hurry(viewer, entity._slot)) waits = true;
-    if (writes === undefined) return waits;
-    retain(
-      writes.slots,
-      (slot) =>
-        this.hurry(viewer, slot) || viewer.presence.isUnsettled(slot) || !viewer.holdings.hasAsOf(slot, writes.tick),
-    );
-    return waits || writes.slots.length > 0;
+    return writes?.haveArrived(viewer, (slot) => this.hurry(viewer, slot)) === false || waits;
   }
 
   /** Whether a slot is still entering. If it is waiting its turn, it goes to the front, with what it cannot be shown without. */

@@ -1,12 +1,12 @@
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import type { ErrorHandler, Unsubscribe } from "../core/hooks.ts";
 import { slotOf } from "../core/ids.ts";
 import { encodeReply, FAILED } from "../protocol/replies.ts";
 import type { MessageType, ReplyType } from "../schema/message-type.ts";
 import type { Inputs } from "../schema/values.ts";
 import type { Handle } from "../store/handle.ts";
-import { PAGE_ROWS, type Page } from "../store/page.ts";
+import type { Page } from "../store/page.ts";
 import type { Store, WriteReader } from "../store/store.ts";
+import { AwaitedWrites } from "./awaited-writes.ts";
 import type { ServerSide } from "./entity.ts";
 import { compose } from "./events.ts";
 import type { Peer } from "./peer.ts";
@@ -130,14 +130,9 @@ export class Requests implements WriteReader {
     for (const entity of [...store.reconfigured, ...store.ownership.transferred.keys()])
       note(request, entity._page.index, 1 << entity._row);
     this.close(request);
-    const slots: number[] = [];
-    for (const [index, rows] of written) {
-      for (const page of store.pages[index].parts) {
-        for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
-          slots.push(page.index * PAGE_ROWS + lowestBit(rest));
-      }
-    }
-    peer.connection.outbox.post({ ...reply, writes: { tick: store.capturedTick + 1, slots } }, true);
+    const writes = new AwaitedWrites(store.capturedTick + 1);
+    for (const [index, rows] of written) for (const page of store.pages[index].parts) writes.add(page.index, rows);
+    peer.connection.outbox.post({ ...reply, writes }, true);
   }
 
   private close(request: OpenRequest): void {
