@@ -1,13 +1,16 @@
 import { unpackCargo } from "../borders/cargo.ts";
 import type { PeerAddress } from "../borders/notes.ts";
 import { CloseReason } from "../link/goodbye.ts";
+import { messageOf, SaveError } from "../saves/errors.ts";
 import { whenDone } from "../saves/storage/storage.ts";
 import type { Pass } from "../server/doorkeeper.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
+import type { NoteKinds } from "./notes.ts";
 import type { Parcel } from "./parcel.ts";
+import { placeOfPeer } from "./party.ts";
 import type { Registry } from "./registry.ts";
 import { keyOf } from "./tickets.ts";
 
@@ -17,6 +20,11 @@ const POLL_SECONDS = 0.5;
 const CLIENT_WAIT_SECONDS = 8;
 /** How long an invitation lasts after its last repeat. It covers a commit that waits for the database. */
 const INVITATION_SECONDS = 15;
+
+/** For how long after it was packed a parcel is taken from a nudge, and so how long it is remembered once opened. */
+const NUDGE_SECONDS = 2;
+/** The share of `aheadMetres`, before the handoff, over which a client that is expected gets every tick. */
+const NEAR_SHARE = 1 / 6;
 
 type Listed = Awaited<ReturnType<Registry["readParcels"]>>;
 
@@ -33,8 +41,8 @@ export class Arrivals {
   private readonly invited = new Map<string, Invited>();
   /** Those that have been read, and wait for their clients. */
   private readonly held = new Map<string, { readonly parcel: Parcel; untilSeconds: number }>();
-  /** Those that have been opened, for as long as the database still lists them. */
-  private readonly opened = new Set<string>();
+  /** Those that have been opened, for as long as the database lists them or a nudge could bring them again. */
+  private readonly opened = new Map<string, Parcel["tick"]>();
   private reading: "no" | "yes" | "and again" = "no";
   private readAtSeconds = -Infinity;
   private readonly context: ZoneContext;
@@ -44,7 +52,7 @@ export class Arrivals {
     const { notes, crossings } = context;
     this.context = context;
     this.onArrived = onArrived;
-    notes.on("nudge", () => this.read());
+    notes.on("nudge", (nudge) => this.isOpenedBy(nudge) || this.read());
     notes.on("invite", ({ key, invitation, player }, from) => {
       this.expect(key, invitation, player);
       notes.send(from, "answer", { key, state: crossings.stateOf(key) });
@@ -52,8 +60,19 @@ export class Arrivals {
   }
 
   afterTick(): void {
-    const { server, crossings } = this.context;
-    if (server.time - this.readAtSeconds >= POLL_SECONDS) this.read();
+    const { server, crossings, post, map, zone, aheadMetres, hysteresisMetres } = this.context;
+    if (server.time - this.readAtSeconds >= POLL_SECONDS) {
+      // Until then a parcel is as safe where it is, so an arrival is not worth a save of its own.
+      if (post.hasOpened) this.context.commit();
+      this.read();
+    }
+    crossings.restUnless((peer) => {
+      const place = placeOfPeer(peer);
+      return (
+        place === undefined ||
+        map.metresTo(zone.name, place) <= Math.max(0, NEAR_SHARE * aheadMetres - hysteresisMetres)
+      );
+    });
     for (const [key, { untilSeconds }] of this.invited) {
       if (server.time <= untilSeconds) continue;
       this.invited.delete(key);
@@ -96,14 +115,52 @@ export class Arrivals {
   }
 
   private hold(listed: Listed): void {
-    const { server } = this.context;
-    const ids = new Set(listed.map(({ id }) => id));
-    for (const id of this.opened) if (!ids.has(id)) this.opened.delete(id);
+    const untilSeconds = this.context.server.time + CLIENT_WAIT_SECONDS;
     for (const { id, data } of listed) {
-      if (data === null) continue;
+      if (data === null || this.held.has(id) || this.opened.has(id)) continue;
+      try {
+        const parcel: Parcel = JSON.parse(data);
+        for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
+        this.held.set(id, { parcel, untilSeconds });
+      } catch (error) {
+        throw new SaveError("corrupt", `the parcel ${id} is damaged (${messageOf(error)}); restore a backup`);
+      }
+    }
+  }
+
+  /**
+   * Opens a parcel straight from its nudge, which the bus may repeat at any time, if it cannot have been opened before: not
+   * by an earlier process, since this one had the zone before the commit, nor by this one, which would still remember.
+   */
+  private isOpenedBy({ id, data }: NoteKinds["nudge"]): boolean {
+    if (data !== undefined && !this.opened.has(id)) {
       const parcel: Parcel = JSON.parse(data);
-      this.held.set(id, { parcel, untilSeconds: server.time + CLIENT_WAIT_SECONDS });
-      for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
+      const isNew = parcel.epoch === this.context.registry.epoch && this.isRecent(parcel.tick);
+      // Its owner may be in an earlier one, whose nudge was lost.
+      if (isNew && this.hasOwnersOf(parcel)) this.take([{ id, data }]);
+    }
+    return this.opened.has(id);
+  }
+
+  private isRecent(tick: number): boolean {
+    const { server } = this.context;
+    return server.tick - tick <= NUDGE_SECONDS * server.settings.tickRate;
+  }
+
+  private take(listed: Listed): void {
+    this.failZoneIfThrown(() => this.hold(listed));
+    this.openHeld();
+  }
+
+  /** Nothing of a parcel may be lost, so the next process to have the zone tries again. */
+  private failZoneIfThrown(work: () => void): void {
+    const { server, post } = this.context;
+    try {
+      work();
+    } catch (error) {
+      post.isShut = true;
+      server.errors.report(error, "opening a handoff");
+      server.close("The zone failed", { restart: true });
     }
   }
 
@@ -126,38 +183,31 @@ export class Arrivals {
       this.reading = "no";
       if (isWantedAgain) this.read();
     };
+    const old = [...this.opened].filter(([, tick]) => !this.isRecent(tick));
     const succeed = (listed: Listed): void => {
-      this.hold(listed);
-      this.openHeld();
+      const ids = new Set(listed.map(({ id }) => id));
+      for (const [id] of old) if (!ids.has(id)) this.opened.delete(id);
+      this.take(listed);
       finish();
     };
     // The lease reports a database that is away.
-    whenDone(() => registry.readParcels([...this.held.keys(), ...this.opened]), succeed, finish);
+    whenDone(() => registry.readParcels([...this.held.keys(), ...this.opened.keys()]), succeed, finish);
   }
 
   private openHeld(mayUnpack = true): void {
     const { server, crossings, post, definitions } = this.context;
     if (server.closed || post.isLeaving || this.held.size === 0) return;
-    const before = this.opened.size;
     for (const [id, { parcel, untilSeconds }] of this.held) {
       const fits = parcel.definitions === definitions;
       const isComplete = parcel.peers.every(({ key }) => crossings.stateOf(key) === "ready");
       if (fits && !isComplete && server.time <= untilSeconds) continue;
-      try {
-        if (mayUnpack && fits && isComplete && this.hasOwnersOf(parcel)) this.unpack(parcel);
-        else this.shelve(parcel);
-      } catch (error) {
-        // Nothing of a parcel may be lost, so the next process to have the zone tries again.
-        post.isShut = true;
-        server.errors.report(error, "opening a handoff");
-        server.close("The zone failed", { restart: true });
-        return;
-      }
+      const isUnpacked = mayUnpack && fits && isComplete && this.hasOwnersOf(parcel);
       this.held.delete(id);
-      this.opened.add(id);
+      this.opened.set(id, parcel.tick);
       post.markOpened(id);
+      post.move(() => this.failZoneIfThrown(() => (isUnpacked ? this.unpack(parcel) : this.shelve(parcel))));
+      if (server.closed) return;
     }
-    if (this.opened.size > before) this.context.commit();
   }
 
   private resident(address: PeerAddress): Peer | undefined {

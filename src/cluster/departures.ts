@@ -153,9 +153,13 @@ export class Departures {
     return time - (this.busySince.get(entities[0]) as number) < BUSY_SECONDS;
   }
 
-  /** All of this is between two ticks, so the next save has the parcel and not the party. */
-  private send({ entities, peers }: Party, to: string, keyOf: (peer: Peer) => string): void {
-    const { save, map, zone, crossings, post, definitions } = this.context;
+  private send(party: Party, to: string, keyOf: (peer: Peer) => string): void {
+    this.context.post.move(() => this.pack(party, to, keyOf));
+  }
+
+  /** No save is taken during this, so the next has the parcel and not the party. */
+  private pack({ entities, peers }: Party, to: string, keyOf: (peer: Peer) => string): void {
+    const { server, save, map, zone, crossings, post, definitions } = this.context;
     const { changes } = save.world;
     const keys = peers.map(keyOf);
     const cargo = packCargo(zone, entities);
@@ -167,7 +171,8 @@ export class Departures {
     const term = zone.frontage.custody.release(entities, map.indexOf(to));
     for (const peer of peers) this.forwardGifts(peer, map.indexOf(to));
     const departed = peers.map((peer, i) => ({ ...crossings.depart(peer), key: keys[i] }));
-    const parcel: Parcel = { definitions, term, cargo, owners, peers: departed, rows };
+    const epoch = zone.frontage.post.neighbours.get(map.indexOf(to))?.line.theirEpoch ?? 0;
+    const parcel: Parcel = { definitions, epoch, tick: server.tick, term, cargo, owners, peers: departed, rows };
     const accounts = peers.flatMap(({ account }) => account ?? []);
     post.send({ id: newKey(), zone: to, accounts, placed, data: JSON.stringify(parcel) });
     this.handoffs.add();

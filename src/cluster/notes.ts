@@ -1,4 +1,4 @@
-import type { Bus } from "../borders/index.ts";
+import { type Bus, MAX_BUS_MESSAGE_BYTES } from "../borders/bus.ts";
 import type { Unsubscribe } from "../core/hooks.ts";
 import type { Crossings, Invitation } from "../zones/crossing/crossings.ts";
 
@@ -9,14 +9,18 @@ export interface NoteKinds {
   /** Expect this player's client. `player` is the same in all of one player's invitations. */
   invite: { readonly key: string; readonly invitation: Invitation; readonly player: string };
   answer: { readonly key: string; readonly state: VisitorState };
-  /** There is a parcel for you in the database. */
-  nudge: Record<never, never>;
+  /** This parcel for you has been committed. Unless it is large, it comes along and need not be read. */
+  nudge: { readonly id: string; readonly data?: string };
   /** Hand me this entity, for a transfer that began at this tick. */
   borrow: { readonly name: string; readonly sinceTick: number };
 }
 
 const BORDERS = 0;
 const NOTES = 1;
+/** A character takes up to three bytes. */
+const MOST_CHARACTERS = MAX_BUS_MESSAGE_BYTES / 4;
+
+const decoder = new TextDecoder();
 
 function prefixed(channel: number, bytes: Uint8Array): Uint8Array {
   return Buffer.concat([Uint8Array.of(channel), bytes]);
@@ -27,6 +31,8 @@ export class Notes {
   readonly borders: Bus;
   readonly stop: Unsubscribe;
   private readonly handlers = new Map<string, (note: never, from: string) => void>();
+  /** By zone: those that have yet to go, as JSON with commas between. */
+  private readonly unsent = new Map<string, string>();
   private readonly bus: Bus;
   private readonly zone: string;
 
@@ -51,8 +57,16 @@ export class Notes {
     });
   }
 
+  /** It goes with the next `flush`, since each write to the bus costs more than the notes in it. */
   send<Kind extends keyof NoteKinds>(to: string, kind: Kind, note: NoteKinds[Kind]): void {
-    this.bus.send(to, prefixed(NOTES, Buffer.from(JSON.stringify([kind, this.zone, note]))));
+    const text = JSON.stringify([kind, note]);
+    if ((this.unsent.get(to)?.length ?? 0) + text.length > MOST_CHARACTERS) this.flush();
+    this.unsent.set(to, `${this.unsent.get(to) ?? JSON.stringify(this.zone)},${text}`);
+  }
+
+  flush(): void {
+    for (const [to, text] of this.unsent) this.bus.send(to, prefixed(NOTES, Buffer.from(`[${text}]`)));
+    this.unsent.clear();
   }
 
   on<Kind extends keyof NoteKinds>(kind: Kind, handler: (note: NoteKinds[Kind], from: string) => void): void {
@@ -60,7 +74,7 @@ export class Notes {
   }
 
   private read(bytes: Uint8Array): void {
-    const [kind, from, note] = JSON.parse(new TextDecoder().decode(bytes));
-    this.handlers.get(kind)?.(note as never, from);
+    const [from, ...notes] = JSON.parse(decoder.decode(bytes));
+    for (const [kind, note] of notes) this.handlers.get(kind)?.(note as never, from);
   }
 }

@@ -7,6 +7,10 @@ import type { PeerParcel } from "../zones/crossing/crossings.ts";
 export interface Parcel {
   /** As in a save's header. Under other definitions, only `rows` are of use. */
   readonly definitions: string;
+  /** The epoch of the zone that it is for, as the sender knew it before the commit, or 0. */
+  readonly epoch: number;
+  /** The sender's tick. */
+  readonly tick: number;
   /** Orders this change of owner among the entities' others, for zones that hold copies. */
   readonly term: number;
   readonly cargo: readonly Cargo[];

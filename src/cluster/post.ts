@@ -4,6 +4,8 @@ import { type Eventually, type Storage, whenDone } from "../saves/storage/storag
 import type { Notes } from "./notes.ts";
 import type { Mail, Registry, SealedParcel } from "./registry.ts";
 
+const MOST_NUDGED_CHARACTERS = 32 * 1024;
+
 /** A zone's storage. Each save takes the parcels that were sent and opened up to its tick into the same transaction. */
 export class Post implements Storage {
   readonly label: string;
@@ -14,6 +16,8 @@ export class Post implements Storage {
   private mail: Mail = { sent: [], opened: [] };
   private current: { readonly batch: Batch; readonly mail: Mail } | undefined = undefined;
   private revision = 0;
+  private isMoving = false;
+  private deferred: (() => void) | undefined = undefined;
   private readonly registry: Registry;
   private readonly notes: Notes;
 
@@ -28,11 +32,34 @@ export class Post implements Storage {
     return this.mail.sent.length + (this.current?.mail.sent.length ?? 0);
   }
 
+  /** Whether a parcel has been opened since the last save was taken. */
+  get hasOpened(): boolean {
+    return this.mail.opened.length > 0;
+  }
+
   /** Whether the account is in one of those. */
   isSending(account: string): boolean {
     return [this.mail, this.current?.mail].some((mail) =>
       mail?.sent.some(({ accounts }) => accounts.includes(account)),
     );
+  }
+
+  /** Runs a departure or an arrival. The game's hooks run in the middle of it, and a save that they ask for waits for its end. */
+  move(work: () => void): void {
+    this.isMoving = true;
+    try {
+      work();
+    } finally {
+      const { deferred } = this;
+      this.isMoving = false;
+      this.deferred = undefined;
+      if (!this.isShut) deferred?.();
+    }
+  }
+
+  defers(write: () => void): boolean {
+    if (this.isMoving) this.deferred = write;
+    return this.isMoving;
   }
 
   send(parcel: SealedParcel): void {
@@ -59,7 +86,9 @@ export class Post implements Storage {
     const written = this.registry.write(this.revision, batch, mail);
     const announce = (): void => {
       this.current = undefined;
-      for (const zone of new Set(mail.sent.map((parcel) => parcel.zone))) this.notes.send(zone, "nudge", {});
+      for (const { zone, id, data } of mail.sent)
+        this.notes.send(zone, "nudge", data.length > MOST_NUDGED_CHARACTERS ? { id } : { id, data });
+      if (mail.sent.length > 0) this.notes.flush();
     };
     whenDone(
       () => written,

@@ -143,7 +143,7 @@ export class ZoneServer {
   }
 
   private keep(saving: Keeper, logins: Logins): void {
-    const { server, post } = this.context;
+    const { server, post, notes } = this.context;
     server.clients.keeper = {
       ...saving,
       isReadyFor: (peer) => logins.mayJoin(peer) && saving.isReadyFor(peer),
@@ -153,6 +153,7 @@ export class ZoneServer {
           this.arrivals.afterTick();
           this.transfers.afterTick();
           this.departures.afterTick();
+          notes.flush();
         }
         if (!post.isShut) saving.afterTick();
       },

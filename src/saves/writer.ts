@@ -18,6 +18,11 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
+interface Destination extends Storage {
+  /** Whether the world is not fit to be saved at this moment, as during a handoff. If so, it calls `write` once it is. */
+  defers?(write: () => void): boolean;
+}
+
 interface Source {
   takeBatch(): Batch;
   written(saveNumber: number): void;
@@ -43,7 +48,7 @@ export class Writer {
   /** Why nothing more will be written. */
   private stoppedBy: Error | undefined = undefined;
   private readonly server: Server;
-  private readonly storage: Storage;
+  private readonly storage: Destination;
   private readonly settings: SaveSettings;
   private readonly source: Source;
   private readonly timing: Timing;
@@ -115,7 +120,7 @@ export class Writer {
   }
 
   private write(): void {
-    if (this.isWriting || this.stoppedBy !== undefined) return;
+    if (this.isWriting || this.stoppedBy !== undefined || this.storage.defers?.(() => this.write())) return;
     const startMs = performance.now();
     if (this.batch === undefined) {
       this.batch = this.source.takeBatch();

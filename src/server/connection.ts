@@ -64,6 +64,8 @@ export class Connection implements LinkOwner, Endpoint {
   /** A client that is crossing from or to another zone only watches. */
   standing: "member" | "expected" | "departed" = "member";
   holdsWelcome = false;
+  /** While this is set, state goes only with heartbeats. */
+  isResting = false;
   viewer: Viewer | undefined = undefined;
   inlet: Inlet | undefined = undefined;
   isLoading = false;
@@ -170,7 +172,7 @@ export class Connection implements LinkOwner, Endpoint {
       if (mayWelcome) this.essentials ??= viewer.presence.essentialSlots();
       // What can go at once rides with the state. What waited for this tick's state follows it.
       if (!outbox.isEmpty) outbox.release(viewer);
-      viewer.replicate(tick, nowMs);
+      if (!this.isResting || link.needsProbe(nowMs)) viewer.replicate(tick, nowMs);
       if (!outbox.isEmpty) outbox.release(viewer);
       if (mayWelcome) this.welcomeWhenReady(viewer, tick, peerId);
     } else if (this.stage !== "greeted" && ++this.handshakeTicks > settings.handshakeSeconds * settings.tickRate) {

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createRecorder, openPlayback } from "wildwire/recording";
 import { Invited } from "../../src/zones/crossing/messages.ts";
 import { at, Chest, game, Horse, News, Note, Pat, Player, ranch, Take, Tool } from "./ranch.ts";
@@ -26,6 +26,22 @@ describe("a player who walks over a border", () => {
     expect(tool.position.x).toBeCloseTo(ada.entity().position.x + 1);
     expect(bo.client.query(Player).find(({ name }) => name === "Ada").bag).toBeUndefined();
     expect(hooks).toEqual(["west onJoin Ada", "west onJoin Bo"]);
+  });
+
+  test("gets its own position in every tick, and is sent little by a zone that it is only near", async () => {
+    const { net, join, run } = await ranch();
+    const [ada, east] = [join(), net.server("east")];
+    const horse = east.spawn(Horse, { position: at(10) });
+    east.onTick(() => horse.position.z++);
+    const [{ connection }] = east.clients.expected;
+    const packets = vi.spyOn(connection.link, "endBody");
+    const inputs = vi.spyOn(connection, "readMessage");
+    run(2);
+    expect([packets.mock.calls.length < 12, inputs.mock.calls.length]).toEqual([true, 0]);
+    ada.walk(1, 0.5);
+    const xs = [];
+    ada.walk(1, 4, () => xs.push(ada.client.viewTarget.position.x));
+    expect([net.zoneOf(ada.client), new Set(xs).size]).toEqual(["east", xs.length]);
   });
 
   test("stays in its zone until it is beyond the hysteresis", async () => {

@@ -20,6 +20,11 @@ function errorsDuring(run, seconds) {
   return messages;
 }
 
+function damageParcels({ database }, damage) {
+  const post = database.post.bind(database);
+  database.post = (parcel) => post(Object.assign(parcel, { data: damage(parcel.data) }));
+}
+
 test("a player crosses without the members of its data that are not JSON, and each is named once", async () => {
   const { net, join, run } = await ranch();
   const data = { team: "red" };
@@ -45,9 +50,7 @@ test("an entity crosses without what is carried for it, if that is not JSON", as
 
 test("a parcel that cannot be unpacked fails its zone once, and the next process keeps what was saved of it", async () => {
   const { net, run, ownersOf } = await ranch();
-  const { database } = net;
-  const post = database.post.bind(database);
-  database.post = (parcel) => post({ ...parcel, data: parcel.data.replace('"x":10', '"x":true') });
+  damageParcels(net, (data) => data.replace('"x":10', '"x":true'));
   net.server("west").spawn(Horse, { position: at(10) });
   expect(errorsDuring(run, 1)).toEqual([expect.stringContaining("Horse.position")]);
   await net.restart("east");
@@ -57,13 +60,63 @@ test("a parcel that cannot be unpacked fails its zone once, and the next process
 
 test("a parcel whose records cannot be mapped stops the load, as any other record does", async () => {
   const { net, run } = await ranch();
-  const { database } = net;
-  const post = database.post.bind(database);
-  database.post = (parcel) => post({ ...parcel, data: parcel.data.replace('\\"x\\":10', '\\"x\\":true') });
+  damageParcels(net, (data) => data.replace('\\"x\\":10', '\\"x\\":true'));
   net.server("west").spawn(Horse, { position: at(10) });
   net.server("west").onDespawn(Horse, () => net.stop("east"));
   run(0.5);
   await expect(net.restart("east")).rejects.toMatchObject({ code: "unmapped" });
+});
+
+test("a parcel that is not JSON fails its zone, and is named when the zone is loaded", async () => {
+  const { net, run } = await ranch();
+  const parcel = { id: "p1", zone: "east", accounts: [], placed: [], data: '{"cargo":[' };
+  net.database.post(parcel);
+  expect(errorsDuring(run, 1)).toEqual([expect.stringContaining("the parcel p1 is damaged")]);
+  await expect(net.restart("east")).rejects.toMatchObject({ code: "corrupt" });
+});
+
+test.each([
+  ["west", "onDepart"],
+  ["east", "onArrive"],
+])("a save that the %s asks for in %s has the player once, though it is the zone's last", async (zone, hook) => {
+  const { net, join, run } = await ranch({ setUp: (server, save) => server[hook](() => void save.flush()) });
+  const ada = join();
+  const { registry } = net.zones.get(zone).context;
+  const write = registry.write;
+  const counts = new Set();
+  vi.spyOn(registry, "write").mockImplementation((...saved) => {
+    write(...saved);
+    counts.add(net.database.parcels.size + registry.readPlayer("Ada").length);
+  });
+  ada.entity().position.x = 10;
+  run(1);
+  expect([net.zoneOf(ada.client), [...counts]]).toEqual(["east", [1]]);
+});
+
+test("a nudge that the bus repeats, at any time and to any later process, brings nothing twice", async () => {
+  const { net, run, ownersOf } = await ranch();
+  const { notes } = net.zones.get("west").context;
+  const send = vi.spyOn(notes, "send");
+  net.server("west").spawn(Horse, { position: at(10) });
+  while (net.server("east").count(Horse) === 0) run(1 / 30);
+  const nudge = send.mock.calls.find(([, kind]) => kind === "nudge");
+  const repeat = () => {
+    notes.send(...nudge);
+    expect(ownersOf(Horse)).toEqual([]);
+  };
+  net.server("east").despawn(net.server("east").query(Horse)[0]);
+  run(0.7, repeat);
+  await net.restart("east");
+  run(0.7, repeat);
+  net.server("west").spawn(Horse, { position: at(10) });
+  send.mockClear();
+  while (net.server("east").count(Horse) === 0) run(1 / 30);
+  Object.assign(
+    nudge,
+    send.mock.calls.find(([, kind]) => kind === "nudge"),
+  );
+  net.server("east").despawn(net.server("east").query(Horse)[0]);
+  run(5, repeat);
 });
 
 test("what is given to a peer that has just crossed follows it", async () => {

@@ -49,6 +49,6 @@ export async function rehome(database: Postgres, save: string, homes: Homes, ver
     else if (homes.isPlaced(rows[i])) owners.set(`placed ${id}`, { kind: "placed", name: id, zone: zones[i] });
   }
   await database.query("DELETE FROM wildwire_owners WHERE save = $1", save);
-  await database.query(putOwners("$2"), save, JSON.stringify([...owners.values()]));
+  await database.query(putOwners("json_to_recordset($2)"), save, JSON.stringify([...owners.values()]));
   await database.query(INHERIT_HEADER, save, homes.zones, newest.time, newest.version, newest.definitions);
 }

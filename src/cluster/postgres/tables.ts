@@ -34,10 +34,10 @@ export const CREATE_TABLES = `
     PRIMARY KEY (save, zone, id)
   )`;
 
-/** Takes the save as `$1`, and `{ kind, name, zone }` objects as JSON in the parameter that is named. */
-export const putOwners = (parameter: string): string => `
+/** Takes the save as `$1`, and `{ kind, name, zone }` objects from `source`. */
+export const putOwners = (source: string): string => `
   INSERT INTO wildwire_owners
-  SELECT $1, kind, name, zone FROM json_to_recordset(${parameter}) AS given (kind TEXT, name TEXT, zone TEXT)
+  SELECT $1, kind, name, zone FROM ${source} AS given (kind TEXT, name TEXT, zone TEXT)
   ON CONFLICT (save, kind, name) DO UPDATE SET zone = excluded.zone`;
 
 export interface Owner {

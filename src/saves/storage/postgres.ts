@@ -81,7 +81,8 @@ export class Postgres implements Database {
     return found.length > 0;
   }
 
-  async query<Result>(sql: string, ...parameters: unknown[]): Promise<Result[]> {
+  /** A statement with a name is planned once for each connection. */
+  async query<Result>(sql: string | { name: string; text: string }, ...parameters: unknown[]): Promise<Result[]> {
     // Connecting here would carry on outside the transaction, and without the lock.
     if (this.session === undefined) throw new Error("the connection to PostgreSQL was lost");
     try {

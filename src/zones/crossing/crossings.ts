@@ -6,7 +6,7 @@ import type { Identity } from "../../server/identity.ts";
 import type { Peer } from "../../server/peer.ts";
 import type { EntityNames } from "../../server/peers.ts";
 import type { Server } from "../../server/server.ts";
-import { Arrived, Departed, Invited, Withdrawn } from "./messages.ts";
+import { Arrived, Departed, Invited, Nearing, Withdrawn } from "./messages.ts";
 import { plainData } from "./plain-data.ts";
 
 /** What the next server needs to let a client in ahead of time. Like a `PeerParcel`, it is plain data. */
@@ -109,6 +109,16 @@ export class Crossings {
     return visitor.hasView ? "ready" : "loading";
   }
 
+  /** Expected clients that have their view, and are not about to cross, get the state only a few times a second. */
+  restUnless(isNear: (peer: Peer) => boolean): void {
+    for (const { peer, hasView } of this.expected.values()) {
+      const { connection } = peer;
+      if (!hasView || connection.isResting !== isNear(peer)) continue;
+      connection.isResting = !connection.isResting;
+      peer.send(Nearing, { isNear: !connection.isResting });
+    }
+  }
+
   dismiss(key: string): void {
     this.expected.get(key)?.peer.connection.disconnect(new CloseReason("left", "The player is not crossing"));
     this.expected.delete(key);
@@ -133,7 +143,7 @@ export class Crossings {
     this.expected.delete(key);
     this.arriving.add(Object.assign(visitor, { sinceSeconds: this.server.time }));
     Object.assign(peer, { data: parcel.identity.data });
-    Object.assign(connection, { isReady: parcel.isReady, requestCount: parcel.requestCount });
+    Object.assign(connection, { isResting: false, isReady: parcel.isReady, requestCount: parcel.requestCount });
     connection.commands.reliableCount = parcel.commandCount;
     peer.viewDirection = parcel.viewDirection;
     peer.budgetBytesPerSecond = parcel.budgetBytesPerSecond;

@@ -7,22 +7,6 @@ import type { Replica } from "../../client/replica.ts";
 import type { ServerClock } from "../../client/server-clock.ts";
 import { slotOf } from "../../core/ids.ts";
 
-/** All that a replica has from its server. */
-const SERVER_STATE = [
-  "id",
-  "_history",
-  "_track",
-  "_restCodes",
-  "_stored",
-  "_samples",
-  "_cuts",
-  "_sampledAt",
-  "_gap",
-  "_interval",
-  "_excuses",
-  "_role",
-] as const;
-
 /** The moment on screen. */
 export interface Shown {
   readonly tick: number;
@@ -93,7 +77,10 @@ function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, c
   // References and collections stay as they are until they are looked up again, which keeps those that are equal.
   const values = exposed.length === 0 ? arriving._stored : [...arriving._stored];
   for (const { at } of exposed) values[at] = heir._values[at];
-  Object.assign(heir, Object.fromEntries(SERVER_STATE.map((name) => [name, arriving[name]])), { _values: values });
+  const { id, _history, _track, _restCodes, _stored, _samples, _cuts, _sampledAt, _gap, _interval, _excuses, _role } =
+    arriving;
+  Object.assign(heir, { id, _history, _track, _restCodes, _stored, _values: values, _role });
+  Object.assign(heir, { _samples, _cuts, _sampledAt, _gap, _interval, _excuses });
   if (heir._track >= 0) heir._history.reassign(heir);
   // A copy trails its original by a tick or two, so the two servers do not quite agree on where a mover is.
   for (const [i, value] of (drawn ?? []).entries()) heir._playhead?.blendFrom(smooth[i], value, tick);

@@ -12,6 +12,8 @@ const key = t.string({ maxLength: 64 });
 export const Invited = event({ key, url: t.string({ maxLength: 2048 }), ticket: t.string({ maxLength: 2048 }) });
 /** From the present server: that connection is not needed after all. */
 export const Withdrawn = event({ key });
+/** From the next server: whether the crossing is about to happen. Until it is, the connection carries little either way. */
+export const Nearing = event({ isNear: t.bool() });
 /** From the present server: its last event or reply has been sent. */
 export const Departed = event({});
 /** From the next server: how many of the client's reliable commands have been handled, by all servers together. */
@@ -20,5 +22,5 @@ export const Arrived = event({ handled: t.float64() });
 /** The kinds of message that these are in a game. They hold tickets, and mean nothing to a recording. */
 export function crossingKindsOf(game: Game): number[] {
   if (game.ClientExtension === undefined) return [];
-  return [Invited, Withdrawn, Departed, Arrived].map((it) => FIRST_EVENT + game.typeOf(it, "event").index);
+  return [Invited, Withdrawn, Nearing, Departed, Arrived].map((it) => FIRST_EVENT + game.typeOf(it, "event").index);
 }

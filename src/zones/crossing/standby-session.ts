@@ -8,7 +8,7 @@ import { MAX_QUEUED_BYTES } from "../../link/link.ts";
 import type { Transport } from "../../link/transport.ts";
 import { DEFINITIONS, FIRST_EVENT, LARGE_ENTITY, readPayload, WELCOME } from "../../protocol/messages.ts";
 import type { Game } from "../../schema/game.ts";
-import { Arrived } from "./messages.ts";
+import { Arrived, Nearing } from "./messages.ts";
 
 /** The next server's ticks may be this far behind those of the present one. */
 const MOST_TICKS_BEHIND = 4096;
@@ -20,9 +20,12 @@ export class StandbySession extends Session {
   readonly hidden: Mirror;
   /** From the server's word that the peer has arrived. */
   handled: number | undefined = undefined;
+  /** Whether the server may have a use for input at any moment. */
+  isNear = true;
   private kept: Uint8Array[] | undefined = [];
   private keptBytes = 0;
   private readonly arrivedKind: number;
+  private readonly nearingKind: number;
   private readonly events: Game["events"];
 
   constructor(game: Game, transport: Transport, { mirror, inbox }: ClientInsides, settings: SessionSettings) {
@@ -34,6 +37,7 @@ export class StandbySession extends Session {
     this.hidden = hidden;
     this.events = game.events;
     this.arrivedKind = FIRST_EVENT + game.typeOf(Arrived, "event").index;
+    this.nearingKind = FIRST_EVENT + game.typeOf(Nearing, "event").index;
   }
 
   /** Whether the peer has arrived, and the mirror has all that it should. */
@@ -47,6 +51,9 @@ export class StandbySession extends Session {
       super.readMessage(message, nowMs);
     } else if (kind === this.arrivedKind) {
       this.handled = (readPayload(reader, this.events, kind - FIRST_EVENT).stored as { handled: number }).handled;
+      this.isNear = true;
+    } else if (kind === this.nearingKind) {
+      this.isNear = (readPayload(reader, this.events, kind - FIRST_EVENT).stored as { isNear: boolean }).isNear;
     } else {
       this.kept.push(message.slice());
       this.keptBytes += message.length;

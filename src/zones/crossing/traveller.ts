@@ -56,7 +56,8 @@ export class Traveller implements ClientExtension {
   posted(type: MessageType, message: Uint8Array): void {
     if (type.reliable) this.log.add(message);
     // The next server then has the input for its very first tick.
-    else if (type.isRepeatable) for (const { session } of this.lines.values()) session?.link.send(message, false);
+    else if (type.isRepeatable)
+      for (const { session } of this.lines.values()) if (session?.isNear) session.link.send(message, false);
   }
 
   private dial(key: string, url: string, ticket: string): void {
