@@ -2,8 +2,8 @@ import type { Attach } from "../link/transport.ts";
 import { DataChannel, type OpenChannel } from "../runtime/data-channel.ts";
 
 class BrowserChannel extends DataChannel {
-  private readonly connection = new RTCPeerConnection();
-  private readonly channel = this.connection.createDataChannel("", {
+  readonly #connection = new RTCPeerConnection();
+  readonly #channel = this.#connection.createDataChannel("", {
     negotiated: true,
     id: 0,
     ordered: false,
@@ -12,7 +12,8 @@ class BrowserChannel extends DataChannel {
 
   constructor(attach: Attach) {
     super(attach);
-    const { connection, channel } = this;
+    const connection = this.#connection;
+    const channel = this.#channel;
     channel.binaryType = "arraybuffer";
     channel.onopen = () => this.opened();
     channel.onclose = () => this.close();
@@ -24,24 +25,24 @@ class BrowserChannel extends DataChannel {
   }
 
   get bufferedBytes(): number {
-    return this.channel.bufferedAmount;
+    return this.#channel.bufferedAmount;
   }
 
   send(packet: Uint8Array<ArrayBuffer>): void {
-    if (this.channel.readyState === "open") this.channel.send(packet);
+    if (this.#channel.readyState === "open") this.#channel.send(packet);
   }
 
   async offer(): Promise<string> {
-    await this.connection.setLocalDescription();
-    return (this.connection.localDescription as RTCSessionDescription).sdp;
+    await this.#connection.setLocalDescription();
+    return (this.#connection.localDescription as RTCSessionDescription).sdp;
   }
 
   accept(answer: string): Promise<void> {
-    return this.connection.setRemoteDescription({ type: "answer", sdp: answer });
+    return this.#connection.setRemoteDescription({ type: "answer", sdp: answer });
   }
 
   protected hangUp(): void {
-    this.connection.close();
+    this.#connection.close();
   }
 }
 

@@ -4,12 +4,12 @@ import { Socket, socketClosed, unreachable } from "../runtime/socket.ts";
 const LIKELY_CAUSES = "the server is not running there, or it refused this page's origin (its log says so)";
 
 class BrowserSocket extends Socket {
-  private readonly webSocket: WebSocket;
+  readonly #webSocket: WebSocket;
 
   constructor(url: URL, greeting: string) {
     super();
     const webSocket = new WebSocket(url);
-    this.webSocket = webSocket;
+    this.#webSocket = webSocket;
     webSocket.binaryType = "arraybuffer";
     webSocket.onclose = () => this.end(unreachable(url, LIKELY_CAUSES));
     webSocket.onopen = () => {
@@ -21,20 +21,20 @@ class BrowserSocket extends Socket {
   }
 
   get bufferedBytes(): number {
-    return this.webSocket.bufferedAmount;
+    return this.#webSocket.bufferedAmount;
   }
 
   send(packet: Uint8Array<ArrayBuffer>): void {
     // The platform copies the bytes before `send` returns.
-    if (this.webSocket.readyState === WebSocket.OPEN) this.webSocket.send(packet);
+    if (this.#webSocket.readyState === WebSocket.OPEN) this.#webSocket.send(packet);
   }
 
   sendText(text: string): void {
-    if (this.webSocket.readyState === WebSocket.OPEN) this.webSocket.send(text);
+    if (this.#webSocket.readyState === WebSocket.OPEN) this.#webSocket.send(text);
   }
 
   protected hangUp(): void {
-    this.webSocket.close();
+    this.#webSocket.close();
   }
 }
 

@@ -15,37 +15,37 @@ const FALL = 0.03;
 
 /** How far behind to draw so that the next state has nearly always come, given the jitter and loss of late. */
 export class AdaptiveDelay {
-  private readonly waitsMs = new Float32Array(SAMPLES);
-  private count = 0;
-  private reviewedCount = 0;
-  private targetMs: number;
-  private valueMs: number;
-  private readAtMs: number;
-  private readonly tickMs: number;
+  readonly #waitsMs = new Float32Array(SAMPLES);
+  #count = 0;
+  #reviewedCount = 0;
+  #targetMs: number;
+  #valueMs: number;
+  #readAtMs: number;
+  readonly #tickMs: number;
 
   constructor(tickMs: number, nowMs: number) {
-    this.tickMs = tickMs;
-    this.valueMs = this.targetMs = this.limit(FIRST_MS);
-    this.readAtMs = nowMs;
+    this.#tickMs = tickMs;
+    this.#valueMs = this.#targetMs = this.#limit(FIRST_MS);
+    this.#readAtMs = nowMs;
   }
 
   /** `waitMs` is the delay with which a tick would have come just in time. */
   add(waitMs: number): void {
-    this.waitsMs[this.count++ % SAMPLES] = waitMs;
+    this.#waitsMs[this.#count++ % SAMPLES] = waitMs;
   }
 
   at(nowMs: number): number {
-    if (this.count - this.reviewedCount >= SAMPLES_PER_REVIEW) {
-      this.reviewedCount = this.count;
-      this.targetMs = this.limit(this.waitsMs.toSorted()[SAMPLES - 1 - UNCOVERED] + MARGIN_TICKS * this.tickMs);
+    if (this.#count - this.#reviewedCount >= SAMPLES_PER_REVIEW) {
+      this.#reviewedCount = this.#count;
+      this.#targetMs = this.#limit(this.#waitsMs.toSorted()[SAMPLES - 1 - UNCOVERED] + MARGIN_TICKS * this.#tickMs);
     }
-    const elapsedMs = Math.max(0, nowMs - this.readAtMs);
-    this.readAtMs += elapsedMs;
-    this.valueMs += Math.max(-FALL * elapsedMs, Math.min(RISE * elapsedMs, this.targetMs - this.valueMs));
-    return this.valueMs;
+    const elapsedMs = Math.max(0, nowMs - this.#readAtMs);
+    this.#readAtMs += elapsedMs;
+    this.#valueMs += Math.max(-FALL * elapsedMs, Math.min(RISE * elapsedMs, this.#targetMs - this.#valueMs));
+    return this.#valueMs;
   }
 
-  private limit(delayMs: number): number {
-    return Math.max(LEAST_TICKS * this.tickMs, Math.min(delayMs, MOST_TICKS * this.tickMs, MOST_MS));
+  #limit(delayMs: number): number {
+    return Math.max(LEAST_TICKS * this.#tickMs, Math.min(delayMs, MOST_TICKS * this.#tickMs, MOST_MS));
   }
 }

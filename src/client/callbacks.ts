@@ -25,27 +25,27 @@ export class TypeCallbacks {
 /** Gathers what a packet did to the mirror, and tells the game once the whole packet has been applied. */
 export class Callbacks {
   readonly byType: readonly TypeCallbacks[];
-  private readonly comings: [entity: Replica, leftBecause: LeaveReason | undefined][] = [];
+  readonly #comings: [entity: Replica, leftBecause: LeaveReason | undefined][] = [];
   /** For each entity that may have changed: the watched fields' values as the game last knew them. */
-  private changes = new Map<Replica, Map<Column, unknown>>();
-  private readonly report: ErrorHandler;
+  #changes = new Map<Replica, Map<Column, unknown>>();
+  readonly #report: ErrorHandler;
 
   constructor(types: readonly EntityType[], report: ErrorHandler) {
     this.byType = types.map((type) => new TypeCallbacks(type, report));
-    this.report = report;
+    this.#report = report;
   }
 
   /** Adds an enter callback, and calls it for those of `present` that earlier callbacks have been told of. */
   onEnter(type: EntityType, present: Iterable<Replica>, handler: (entity: Replica) => unknown): Unsubscribe {
     const known = [...present].filter((entity) => entity._stage === "announced");
     const unsubscribe = this.byType[type.index].enter.add(handler);
-    for (const entity of known) guarded(this.report, `onEnter(${type.name})`, handler, entity);
+    for (const entity of known) guarded(this.#report, `onEnter(${type.name})`, handler, entity);
     return unsubscribe;
   }
 
   onChange(column: Column, handler: Parameters<ChangeHooks["add"]>[0]): Unsubscribe {
     const callbacks = this.byType[column.part.type.index];
-    const hooks: ChangeHooks = callbacks.change.get(column) ?? new Hooks(`onChange(${column.path})`, this.report);
+    const hooks: ChangeHooks = callbacks.change.get(column) ?? new Hooks(`onChange(${column.path})`, this.#report);
     callbacks.change.set(column, hooks);
     callbacks.watchesMotion ||= column.field instanceof SmoothField;
     return hooks.add(handler);
@@ -57,7 +57,7 @@ export class Callbacks {
     handlers: ElementHandlers<Replica, unknown, unknown>,
   ): Unsubscribe {
     const { type } = column.part;
-    const reporter = new ElementReporter(column, handlers, this.report);
+    const reporter = new ElementReporter(column, handlers, this.#report);
     const told = new Map<Replica, unknown>();
     const update = (entity: Replica): void => {
       const previous = told.get(entity);
@@ -78,18 +78,18 @@ export class Callbacks {
   }
 
   entered(entity: Replica): void {
-    this.comings.push([entity, undefined]);
+    this.#comings.push([entity, undefined]);
   }
 
   left(entity: Replica, reason: LeaveReason): void {
-    this.comings.push([entity, reason]);
+    this.#comings.push([entity, reason]);
   }
 
   /** Called before a field of a part is given a value that may be different, or the part comes or goes. */
   mayChange({ _main: entity }: Replica, column: Column): void {
     if (entity?._stage !== "announced" || !this.byType[entity._type.index].change.has(column)) return;
-    const known = this.changes.get(entity) ?? new Map();
-    if (!known.has(column)) this.changes.set(entity, known.set(column, presentValue(entity, column)));
+    const known = this.#changes.get(entity) ?? new Map();
+    if (!known.has(column)) this.#changes.set(entity, known.set(column, presentValue(entity, column)));
   }
 
   /** Called before a part of a type that `watchesMotion` is given new codes. */
@@ -98,17 +98,17 @@ export class Callbacks {
   }
 
   fire(): void {
-    if (this.comings.length > 0) {
-      for (const [entity, reason] of this.comings.splice(0)) {
+    if (this.#comings.length > 0) {
+      for (const [entity, reason] of this.#comings.splice(0)) {
         const { enter, leave } = this.byType[entity._type.index];
         if (entity._stage === "arrived") entity._stage = "announced";
         if (reason === undefined) enter.call(entity);
         else leave.call(entity, reason);
       }
     }
-    const { changes } = this;
+    const changes = this.#changes;
     if (changes.size === 0) return;
-    this.changes = new Map();
+    this.#changes = new Map();
     for (const [entity, known] of changes) {
       for (const [column, previous] of entity.alive ? known : []) {
         const value = presentValue(entity, column);

@@ -81,56 +81,59 @@ export class Client implements Endpoint {
   /** @internal */
   readonly lifecycle: Lifecycle;
   /** What `state` gives between joining afresh and the new singletons' arrival, so that drawing can go on. */
-  private readonly formerStates = new Map<object, unknown>();
-  private hasCleared = false;
+  readonly #formerStates = new Map<object, unknown>();
+  #hasCleared = false;
   /** The tick that `interpolate` shows, once `frame` has been called. */
-  private frameTick: number | undefined = undefined;
-  private frameAtMs = -Infinity;
-  private readonly delayMs: number | undefined;
-  private readonly errors = new ErrorReports();
-  private readonly frameHooks = new Hooks<[]>("onFrame", this.errors.report);
+  #frameTick: number | undefined = undefined;
+  #frameAtMs = -Infinity;
+  readonly #delayMs: number | undefined;
+  readonly #errors = new ErrorReports();
+  readonly #frameHooks = new Hooks<[]>("onFrame", this.#errors.report);
   /** @internal */
-  readonly crossHooks = new Hooks<[Crossing]>("onCross", this.errors.report);
-  private readonly resetHooks = new Hooks<[]>("onReset", this.errors.report);
-  private readonly updateHooks = new Hooks<[nowMs: number]>("onUpdate", this.errors.report);
-  private readonly overlays = new Set<Overlay>();
-  private readonly callbacks: Callbacks;
-  private readonly mirror: Mirror;
-  private readonly inbox: EventInbox;
-  private readonly streams: ClientStreams | undefined;
-  private readonly host: ClientHost;
-  private readonly extension: ClientExtension | undefined;
-  private readonly recorder: SessionTap | undefined;
+  readonly crossHooks = new Hooks<[Crossing]>("onCross", this.#errors.report);
+  readonly #resetHooks = new Hooks<[]>("onReset", this.#errors.report);
+  readonly #updateHooks = new Hooks<[nowMs: number]>("onUpdate", this.#errors.report);
+  readonly #overlays = new Set<Overlay>();
+  readonly #callbacks: Callbacks;
+  readonly #mirror: Mirror;
+  readonly #inbox: EventInbox;
+  readonly #streams: ClientStreams | undefined;
+  readonly #host: ClientHost;
+  readonly #extension: ClientExtension | undefined;
+  readonly #recorder: SessionTap | undefined;
 
   /** For a transport of your own. Give it each packet that arrives, and call `update` at least every 100 ms. */
   constructor(game: Game, transport: Transport, host: ClientHost, options: ClientOptions = {}) {
     const delay = options.interpolationDelaySeconds;
     this.game = game;
-    this.host = host;
-    this.recorder = options.recorder;
-    if (options.logger) this.errors.logger = options.logger;
-    this.delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
-    this.callbacks = new Callbacks(game.entityTypes, this.errors.report);
-    this.mirror = new Mirror(game, this.callbacks);
-    this.inbox = new EventInbox(game.events, this.mirror, this.errors.report);
+    this.#host = host;
+    this.#recorder = options.recorder;
+    if (options.logger) this.#errors.logger = options.logger;
+    this.#delayMs = delay === undefined ? undefined : 1000 * setting("interpolationDelaySeconds", delay, 0, 0, 30);
+    this.#callbacks = new Callbacks(game.entityTypes, this.#errors.report);
+    this.#mirror = new Mirror(game, this.#callbacks);
+    this.#inbox = new EventInbox(game.events, this.#mirror, this.#errors.report);
     const [streamed] = game.streams as readonly StreamType[];
-    this.streams = streamed && new streamed.definition.ClientStreams(game, this.errors.report, () => host.wake());
-    this.lifecycle = new Lifecycle(transport, this.openSession.bind(this), host, options, this.errors.report);
-    this.lifecycle.onDisconnect(() => this.inbox.requests.abandon());
-    this.lifecycle.onDisconnect(() => this.inbox.release(Infinity));
-    this.lifecycle.onDisconnect(() => this.streams?.run(false));
-    const { mirror, inbox, streams, recorder } = this;
+    this.#streams = streamed && new streamed.definition.ClientStreams(game, this.#errors.report, () => host.wake());
+    this.lifecycle = new Lifecycle(transport, this.#openSession.bind(this), host, options, this.#errors.report);
+    this.lifecycle.onDisconnect(() => this.#inbox.requests.abandon());
+    this.lifecycle.onDisconnect(() => this.#inbox.release(Infinity));
+    this.lifecycle.onDisconnect(() => this.#streams?.run(false));
+    const mirror = this.#mirror;
+    const inbox = this.#inbox;
+    const streams = this.#streams;
+    const recorder = this.#recorder;
     const insides = {
       host,
       mirror,
       inbox,
       streams,
       recorder,
-      post: this.post.bind(this),
+      post: this.#post.bind(this),
       announce: this.announce.bind(this),
     };
     const Extension = game.ClientExtension as ClientExtensionClass | undefined;
-    this.extension = Extension && new Extension(this, insides);
+    this.#extension = Extension && new Extension(this, insides);
   }
 
   /** True from when the singletons, the view target and what the client owns have arrived, until it closes. */
@@ -154,48 +157,48 @@ export class Client implements Endpoint {
 
   /** What its packets go over at the moment. */
   get transport(): TransportKind {
-    return this.session.link.transportKind;
+    return this.#session.link.transportKind;
   }
 
   /** The server's `peer.id` for this client. */
   get peerId(): number {
-    return this.session.peerId;
+    return this.#session.peerId;
   }
 
   get viewTarget(): ClientEntity | undefined {
     let newest: unknown;
-    for (newest of this.mirror.viewTargets);
+    for (newest of this.#mirror.viewTargets);
     return newest as never;
   }
 
   get roundTripMs(): number {
-    return this.session.link.roundTripMs;
+    return this.#session.link.roundTripMs;
   }
 
   /** Totals with Wildwire's headers but not the transport's. */
   get bytesReceived(): number {
-    return this.session.link.bytesReceived;
+    return this.#session.link.bytesReceived;
   }
 
   get bytesSent(): number {
-    return this.session.link.bytesSent;
+    return this.#session.link.bytesSent;
   }
 
   /** An estimate of what `server.time` is at this moment, in seconds. */
   get serverTime(): number {
-    const { clock, epoch } = this.session;
-    return clock ? (epoch * clock.tickMs + clock.serverMsAt(this.host.now(), this.roundTripMs)) / 1000 : 0;
+    const { clock, epoch } = this.#session;
+    return clock ? (epoch * clock.tickMs + clock.serverMsAt(this.#host.now(), this.roundTripMs)) / 1000 : 0;
   }
 
   /** The moment that `interpolate` shows, on the clock of `server.time`. Put it in a command for `server.rewind`. */
   get shownTime(): number {
-    const { clock, epoch } = this.session;
-    return clock ? ((epoch + (this.frameTick ?? this.shownTick())) * clock.tickMs) / 1000 : 0;
+    const { clock, epoch } = this.#session;
+    return clock ? ((epoch + (this.#frameTick ?? this.#shownTick())) * clock.tickMs) / 1000 : 0;
   }
 
   /** The server time at which what the player does now takes effect: that of the newest predicted step, if there is one. */
   get actionTime(): number {
-    for (const overlay of this.overlays) {
+    for (const overlay of this.#overlays) {
       const time = overlay.stepTime?.();
       if (time !== undefined) return time;
     }
@@ -204,7 +207,7 @@ export class Client implements Endpoint {
 
   /** The server time at which the controlled entity and moving platforms are drawn; `actionTime` without prediction. */
   get predictedTime(): number {
-    for (const overlay of this.overlays) {
+    for (const overlay of this.#overlays) {
       const time = overlay.drawnTime?.();
       if (time !== undefined) return time;
     }
@@ -213,49 +216,49 @@ export class Client implements Endpoint {
 
   /** The server's ticks a second, or 0 until it has answered. */
   get tickRate(): number {
-    return this.session.clock?.tickRate ?? 0;
+    return this.#session.clock?.tickRate ?? 0;
   }
 
   /** How far behind the newest state the world is shown at present. */
   get interpolationDelaySeconds(): number {
-    return (this.session.clock?.delayMsAt(this.host.now()) ?? 0) / 1000;
+    return (this.#session.clock?.delayMsAt(this.#host.now()) ?? 0) / 1000;
   }
 
   /** @internal Whether all that it has sent has arrived. */
   get isIdle(): boolean {
     if (this.closeReason !== undefined) return true;
-    return this.connected && !this.away && this.session.link.isIdle && this.streams?.isIdle !== false;
+    return this.connected && !this.away && this.#session.link.isIdle && this.#streams?.isIdle !== false;
   }
 
   /** The entities of a type that are in view. The array is the caller's own. */
   query<D extends EntityDefinition>(definition: D): ClientEntity<D>[] {
-    return [...this.mirror.entities[this.game.typeOf(definition, "entity").index]] as never;
+    return [...this.#mirror.entities[this.game.typeOf(definition, "entity").index]] as never;
   }
 
   /** How many entities are in view, of one type or of all. */
   count(definition?: EntityDefinition): number {
     const types = definition ? [this.game.typeOf(definition, "entity")] : this.game.entityTypes;
     return types.reduce(
-      (sum, type) => sum + (type.definition.kind === "entity" ? this.mirror.entities[type.index].size : 0),
+      (sum, type) => sum + (type.definition.kind === "entity" ? this.#mirror.entities[type.index].size : 0),
       0,
     );
   }
 
   /** The entity with an id, or with the id of a server's entity, if it is in view and of `definition`. */
   get<D extends EntityDefinition>(id: number | Identified<D>, definition?: D): ClientEntity<D> | undefined {
-    return this.mirror.find(typeof id === "number" ? id : id.id, definition) as never;
+    return this.#mirror.find(typeof id === "number" ? id : id.id, definition) as never;
   }
 
   state<D extends SingletonDefinition>(definition: D): ClientState<D> {
     const type = this.game.typeOf(definition, "singleton");
-    const [state = this.formerStates.get(type)] = this.mirror.entities[type.index];
+    const [state = this.#formerStates.get(type)] = this.#mirror.entities[type.index];
     if (state === undefined) throw new Error(`${type.name}: it has not arrived, as the client has not connected yet`);
     return state as never;
   }
 
   /** Sends a command. Does nothing once the connection has closed. */
   send<Fields>(command: CommandDefinition<Fields>, ...[payload]: PayloadArgument<Fields, ClientSide>): void {
-    this.post(this.game.typeOf(command, "command"), payload);
+    this.#post(this.game.typeOf(command, "command"), payload);
   }
 
   /** Sends a request. The promise never rejects, and resolves only once what the server's handler wrote is in the mirror. */
@@ -264,8 +267,8 @@ export class Client implements Endpoint {
     ...[payload]: PayloadArgument<Fields, ClientSide>
   ): Promise<RequestResult<Values<Reply, ClientSide>, ErrorName>> {
     const type = this.game.typeOf(request, "request");
-    if (!this.post(type, payload)) return Promise.resolve({ ok: false, error: "disconnected" });
-    return this.inbox.requests.add(type.reply as ReplyType, this.host.now()) as never;
+    if (!this.#post(type, payload)) return Promise.resolve({ ok: false, error: "disconnected" });
+    return this.#inbox.requests.add(type.reply as ReplyType, this.#host.now()) as never;
   }
 
   /** Sends records or a blob behind commands. The source is read as the link has room, so leave it unchanged meanwhile. */
@@ -274,12 +277,12 @@ export class Client implements Endpoint {
     source: NoInfer<SourceOf<Fields>>,
     options?: SendOptions,
   ): Transfer {
-    return this.streamsWith(stream, "stream").exchange.send(stream, source, options);
+    return this.#streamsWith(stream, "stream").exchange.send(stream, source, options);
   }
 
   /** A live, read-only copy of one section of a mirrored set. */
   mirroredSet<Key, Value>(set: MirroredSetDefinition<Key, Value>, section = 0): MirroredSetView<Key, Value> {
-    return this.streamsWith(set, "mirroredSet").replicaOf(set).view(section) as never;
+    return this.#streamsWith(set, "mirroredSet").replicaOf(set).view(section) as never;
   }
 
   /** Says that the level has loaded, after connecting with `ready: false`. */
@@ -290,14 +293,14 @@ export class Client implements Endpoint {
   /** Called for each entity of the type that comes into view, starting with those that already are. */
   onEnter<D extends EntityDefinition>(definition: D, handler: (entity: ClientEntity<D>) => unknown): Unsubscribe {
     const type = this.game.typeOf(definition, "entity");
-    return this.callbacks.onEnter(type, this.mirror.entities[type.index], handler as never);
+    return this.#callbacks.onEnter(type, this.#mirror.entities[type.index], handler as never);
   }
 
   onLeave<D extends EntityDefinition>(
     definition: D,
     handler: (entity: ClientEntity<D>, reason: LeaveReason) => unknown,
   ): Unsubscribe {
-    return this.callbacks.byType[this.game.typeOf(definition, "entity").index].leave.add(handler as never);
+    return this.#callbacks.byType[this.game.typeOf(definition, "entity").index].leave.add(handler as never);
   }
 
   /** Called when a field of an entity in view, or of a singleton, gets a different value. Entering is not a change. */
@@ -306,7 +309,7 @@ export class Client implements Endpoint {
     field: Name,
     handler: (entity: Watched<D>, value: ClientState<D>[Name], previous: ClientState<D>[Name]) => unknown,
   ): Unsubscribe {
-    return this.callbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
+    return this.#callbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
   }
 
   /** Called for each element of a list, map or set that is added, changed or removed, starting with those already there. */
@@ -320,7 +323,7 @@ export class Client implements Endpoint {
     >,
   ): Unsubscribe {
     const type = this.game.typeOf(definition);
-    return this.callbacks.onElements(type.column(field), this.mirror.entities[type.index], handlers as never);
+    return this.#callbacks.onElements(type.column(field), this.#mirror.entities[type.index], handlers as never);
   }
 
   /** The first handler of a reliable event is also given those that arrived before it was added, up to the last 256. */
@@ -328,7 +331,7 @@ export class Client implements Endpoint {
     event: EventDefinition<Fields>,
     handler: (payload: Values<Fields, ClientSide>) => unknown,
   ): Unsubscribe {
-    return this.inbox.on(this.game.typeOf(event, "event"), handler);
+    return this.#inbox.on(this.game.typeOf(event, "event"), handler);
   }
 
   /** Receives the streams of a definition. Those that arrived before there was a receiver have waited for it. */
@@ -336,7 +339,7 @@ export class Client implements Endpoint {
     stream: StreamDefinition<Fields, "server">,
     receiver: NoInfer<StreamReceiver<Fields>> & FrameBudget,
   ): Unsubscribe {
-    return this.streamsWith(stream, "stream").on(stream, receiver);
+    return this.#streamsWith(stream, "stream").on(stream, receiver);
   }
 
   /** Called for each entry that is added, changed or removed in any section, starting with those already there. */
@@ -344,7 +347,7 @@ export class Client implements Endpoint {
     set: MirroredSetDefinition<Key, Value>,
     handlers: NoInfer<MirroredSetHandlers<Key, Value>>,
   ): Unsubscribe {
-    return this.streamsWith(set, "mirroredSet")
+    return this.#streamsWith(set, "mirroredSet")
       .replicaOf(set)
       .on(handlers as never);
   }
@@ -365,7 +368,7 @@ export class Client implements Endpoint {
 
   /** Called as it starts to join afresh: before it is told that the old world has left, and before any of the new one. */
   onReset(handler: () => unknown): Unsubscribe {
-    return this.resetHooks.add(handler);
+    return this.#resetHooks.add(handler);
   }
 
   /** Called as it moves to another zone's server, when its entities have their new ids and before their callbacks. */
@@ -380,37 +383,38 @@ export class Client implements Endpoint {
 
   /** Told of what any other handler throws. Without one, errors go to the logger. */
   onError(handler: ErrorHandler): Unsubscribe {
-    return this.errors.handlers.add(handler);
+    return this.#errors.handlers.add(handler);
   }
 
   /** A list of handlers for a kit's own occasion. What one throws goes to `onError`, and the others still run. */
   createHooks<Args extends unknown[]>(source: string): Hooks<Args> {
-    return new Hooks(source, this.errors.report);
+    return new Hooks(source, this.#errors.report);
   }
 
   /** Called by `frame`. */
   onFrame(handler: () => unknown): Unsubscribe {
-    return this.frameHooks.add(handler);
+    return this.#frameHooks.add(handler);
   }
 
   /** Called soon after anything arrives and at least every 100 ms, with the client's own clock. It needs no frames. */
   onUpdate(handler: (nowMs: number) => unknown): Unsubscribe {
-    return this.updateHooks.add(handler);
+    return this.#updateHooks.add(handler);
   }
 
   addOverlay(overlay: Overlay): Unsubscribe {
-    this.overlays.add(overlay);
-    return () => void this.overlays.delete(overlay);
+    this.#overlays.add(overlay);
+    return () => void this.#overlays.delete(overlay);
   }
 
   /** Call this before drawing. It fixes the moment that `interpolate` shows until the next call, and runs `onFrame`. */
   frame(): void {
-    this.frameTick = this.shownTick();
-    this.frameAtMs = this.host.now();
-    this.inbox.release(this.frameTick);
-    this.streams?.run(true);
-    for (const overlay of this.overlays) guarded(this.errors.report, "frame", () => overlay.advance(this.host.now()));
-    this.frameHooks.call();
+    this.#frameTick = this.#shownTick();
+    this.#frameAtMs = this.#host.now();
+    this.#inbox.release(this.#frameTick);
+    this.#streams?.run(true);
+    for (const overlay of this.#overlays)
+      guarded(this.#errors.report, "frame", () => overlay.advance(this.#host.now()));
+    this.#frameHooks.call();
   }
 
   /** A float, angle, vector, position or quaternion as it should be drawn. Parts are written to `into` if it is given. */
@@ -419,26 +423,26 @@ export class Client implements Endpoint {
     field: Name,
     into?: Mutable<NonNullable<E[Name]>>,
   ): Mutable<E[Name]> {
-    for (const overlay of this.overlays) {
+    for (const overlay of this.#overlays) {
       const value = overlay.show?.(entity, field, into as object);
       if (value !== undefined) return value as never;
     }
-    const replica = this.mirror.replicaOf(entity, "interpolate");
+    const replica = this.#mirror.replicaOf(entity, "interpolate");
     const column = replica._type.column(field);
     if (!(column.field instanceof SmoothField)) {
       throw new TypeError(
         `${column.path}: only floats, angles, vectors, positions and quaternions can be interpolated`,
       );
     }
-    const shown = this.frameTick ?? this.shownTick();
+    const shown = this.#frameTick ?? this.#shownTick();
     const holder = replica._holderOf(column);
     if (holder === undefined) return Reflect.get(replica, field) as never;
     return interpolate(
       holder,
       column as Column<SmoothField>,
       shown,
-      this.mirror.tick,
-      this.session.clock,
+      this.#mirror.tick,
+      this.#session.clock,
       into as object,
     ) as never;
   }
@@ -446,7 +450,7 @@ export class Client implements Endpoint {
   /** Where the value that `interpolate` gives for a field comes from. */
   motionOf<E extends object>(entity: E, field: keyof E & string): Motion {
     this.interpolate(entity, field);
-    const replica = this.mirror.replicaOf(entity, "motionOf");
+    const replica = this.#mirror.replicaOf(entity, "motionOf");
     return replica._holderOf(replica._type.column(field))?._playhead?.motion ?? "resting";
   }
 
@@ -459,94 +463,94 @@ export class Client implements Endpoint {
   }
 
   receive(packet: Uint8Array, nowMs: number): void {
-    this.announceClearing();
-    this.session.link.receive(packet, nowMs);
+    this.#announceClearing();
+    this.#session.link.receive(packet, nowMs);
     this.announce();
-    this.host.wake();
+    this.#host.wake();
   }
 
   /** @internal Give what arrives on `transport` to the result. */
-  addDatagrams(transport: Transport, { link }: Session = this.session): Endpoint {
+  addDatagrams(transport: Transport, { link }: Session = this.#session): Endpoint {
     return link.addDatagrams(transport, (datagram, nowMs) => {
       link.receiveDatagram(datagram, nowMs);
       this.announce();
-      this.host.wake();
+      this.#host.wake();
     });
   }
 
   /** Sends commands, acks and heartbeats, and notices a server that has gone quiet. */
   update(): void {
-    this.announceClearing();
-    this.streams?.run(false);
+    this.#announceClearing();
+    this.#streams?.run(false);
     // The server takes streams only from a client that has joined.
-    if (this.session.clock !== undefined) this.streams?.pace(this.host.now());
-    if (this.closeReason === undefined) this.session.flush(this.host.now());
-    this.releaseWithoutFrames();
-    this.inbox.requests.expire(this.host.now());
+    if (this.#session.clock !== undefined) this.#streams?.pace(this.#host.now());
+    if (this.closeReason === undefined) this.#session.flush(this.#host.now());
+    this.#releaseWithoutFrames();
+    this.#inbox.requests.expire(this.#host.now());
     this.lifecycle.announce();
-    if (!this.updateHooks.isEmpty) this.updateHooks.call(this.host.now());
+    if (!this.#updateHooks.isEmpty) this.#updateHooks.call(this.#host.now());
   }
 
   /** Returns false if the connection has closed. */
-  private post(type: MessageType, payload: unknown): boolean {
-    const message = encodePayload(FIRST_COMMAND, type, payload, this.mirror);
-    const isOpen = this.session.link.closeReason === undefined;
-    if (isOpen && !this.session.link.send(message, type.reliable)) {
+  #post(type: MessageType, payload: unknown): boolean {
+    const message = encodePayload(FIRST_COMMAND, type, payload, this.#mirror);
+    const isOpen = this.#session.link.closeReason === undefined;
+    if (isOpen && !this.#session.link.send(message, type.reliable)) {
       throw new RangeError(`${type.name}: not sent, as ${MAX_QUEUED_BYTES} bytes of commands are already waiting`);
     }
-    if (isOpen) this.extension?.posted(type, message);
-    this.host.wake();
+    if (isOpen) this.#extension?.posted(type, message);
+    this.#host.wake();
     return isOpen;
   }
 
-  private streamsWith(definition: BulkDefinition, kind: BulkDefinition["kind"]): ClientStreams {
+  #streamsWith(definition: BulkDefinition, kind: BulkDefinition["kind"]): ClientStreams {
     this.game.typeOf(definition, kind);
-    return this.streams as ClientStreams;
+    return this.#streams as ClientStreams;
   }
 
-  private shownTick(): number {
-    return this.session.clock?.shownTickAt(this.host.now()) ?? Infinity;
+  #shownTick(): number {
+    return this.#session.clock?.shownTickAt(this.#host.now()) ?? Infinity;
   }
 
-  private releaseWithoutFrames(): void {
-    if (this.inbox.isHolding && this.host.now() - this.frameAtMs > LONGEST_FRAME_MS)
-      this.inbox.release(this.shownTick());
+  #releaseWithoutFrames(): void {
+    if (this.#inbox.isHolding && this.#host.now() - this.#frameAtMs > LONGEST_FRAME_MS)
+      this.#inbox.release(this.#shownTick());
   }
 
-  private get session(): Session {
+  get #session(): Session {
     return this.lifecycle.session;
   }
 
-  private openSession(transport: Transport, settings: SessionSettings): Session {
-    this.resetHooks.call();
+  #openSession(transport: Transport, settings: SessionSettings): Session {
+    this.#resetHooks.call();
     for (const type of this.game.entityTypes) {
       if (type.definition.kind !== "singleton") continue;
-      for (const state of this.mirror.entities[type.index]) this.formerStates.set(type, state);
+      for (const state of this.#mirror.entities[type.index]) this.#formerStates.set(type, state);
     }
-    this.mirror.clear();
-    this.inbox.requests.abandon();
-    this.hasCleared = true;
-    const session = new Session(this.game, transport, this.mirror, this.inbox, settings);
-    session.fixedDelayMs = this.delayMs;
-    session.streams = this.streams?.open(session.link);
-    this.recorder?.tap(this, session);
+    this.#mirror.clear();
+    this.#inbox.requests.abandon();
+    this.#hasCleared = true;
+    const session = new Session(this.game, transport, this.#mirror, this.#inbox, settings);
+    session.fixedDelayMs = this.#delayMs;
+    session.streams = this.#streams?.open(session.link);
+    this.#recorder?.tap(this, session);
     return session;
   }
 
   /** The old world's entities leave before any of the new one's enter, since their ids can be the same. */
-  private announceClearing(): void {
-    if (!this.hasCleared) return;
-    this.hasCleared = false;
-    this.inbox.release(Infinity);
+  #announceClearing(): void {
+    if (!this.#hasCleared) return;
+    this.#hasCleared = false;
+    this.#inbox.release(Infinity);
     this.announce();
   }
 
   /** @internal Runs the callbacks for what has been applied. */
   announce(): void {
-    this.mirror.references.resolve();
-    this.callbacks.fire();
-    this.inbox.fire();
-    this.releaseWithoutFrames();
+    this.#mirror.references.resolve();
+    this.#callbacks.fire();
+    this.#inbox.fire();
+    this.#releaseWithoutFrames();
     this.lifecycle.announce();
   }
 }

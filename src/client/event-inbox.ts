@@ -20,68 +20,68 @@ interface Waiting {
 /** Events and replies, from their arrival to the game's handlers. */
 export class EventInbox {
   readonly requests: OpenRequests;
-  private readonly arrived: Received[] = [];
-  private readonly waiting: Waiting[] = [];
-  private readonly hooks: readonly Hooks<[never]>[];
+  readonly #arrived: Received[] = [];
+  readonly #waiting: Waiting[] = [];
+  readonly #hooks: readonly Hooks<[never]>[];
   /** By type, until it gets its first handler: a join hook's events arrive before `connect` has even returned. */
-  private readonly held: (Received[] | undefined)[];
-  private readonly mirror: Mirror;
+  readonly #held: (Received[] | undefined)[];
+  readonly #mirror: Mirror;
 
   constructor(types: readonly MessageType[], mirror: Mirror, report: ErrorHandler) {
-    this.hooks = types.map(({ name }) => new Hooks(`onEvent(${name})`, report));
-    this.held = types.map(({ reliable }) => (reliable ? [] : undefined));
-    this.mirror = mirror;
+    this.#hooks = types.map(({ name }) => new Hooks(`onEvent(${name})`, report));
+    this.#held = types.map(({ reliable }) => (reliable ? [] : undefined));
+    this.#mirror = mirror;
     this.requests = new OpenRequests(mirror);
   }
 
   get isHolding(): boolean {
-    return this.waiting.length > 0;
+    return this.#waiting.length > 0;
   }
 
   push(event: Received): void {
-    this.arrived.push(event);
+    this.#arrived.push(event);
   }
 
   on(type: MessageType, handler: (payload: never) => unknown): Unsubscribe {
-    const unsubscribe = this.hooks[type.index].add(handler);
-    const held = this.held[type.index] ?? [];
-    this.held[type.index] = undefined;
-    for (const event of held) this.handle(event);
+    const unsubscribe = this.#hooks[type.index].add(handler);
+    const held = this.#held[type.index] ?? [];
+    this.#held[type.index] = undefined;
+    for (const event of held) this.#handle(event);
     return unsubscribe;
   }
 
   fire(): void {
-    if (this.arrived.length > 0) for (const event of this.arrived.splice(0)) this.admit(event);
+    if (this.#arrived.length > 0) for (const event of this.#arrived.splice(0)) this.#admit(event);
     this.requests.fire();
   }
 
   /** Handles the interpolated events of ticks up to `shownTick`, in the order of their arrival. */
   release(shownTick: number): void {
-    while (this.isHolding && this.waiting[0].tick <= shownTick) this.handleOldest();
+    while (this.isHolding && this.#waiting[0].tick <= shownTick) this.#handleOldest();
   }
 
-  private admit(event: Received): void {
+  #admit(event: Received): void {
     if (event.tick === undefined) {
-      this.handle(event);
+      this.#handle(event);
       return;
     }
-    this.waiting.push({ event, tick: widen16(event.tick, this.mirror.tick), payload: this.expose(event) });
-    if (this.waiting.length > MOST_WAITING) this.handleOldest();
+    this.#waiting.push({ event, tick: widen16(event.tick, this.#mirror.tick), payload: this.#expose(event) });
+    if (this.#waiting.length > MOST_WAITING) this.#handleOldest();
   }
 
-  private handleOldest(): void {
-    const { event, payload } = this.waiting.shift() as Waiting;
-    this.handle(event, payload);
+  #handleOldest(): void {
+    const { event, payload } = this.#waiting.shift() as Waiting;
+    this.#handle(event, payload);
   }
 
-  private expose({ type, stored }: Received): unknown {
-    return type.payload.expose(stored as never, this.mirror);
+  #expose({ type, stored }: Received): unknown {
+    return type.payload.expose(stored as never, this.#mirror);
   }
 
-  private handle(event: Received, payload?: unknown): void {
+  #handle(event: Received, payload?: unknown): void {
     const { type } = event;
-    const held = this.held[type.index];
-    if (held === undefined) this.hooks[type.index].call((payload ?? this.expose(event)) as never);
+    const held = this.#held[type.index];
+    if (held === undefined) this.#hooks[type.index].call((payload ?? this.#expose(event)) as never);
     else if (held.push(event) > MOST_HELD) held.shift();
   }
 }

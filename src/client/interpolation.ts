@@ -23,33 +23,33 @@ const BLEND_MS = 300;
 export class Playhead {
   /** Of the value that was read last. */
   motion: Motion = "resting";
-  private lag: number;
-  private shown = Infinity;
-  private sampledAt: number;
-  private hasGuessed = false;
+  #lag: number;
+  #shown = Infinity;
+  #sampledAt: number;
+  #hasGuessed = false;
   /** By the column's place among the codes. */
-  private readonly guesses: (Guess | undefined)[] = [];
-  private readonly entity: Replica;
+  readonly #guesses: (Guess | undefined)[] = [];
+  readonly #entity: Replica;
 
   constructor(entity: Replica) {
-    this.entity = entity;
-    this.lag = extraDelayTicks(entity._interval);
-    this.sampledAt = entity._sampledAt;
+    this.#entity = entity;
+    this.#lag = extraDelayTicks(entity._interval);
+    this.#sampledAt = entity._sampledAt;
   }
 
   read(column: Column<SmoothField>, shown: number, newestTick: number, clock: ServerClock, into?: object): unknown {
-    const { _sampledAt: sampledAt, _cuts: cuts } = this.entity;
-    const tick = this.tickFor(shown);
-    let guess = this.guesses[column.at];
-    if (guess?.isOpen && (guess.sampledAt !== sampledAt || !this.isLate(newestTick, clock))) {
+    const { _sampledAt: sampledAt, _cuts: cuts } = this.#entity;
+    const tick = this.#tickFor(shown);
+    let guess = this.#guesses[column.at];
+    if (guess?.isOpen && (guess.sampledAt !== sampledAt || !this.#isLate(newestTick, clock))) {
       const hasTeleported = cuts !== 0 && lowestBit(cuts) < sampledAt - guess.sampledAt;
-      guess.close(hasTeleported ? undefined : this.valueAt(column, guess.tick, newestTick, clock), sampledAt);
+      guess.close(hasTeleported ? undefined : this.#valueAt(column, guess.tick, newestTick, clock), sampledAt);
     }
-    const value = this.valueAt(column, tick, newestTick, clock, into);
+    const value = this.#valueAt(column, tick, newestTick, clock, into);
     const isGuess = this.motion === "extrapolated" || this.motion === "frozen";
     if (isGuess) {
-      this.hasGuessed = true;
-      guess = this.guesses[column.at] ??= new Guess(column.field);
+      this.#hasGuessed = true;
+      guess = this.#guesses[column.at] ??= new Guess(column.field);
     }
     if (guess === undefined) return value;
     const blended = guess.blend(value, tick, BLEND_MS / clock.tickMs);
@@ -59,28 +59,29 @@ export class Playhead {
 
   /** The entity's states have been replaced. What is drawn moves over from `value`, as after a wrong guess. */
   blendFrom({ field, at }: Column<SmoothField>, value: unknown, shown: number): void {
-    this.guesses[at] ??= new Guess(field);
-    this.guesses[at].open(value, shown - this.lag, this.entity._sampledAt - 1);
+    this.#guesses[at] ??= new Guess(field);
+    this.#guesses[at].open(value, shown - this.#lag, this.#entity._sampledAt - 1);
   }
 
-  private tickFor(shown: number): number {
-    const { _sampledAt: sampledAt, _gap: gap, _interval: interval } = this.entity;
-    const isNew = sampledAt !== this.sampledAt;
+  #tickFor(shown: number): number {
+    const { _sampledAt: sampledAt, _gap: gap, _interval: interval } = this.#entity;
+    const isNew = sampledAt !== this.#sampledAt;
     // One that has stood still, waiting for this update, carries on from where it stood.
-    const hasWaited = isNew && !this.hasGuessed && this.shown - this.lag >= this.sampledAt && gap > 1 && interval > 1;
-    const most = LAG_SLEW * Math.max(0, shown - this.shown);
-    this.lag += Math.max(-most, Math.min(most, extraDelayTicks(interval) - this.lag));
+    const hasWaited =
+      isNew && !this.#hasGuessed && this.#shown - this.#lag >= this.#sampledAt && gap > 1 && interval > 1;
+    const most = LAG_SLEW * Math.max(0, shown - this.#shown);
+    this.#lag += Math.max(-most, Math.min(most, extraDelayTicks(interval) - this.#lag));
     if (hasWaited)
-      this.lag = Math.max(this.lag, Math.min(shown - (sampledAt - gap), interval + 1, MOST_EXTRA_DELAY_TICKS));
-    if (isNew) this.hasGuessed = false;
-    this.shown = shown;
-    this.sampledAt = sampledAt;
-    return shown - this.lag;
+      this.#lag = Math.max(this.#lag, Math.min(shown - (sampledAt - gap), interval + 1, MOST_EXTRA_DELAY_TICKS));
+    if (isNew) this.#hasGuessed = false;
+    this.#shown = shown;
+    this.#sampledAt = sampledAt;
+    return shown - this.#lag;
   }
 
   /** The server sends a packet in the tick of a mover's next update even if it has stopped, so only silence is lateness. */
-  private isLate(newestTick: number, clock: ServerClock): boolean {
-    const { _sampledAt: sampledAt, _interval: interval, alive } = this.entity;
+  #isLate(newestTick: number, clock: ServerClock): boolean {
+    const { _sampledAt: sampledAt, _interval: interval, alive } = this.#entity;
     if (!alive || newestTick - sampledAt >= HISTORY_TICKS) return false;
     for (let due = sampledAt + interval; due <= newestTick; due += interval)
       if (clock.hasArrived(Math.floor(due)) && clock.hasArrived(Math.ceil(due))) return false;
@@ -88,14 +89,8 @@ export class Playhead {
   }
 
   /** It holds still until a teleport's tick instead of sliding. */
-  private valueAt(
-    column: Column<SmoothField>,
-    tick: number,
-    newestTick: number,
-    clock: ServerClock,
-    into?: object,
-  ): unknown {
-    const { entity } = this;
+  #valueAt(column: Column<SmoothField>, tick: number, newestTick: number, clock: ServerClock, into?: object): unknown {
+    const entity = this.#entity;
     const { field, at } = column;
     const { _track: track, _history: history, _sampledAt: sampledAt, _samples: samples } = entity;
     const oldestAge = sampledAt - (newestTick - HISTORY_TICKS + 1);
@@ -103,7 +98,7 @@ export class Playhead {
     this.motion = "resting";
     if (track < 0 || oldestAge < 1) return newestValue(entity, column, into);
     if (age <= 0) {
-      const stepTicks = this.isLate(newestTick, clock) ? lastStepTicks(entity, column, oldestAge) : 0;
+      const stepTicks = this.#isLate(newestTick, clock) ? lastStepTicks(entity, column, oldestAge) : 0;
       if (stepTicks === 0) return newestValue(entity, column, into);
       const ahead = Math.min(-age, LONGEST_GUESS_MS / clock.tickMs);
       this.motion = ahead < -age ? "frozen" : "extrapolated";

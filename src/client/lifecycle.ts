@@ -31,6 +31,12 @@ export interface ClientHost {
 /** `"resumed"` as the same peer with nothing missed, or `"rejoined"` as a new one. */
 export type Comeback = "resumed" | "rejoined";
 
+interface Absence {
+  readonly reason: CloseReason;
+  readonly sinceMs: number;
+  readonly session: Session;
+}
+
 const RETRIED: readonly CloseCode[] = ["lost", "timeout", "restart"];
 /** A server that has just started may be crowded, or not yet able to reach its database. */
 const RETRIED_WHILE_AWAY: readonly CloseCode[] = [...RETRIED, "full", "error"];
@@ -41,17 +47,17 @@ export class Lifecycle {
   readonly awayHooks: Hooks<[CloseReason]>;
   readonly backHooks: Hooks<[Comeback]>;
   readonly report: ErrorHandler;
-  private stage: "connecting" | "present" | "away" | "closed" = "connecting";
-  private finalReason: CloseReason | undefined = undefined;
-  private absence: { readonly reason: CloseReason; readonly sinceMs: number; readonly session: Session } | undefined;
-  private redials = 0;
-  private isRedialling = false;
+  #stage: "connecting" | "present" | "away" | "closed" = "connecting";
+  #finalReason: CloseReason | undefined = undefined;
+  #absence: Absence | undefined;
+  #redials = 0;
+  #isRedialling = false;
   readonly settings: SessionSettings;
-  private readonly reconnectMs: number;
-  private readonly connectHooks: Hooks<[]>;
-  private readonly disconnectHooks: Hooks<[CloseReason]>;
-  private readonly open: (transport: Transport, settings: SessionSettings) => Session;
-  private readonly host: ClientHost;
+  readonly #reconnectMs: number;
+  readonly #connectHooks: Hooks<[]>;
+  readonly #disconnectHooks: Hooks<[CloseReason]>;
+  readonly #open: (transport: Transport, settings: SessionSettings) => Session;
+  readonly host: ClientHost;
 
   /** `open` starts a session on an empty mirror. */
   constructor(
@@ -61,28 +67,28 @@ export class Lifecycle {
     options: LifecycleOptions,
     report: ErrorHandler,
   ) {
-    this.reconnectMs = 1000 * setting("reconnectSeconds", options.reconnectSeconds, 120, 0, Infinity);
+    this.#reconnectMs = 1000 * setting("reconnectSeconds", options.reconnectSeconds, 120, 0, Infinity);
     this.settings = {
       timeoutMs: 1000 * setting("timeoutSeconds", options.timeoutSeconds, 15, 1, 120),
-      isResumable: host.redial !== undefined && this.reconnectMs > 0,
+      isResumable: host.redial !== undefined && this.#reconnectMs > 0,
       isLoading: options.ready === false,
     };
-    this.open = open;
+    this.#open = open;
     this.host = host;
     this.report = report;
-    this.connectHooks = new Hooks("onConnect", report);
+    this.#connectHooks = new Hooks("onConnect", report);
     this.awayHooks = new Hooks("onAway", report);
     this.backHooks = new Hooks("onBack", report);
-    this.disconnectHooks = new Hooks("onDisconnect", report);
+    this.#disconnectHooks = new Hooks("onDisconnect", report);
     this.session = open(transport, this.settings);
   }
 
   get isConnected(): boolean {
-    return (this.stage !== "connecting" || this.session.clock !== undefined) && this.closeReason === undefined;
+    return (this.#stage !== "connecting" || this.session.clock !== undefined) && this.closeReason === undefined;
   }
 
   get isAway(): boolean {
-    return this.stage === "away" && this.closeReason === undefined;
+    return this.#stage === "away" && this.closeReason === undefined;
   }
 
   get canResume(): boolean {
@@ -90,23 +96,23 @@ export class Lifecycle {
   }
 
   get closeReason(): CloseReason | undefined {
-    const { interruption } = this;
-    return this.finalReason ?? (interruption === undefined || this.retries(interruption) ? undefined : interruption);
+    const interruption = this.#interruption;
+    return this.#finalReason ?? (interruption === undefined || this.#retries(interruption) ? undefined : interruption);
   }
 
-  private get interruption(): CloseReason | undefined {
+  get #interruption(): CloseReason | undefined {
     const { link } = this.session;
     return link.closeReason ?? link.lostReason;
   }
 
   onConnect(handler: () => unknown): Unsubscribe {
-    if (this.stage === "present" || this.stage === "away") guarded(this.report, "onConnect", handler);
-    return this.connectHooks.add(handler);
+    if (this.#stage === "present" || this.#stage === "away") guarded(this.report, "onConnect", handler);
+    return this.#connectHooks.add(handler);
   }
 
   onDisconnect(handler: (reason: CloseReason) => unknown): Unsubscribe {
-    if (this.stage === "closed") guarded(this.report, "onDisconnect", handler, this.closeReason as CloseReason);
-    return this.disconnectHooks.add(handler);
+    if (this.#stage === "closed") guarded(this.report, "onDisconnect", handler, this.closeReason as CloseReason);
+    return this.#disconnectHooks.add(handler);
   }
 
   markReady(): void {
@@ -118,83 +124,84 @@ export class Lifecycle {
 
   /** Carries the session on over a new transport. */
   resume(transport: Transport): void {
-    this.isRedialling = false;
+    this.#isRedialling = false;
     this.session.link.resume(transport);
     this.host.wake();
   }
 
   /** Starts afresh over a new transport. Commands that the last session had not delivered are dropped. */
   join(transport: Transport): void {
-    this.use(this.open(transport, this.settings));
+    this.#use(this.#open(transport, this.settings));
   }
 
   /** Carries on with another server, as the same peer. */
   moveTo(session: Session): void {
     this.session.link.close(new CloseReason("left", "The client has moved on"));
-    this.absence &&= { ...this.absence, session };
-    this.use(session);
+    this.#absence &&= { ...this.#absence, session };
+    this.#use(session);
   }
 
   /** An attempt to get a transport has failed. */
   refuse(reason: CloseReason): void {
-    this.isRedialling = false;
-    if (!this.retries(reason)) this.finalReason ??= reason;
+    this.#isRedialling = false;
+    if (!this.#retries(reason)) this.#finalReason ??= reason;
     this.announce();
   }
 
   disconnect(reason: CloseReason): void {
-    if (reason.code !== "lost") this.finalReason = this.closeReason ?? reason;
+    if (reason.code !== "lost") this.#finalReason = this.closeReason ?? reason;
     this.session.link.end(reason);
     this.announce();
   }
 
   /** Runs the hooks for whatever has become of the link. Any of them may close the client. */
   announce(): void {
-    if (this.stage === "connecting" && this.isConnected) {
-      this.stage = "present";
-      this.connectHooks.call();
+    if (this.#stage === "connecting" && this.isConnected) {
+      this.#stage = "present";
+      this.#connectHooks.call();
     }
-    const { interruption, session } = this;
-    if (this.stage === "present" && interruption !== undefined && this.closeReason === undefined) {
-      this.stage = "away";
-      this.absence = { reason: interruption, sinceMs: this.host.now(), session };
-      this.redials = 0;
+    const { session } = this;
+    const interruption = this.#interruption;
+    if (this.#stage === "present" && interruption !== undefined && this.closeReason === undefined) {
+      this.#stage = "away";
+      this.#absence = { reason: interruption, sinceMs: this.host.now(), session };
+      this.#redials = 0;
       this.awayHooks.call(interruption);
     }
-    if (this.isAway) this.workToReturn();
+    if (this.isAway) this.#workToReturn();
     const { closeReason } = this;
-    if (this.stage !== "closed" && closeReason !== undefined) {
-      this.stage = "closed";
-      this.finalReason = closeReason;
+    if (this.#stage !== "closed" && closeReason !== undefined) {
+      this.#stage = "closed";
+      this.#finalReason = closeReason;
       this.session.link.close(closeReason);
-      this.disconnectHooks.call(closeReason);
+      this.#disconnectHooks.call(closeReason);
     }
   }
 
-  private use(session: Session): void {
+  #use(session: Session): void {
     session.link.bytesSent += this.session.link.bytesSent;
     session.link.bytesReceived += this.session.link.bytesReceived;
-    this.isRedialling = false;
+    this.#isRedialling = false;
     this.session = session;
     this.host.wake();
   }
 
-  private workToReturn(): void {
-    const { reason, sinceMs, session } = this.absence as NonNullable<Lifecycle["absence"]>;
-    if (this.interruption === undefined && this.session.clock !== undefined) {
-      this.stage = "present";
-      this.absence = undefined;
+  #workToReturn(): void {
+    const { reason, sinceMs, session } = this.#absence as Absence;
+    if (this.#interruption === undefined && this.session.clock !== undefined) {
+      this.#stage = "present";
+      this.#absence = undefined;
       this.backHooks.call(session === this.session ? "resumed" : "rejoined");
-    } else if (this.host.now() - sinceMs > this.reconnectMs) {
-      this.finalReason = reason;
-    } else if (this.session.link.isDetached && !this.isRedialling) {
-      this.isRedialling = true;
-      this.host.redial?.(this.redials++);
+    } else if (this.host.now() - sinceMs > this.#reconnectMs) {
+      this.#finalReason = reason;
+    } else if (this.session.link.isDetached && !this.#isRedialling) {
+      this.#isRedialling = true;
+      this.host.redial?.(this.#redials++);
     }
   }
 
-  private retries({ code }: CloseReason): boolean {
-    if (!this.settings.isResumable || this.stage === "connecting") return false;
-    return (this.stage === "away" ? RETRIED_WHILE_AWAY : RETRIED).includes(code);
+  #retries({ code }: CloseReason): boolean {
+    if (!this.settings.isResumable || this.#stage === "connecting") return false;
+    return (this.#stage === "away" ? RETRIED_WHILE_AWAY : RETRIED).includes(code);
   }
 }

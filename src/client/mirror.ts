@@ -34,7 +34,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   /** By part. */
   histories: readonly History[] = [];
   /** Those, and the ones of earlier servers. */
-  private readonly everyHistory = new WeakSet<History>();
+  readonly #everyHistory = new WeakSet<History>();
   /** By type. */
   readonly entities: readonly Set<Replica>[];
   readonly references: References;
@@ -44,10 +44,10 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   readonly viewTargets = new Set<Replica>();
   /** The newest tick heard of, counted from the first one's low 16 bits; -1 before that. */
   tick = -1;
-  private readonly game: Game;
+  readonly #game: Game;
 
   constructor(game: Game, callbacks: Callbacks) {
-    this.game = game;
+    this.#game = game;
     this.callbacks = callbacks;
     this.parts = game.parts;
     this.entities = game.entityTypes.map(() => new Set());
@@ -60,10 +60,10 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     this.tick = tick;
     for (const history of this.histories) history.advance(tick);
     if (!isFirst) return;
-    for (const placed of this.game.level) {
+    for (const placed of this.#game.level) {
       for (const part of placed.parts) {
         const slot = placed.slot + 32 * part.position;
-        this.add(slot, { id: idOf(slot, 1), part, role: 0, ...placed.asSent(part) });
+        this.#add(slot, { id: idOf(slot, 1), part, role: 0, ...placed.asSent(part) });
       }
     }
   }
@@ -74,7 +74,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
       for (const row of rows.keys()) this.remove(32 * page + row, "out-of-range");
     }
     this.useHistories(
-      this.game.parts.map((part) => new History(part.axes.length)),
+      this.#game.parts.map((part) => new History(part.axes.length)),
       -1,
     );
   }
@@ -82,7 +82,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   useHistories(histories: readonly History[], tick: number): void {
     this.tick = tick;
     this.histories = histories;
-    for (const history of histories) this.everyHistory.add(history);
+    for (const history of histories) this.#everyHistory.add(history);
   }
 
   at(slot: number): Replica | undefined {
@@ -93,10 +93,10 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   put(slot: number, whole: Whole, tick: number): void {
     let entity = this.at(slot);
     if (entity?.id === whole.id) {
-      this.overwrite(entity, whole, tick);
+      this.#overwrite(entity, whole, tick);
     } else {
       this.remove(slot, "destroyed");
-      entity = this.add(slot, whole);
+      entity = this.#add(slot, whole);
     }
     entity._role = whole.role;
     entity._tag = whole.tag;
@@ -118,7 +118,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
       this.entities[entity._type.index].delete(entity);
       this.callbacks.left(entity, reason);
     } else if (entity._main?.alive) {
-      this.link(entity._main, entity, undefined);
+      this.#link(entity._main, entity, undefined);
     }
   }
 
@@ -135,13 +135,13 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
 
   /** `entity` as a replica; throws unless this client gave it out. */
   replicaOf(entity: unknown, path: string): Replica {
-    if (entity instanceof Replica && this.everyHistory.has(entity._history)) return entity;
+    if (entity instanceof Replica && this.#everyHistory.has(entity._history)) return entity;
     throw new TypeError(`${path}: ${show(entity)} is not an entity of this client`);
   }
 
   idOf(entity: unknown, definition: object | undefined, path: string): number {
     const replica = this.replicaOf(entity, path);
-    this.game.checkReference(replica._type, definition as StateDefinition | undefined, path);
+    this.#game.checkReference(replica._type, definition as StateDefinition | undefined, path);
     // An earlier server's id could name another entity of this one.
     return replica._history === this.histories[replica._part.index] ? replica.id : NO_ENTITY;
   }
@@ -153,7 +153,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
       : undefined;
   }
 
-  private add(slot: number, { id, part, codes, stored }: Whole): Replica {
+  #add(slot: number, { id, part, codes, stored }: Whole): Replica {
     const entity = new (replicaClassOf(part.type))(id, part, this.histories[part.index], codes, stored, this.tick);
     const page = this.pages.get(slot >>> 5) ?? { part, rows: new Array(32).fill(undefined), count: 0 };
     this.pages.set(slot >>> 5, page);
@@ -168,19 +168,19 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     for (const other of part.position === 0 ? part.type.parts.slice(1) : [part]) {
       const main = this.at(slot - 32 * part.position);
       const follower = this.at(slot + 32 * (other.position - part.position));
-      if (main !== undefined && follower?.id === main.id + 32 * other.position) this.link(main, follower, follower);
+      if (main !== undefined && follower?.id === main.id + 32 * other.position) this.#link(main, follower, follower);
     }
     return entity;
   }
 
   /** Gives an entity one of its other parts, or with no `present` takes that away. */
-  private link(main: Replica, { _part: part }: Replica, present: Replica | undefined): void {
+  #link(main: Replica, { _part: part }: Replica, present: Replica | undefined): void {
     for (const column of [...part.smooth, ...part.discrete]) this.callbacks.mayChange(main, column);
     (main._parts as (Replica | undefined)[])[part.position] = present;
     if (present !== undefined) present._main = main;
   }
 
-  private overwrite(entity: Replica, { part, codes, stored }: Whole, tick: number): void {
+  #overwrite(entity: Replica, { part, codes, stored }: Whole, tick: number): void {
     if (this.callbacks.byType[part.type.index].watchesMotion) this.callbacks.mayMove(entity);
     entity._sample(this.tick, 0, true);
     // A large entity can arrive some ticks late, and any tick since then can be a baseline.

@@ -19,52 +19,52 @@ interface OpenRequest {
 
 /** A client's requests, until their replies come. */
 export class OpenRequests {
-  private readonly open = new Map<number, OpenRequest>();
-  private readonly answered: [OpenRequest, object | string][] = [];
-  private nextId = 0;
-  private readonly scope: EntityScope;
+  readonly #open = new Map<number, OpenRequest>();
+  readonly #answered: [OpenRequest, object | string][] = [];
+  #nextId = 0;
+  readonly #scope: EntityScope;
 
   constructor(scope: EntityScope) {
-    this.scope = scope;
+    this.#scope = scope;
   }
 
   add(type: ReplyType, nowMs: number): Promise<RequestResult<unknown, string>> {
     return new Promise((resolve) => {
-      this.open.set(this.nextId++, { type, expiresAtMs: nowMs + 1000 * type.timeoutSeconds, resolve });
+      this.#open.set(this.#nextId++, { type, expiresAtMs: nowMs + 1000 * type.timeoutSeconds, resolve });
     });
   }
 
   /** A reply that comes after its timeout is ignored. */
   read(reader: BitReader): void {
     const id = reader.readSmall();
-    const request = this.open.get(id);
+    const request = this.#open.get(id);
     if (request === undefined) return;
-    this.answered.push([request, readReply(reader, request.type)]);
-    this.open.delete(id);
+    this.#answered.push([request, readReply(reader, request.type)]);
+    this.#open.delete(id);
   }
 
   /** Settles those that have been answered, once the packet's state has been applied. */
   fire(): void {
-    if (this.answered.length === 0) return;
-    for (const [{ type, resolve }, answer] of this.answered.splice(0)) {
+    if (this.#answered.length === 0) return;
+    for (const [{ type, resolve }, answer] of this.#answered.splice(0)) {
       resolve(
         typeof answer === "string"
           ? { ok: false, error: answer }
-          : { ok: true, reply: type.payload.expose(answer as never, this.scope) },
+          : { ok: true, reply: type.payload.expose(answer as never, this.#scope) },
       );
     }
   }
 
   expire(nowMs: number): void {
-    for (const [id, { expiresAtMs, resolve }] of this.open) {
-      if (nowMs >= expiresAtMs && this.open.delete(id)) resolve({ ok: false, error: "timeout" });
+    for (const [id, { expiresAtMs, resolve }] of this.#open) {
+      if (nowMs >= expiresAtMs && this.#open.delete(id)) resolve({ ok: false, error: "timeout" });
     }
   }
 
   /** The connection that they were sent on has ended. */
   abandon(): void {
-    for (const { resolve } of this.open.values()) resolve({ ok: false, error: "disconnected" });
-    this.open.clear();
-    this.nextId = 0;
+    for (const { resolve } of this.#open.values()) resolve({ ok: false, error: "disconnected" });
+    this.#open.clear();
+    this.#nextId = 0;
   }
 }

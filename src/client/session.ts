@@ -53,19 +53,19 @@ export class Session implements LinkOwner {
   streams: Exchange | undefined = undefined;
   /** Replaces the adaptive delay. */
   fixedDelayMs: number | undefined = undefined;
-  private reportedDelayMs = -Infinity;
+  #reportedDelayMs = -Infinity;
   /** Only rewinding needs to know the delay. */
-  private readonly reportsDelay: boolean;
-  private readonly sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
-  private readonly game: Game;
-  private readonly inbox: EventInbox;
+  readonly #reportsDelay: boolean;
+  readonly #sends = new TokenBucket(SENDS_PER_SECOND, SENDS_PER_SECOND / 10);
+  readonly #game: Game;
+  readonly #inbox: EventInbox;
   protected readonly state: StateReader;
 
   constructor(game: Game, transport: Transport, mirror: Mirror, inbox: EventInbox, settings: SessionSettings) {
     const { timeoutMs, isResumable, isLoading } = settings;
-    this.game = game;
-    this.inbox = inbox;
-    this.reportsDelay = game.entityTypes.some((type) => type.hitShapes !== undefined);
+    this.#game = game;
+    this.#inbox = inbox;
+    this.#reportsDelay = game.entityTypes.some((type) => type.hitShapes !== undefined);
     this.state = new StateReader(mirror);
     this.link = new Link(transport, this, {
       timeoutMs,
@@ -77,9 +77,10 @@ export class Session implements LinkOwner {
   }
 
   flush(nowMs: number): void {
-    const { link, sends } = this;
+    const { link } = this;
+    const sends = this.#sends;
     if (sends.available(nowMs) < 1) return;
-    if (this.reportsDelay && this.clock !== undefined) this.reportDelay(this.clock.delayMsAt(nowMs));
+    if (this.#reportsDelay && this.clock !== undefined) this.#reportDelay(this.clock.delayMsAt(nowMs));
     const before = link.bytesSent;
     link.flush(nowMs);
     if (link.bytesSent > before) sends.spend(1);
@@ -93,15 +94,15 @@ export class Session implements LinkOwner {
 
   readMessage(message: Uint8Array, nowMs: number): void {
     const kind = reader.load(message).readSmall();
-    if (kind === WELCOME) this.readWelcome(nowMs);
+    if (kind === WELCOME) this.#readWelcome(nowMs);
     else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
     else if (kind === STREAM && this.streams) this.streams.read(reader);
-    else if (kind === REPLY) this.inbox.requests.read(reader);
-    else if (kind !== DEFINITIONS) this.inbox.push(readPayload(reader, this.game.events, kind - FIRST_EVENT));
-    else throw new CloseReason("mismatch", describeDifferences(this.game.manifest, readDefinitions(reader)));
+    else if (kind === REPLY) this.#inbox.requests.read(reader);
+    else if (kind !== DEFINITIONS) this.#inbox.push(readPayload(reader, this.#game.events, kind - FIRST_EVENT));
+    else throw new CloseReason("mismatch", describeDifferences(this.#game.manifest, readDefinitions(reader)));
   }
 
-  private readWelcome(nowMs: number): void {
+  #readWelcome(nowMs: number): void {
     const { tick, tickRate, peerId } = readWelcome(reader);
     if (!(tickRate >= 1 && tickRate <= 240) || !Number.isSafeInteger(tick))
       throw new MalformedError("the welcome is out of range");
@@ -110,8 +111,8 @@ export class Session implements LinkOwner {
     this.clock = new ServerClock(tickRate, this.state.mirror.tick, nowMs, this.fixedDelayMs);
   }
 
-  private reportDelay(delayMs: number): void {
-    if (Math.abs(delayMs - this.reportedDelayMs) >= REPORTED_STEP_MS && this.link.send(encodeDelay(delayMs), true))
-      this.reportedDelayMs = delayMs;
+  #reportDelay(delayMs: number): void {
+    if (Math.abs(delayMs - this.#reportedDelayMs) >= REPORTED_STEP_MS && this.link.send(encodeDelay(delayMs), true))
+      this.#reportedDelayMs = delayMs;
   }
 }

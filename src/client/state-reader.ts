@@ -34,8 +34,8 @@ export class StateReader {
   /** The newer baseline of the last packet that was applied. */
   baselineTick = 0;
   /** The runs of recent packets, by tick and part, since later ones repeat them. */
-  private readonly runs: ReceivedRuns[][] = Array.from({ length: HISTORY_TICKS }, () => []);
-  private readonly cursor = new RunCursor();
+  readonly #runs: ReceivedRuns[][] = Array.from({ length: HISTORY_TICKS }, () => []);
+  readonly #cursor = new RunCursor();
   mirror: Mirror;
 
   constructor(mirror: Mirror) {
@@ -55,34 +55,34 @@ export class StateReader {
     const { tick: low, part, baselines } = readStateHeader(reader);
     const tick = this.reach(low);
     if (tick < this.mirror.tick) return false;
-    while (reader.readFlag()) this.readNotice(reader, tick);
+    while (reader.readFlag()) this.#readNotice(reader, tick);
 
-    const { cursor } = this;
+    const cursor = this.#cursor;
     const referenceTick = tick - newerAge(baselines);
     this.baselineTick = referenceTick;
-    const reference = this.runsOf(referenceTick)[part];
+    const reference = this.#runsOf(referenceTick)[part];
     cursor.start(baselines !== NO_BASELINES && reference?.tick === referenceTick ? reference : undefined);
-    this.runsOf(tick)[part] ??= new ReceivedRuns();
-    const received = this.runsOf(tick)[part];
+    this.#runsOf(tick)[part] ??= new ReceivedRuns();
+    const received = this.#runsOf(tick)[part];
     received.tick = tick;
     received.length = 0;
     while (cursor.read(reader)) {
       received.push(cursor.page);
       received.push(cursor.mask);
-      this.readRecords(reader, tick, baselines);
+      this.#readRecords(reader, tick, baselines);
     }
     return true;
   }
 
   readLargeEntity(reader: BitReader): void {
-    this.readNotice(reader, this.reach(reader.read(16)));
+    this.#readNotice(reader, this.reach(reader.read(16)));
   }
 
-  private runsOf(tick: number): ReceivedRuns[] {
-    return this.runs[tick & (HISTORY_TICKS - 1)];
+  #runsOf(tick: number): ReceivedRuns[] {
+    return this.#runs[tick & (HISTORY_TICKS - 1)];
   }
 
-  private readNotice(reader: BitReader, tick: number): void {
+  #readNotice(reader: BitReader, tick: number): void {
     const { slot, kind, tag } = readNotice(reader);
     if (kind !== ENTER) {
       this.mirror.remove(slot, kind === DESTROYED ? "destroyed" : "out-of-range");
@@ -95,10 +95,10 @@ export class StateReader {
     this.mirror.put(slot, { id, tag, part, role, codes, stored: readEveryDiscrete(reader, part) }, tick);
   }
 
-  private readRecords(reader: BitReader, tick: number, usual: Baselines): void {
+  #readRecords(reader: BitReader, tick: number, usual: Baselines): void {
     const { mirror } = this;
-    const { mask, exceptions } = this.cursor;
-    const page = mirror.pages.get(this.cursor.page);
+    const { mask, exceptions } = this.#cursor;
+    const page = mirror.pages.get(this.#cursor.page);
     if (page === undefined) throw new MalformedError("it updates entities that are not in view");
     const { part, rows } = page;
     const history = mirror.histories[part.index];

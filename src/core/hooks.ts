@@ -24,30 +24,30 @@ export function guarded<Args extends unknown[]>(
 /** A list of a game's handlers for one occasion. */
 export class Hooks<Args extends unknown[]> {
   // Replaced, never edited, so that a handler may subscribe or unsubscribe during a call.
-  private entries: readonly { handler: (...args: Args) => unknown; active: boolean }[] = [];
-  private readonly source: string;
-  private readonly report: ErrorHandler;
+  #entries: readonly { handler: (...args: Args) => unknown; active: boolean }[] = [];
+  readonly #source: string;
+  readonly #report: ErrorHandler;
 
   constructor(source: string, report: ErrorHandler) {
-    this.source = source;
-    this.report = report;
+    this.#source = source;
+    this.#report = report;
   }
 
   get isEmpty(): boolean {
-    return this.entries.length === 0;
+    return this.#entries.length === 0;
   }
 
   add(handler: (...args: Args) => unknown): Unsubscribe {
     const entry = { handler, active: true };
-    this.entries = [...this.entries, entry];
+    this.#entries = [...this.#entries, entry];
     return () => {
       entry.active = false;
-      this.entries = this.entries.filter((other) => other !== entry);
+      this.#entries = this.#entries.filter((other) => other !== entry);
     };
   }
 
   call(...args: Args): void {
-    for (const entry of this.entries) if (entry.active) guarded(this.report, this.source, entry.handler, ...args);
+    for (const entry of this.#entries) if (entry.active) guarded(this.#report, this.#source, entry.handler, ...args);
   }
 }
 
@@ -55,12 +55,12 @@ export class Hooks<Args extends unknown[]> {
 export class ErrorReports {
   logger: Logger = DEFAULT_LOGGER;
   count = 0;
-  private readonly log: ErrorHandler = (err, source) => this.logger.error({ err, source }, `error in ${source}`);
-  readonly handlers = new Hooks<Parameters<ErrorHandler>>("onError", this.log);
+  readonly #log: ErrorHandler = (err, source) => this.logger.error({ err, source }, `error in ${source}`);
+  readonly handlers = new Hooks<Parameters<ErrorHandler>>("onError", this.#log);
 
   readonly report: ErrorHandler = (error, source) => {
     this.count++;
-    if (this.handlers.isEmpty) this.log(error, source);
+    if (this.handlers.isEmpty) this.#log(error, source);
     else this.handlers.call(error, source);
   };
 }

@@ -1,25 +1,25 @@
 /** An allowance that refills at a steady rate, up to a burst. It starts full and may be overdrawn. */
 export class TokenBucket {
-  private tokens = 0;
-  private refilledAtMs = Number.NEGATIVE_INFINITY;
-  private readonly perSecond: number;
-  private readonly burst: number;
+  #tokens = 0;
+  #refilledAtMs = Number.NEGATIVE_INFINITY;
+  readonly #perSecond: number;
+  readonly #burst: number;
 
   constructor(perSecond: number, burst: number) {
-    this.perSecond = perSecond;
-    this.burst = burst;
+    this.#perSecond = perSecond;
+    this.#burst = burst;
   }
 
   available(nowMs: number): number {
-    if (nowMs > this.refilledAtMs) {
-      this.tokens = Math.min(this.burst, this.tokens + ((nowMs - this.refilledAtMs) * this.perSecond) / 1000);
-      this.refilledAtMs = nowMs;
+    if (nowMs > this.#refilledAtMs) {
+      this.#tokens = Math.min(this.#burst, this.#tokens + ((nowMs - this.#refilledAtMs) * this.#perSecond) / 1000);
+      this.#refilledAtMs = nowMs;
     }
-    return this.tokens;
+    return this.#tokens;
   }
 
   spend(amount: number): void {
-    this.tokens -= amount;
+    this.#tokens -= amount;
   }
 
   /** Spends `amount` if that much is there. The margin forgives rounding in refills that add up to exactly enough. */

@@ -14,8 +14,8 @@ export class Arrivals {
   lastOrdered = -1;
   /** Whether the last packet sent went on an ordered transport, and no ack has been asked for since. */
   isTold = false;
-  private unackedPackets = 0;
-  private unackedBytes = 0;
+  #unackedPackets = 0;
+  #unackedBytes = 0;
 
   /** False for a repeat, and for a packet too old to tell. */
   isNew(sequence: number): boolean {
@@ -37,8 +37,8 @@ export class Arrivals {
   /** Notes that a packet needs an ack. Returns whether that should not even wait for the next flush. */
   oweAck(packetBytes: number, ordered: boolean, nowMs: number): boolean {
     this.isTold = false;
-    this.unackedBytes += packetBytes;
-    const canWait = ++this.unackedPackets < ACK_EVERY_PACKETS && this.unackedBytes < ACK_EVERY_BYTES;
+    this.#unackedBytes += packetBytes;
+    const canWait = ++this.#unackedPackets < ACK_EVERY_PACKETS && this.#unackedBytes < ACK_EVERY_BYTES;
     this.ackDueMs = Math.min(this.ackDueMs, ordered && canWait ? nowMs + ORDERED_ACK_DELAY_MS : nowMs);
     // An ack covers 33 datagrams. In a longer burst, waiting would have the first ones called lost.
     return !canWait && !ordered;
@@ -46,8 +46,8 @@ export class Arrivals {
 
   markAcked(ordered: boolean): void {
     this.isTold = ordered;
-    this.unackedPackets = 0;
-    this.unackedBytes = 0;
+    this.#unackedPackets = 0;
+    this.#unackedBytes = 0;
     this.ackDueMs = Infinity;
   }
 }

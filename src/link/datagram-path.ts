@@ -20,9 +20,9 @@ const pong = Uint8Array.of(PONG);
 export class DatagramPath {
   readonly transport: Transport;
   isProven = false;
-  private awaitsPong = false;
-  private nextPingMs = -Infinity;
-  private gapMs = FIRST_GAP_MS;
+  #awaitsPong = false;
+  #nextPingMs = -Infinity;
+  #gapMs = FIRST_GAP_MS;
 
   constructor(transport: Transport) {
     this.transport = transport;
@@ -31,24 +31,24 @@ export class DatagramPath {
   /** Handles a ping or a pong. Returns false for anything else. */
   read(datagram: Uint8Array): boolean {
     if (datagram[0] === PING) this.transport.send(pong);
-    else if (datagram[0] === PONG) this.isProven = this.awaitsPong;
+    else if (datagram[0] === PONG) this.isProven = this.#awaitsPong;
     else return false;
     return true;
   }
 
   /** Pings, less and less often. */
   test(nowMs: number): void {
-    if (nowMs < this.nextPingMs) return;
-    this.awaitsPong = true;
-    this.nextPingMs = nowMs + this.gapMs;
-    this.gapMs = Math.min(2 * this.gapMs, LONGEST_GAP_MS);
+    if (nowMs < this.#nextPingMs) return;
+    this.#awaitsPong = true;
+    this.#nextPingMs = nowMs + this.#gapMs;
+    this.#gapMs = Math.min(2 * this.#gapMs, LONGEST_GAP_MS);
     this.transport.send(ping);
   }
 
   distrust(nowMs: number): void {
     this.isProven = false;
-    this.awaitsPong = false;
-    this.nextPingMs = nowMs + REST_MS;
-    this.gapMs = FIRST_GAP_MS;
+    this.#awaitsPong = false;
+    this.#nextPingMs = nowMs + REST_MS;
+    this.#gapMs = FIRST_GAP_MS;
   }
 }

@@ -22,43 +22,43 @@ interface Totals {
  * turned up late, the others get some time before they are sent again and counted against the link.
  */
 export class Doubts {
-  private doubts: Doubt[] = [];
-  private reorders = false;
-  private readonly totals: Totals;
+  #doubts: Doubt[] = [];
+  #reorders = false;
+  readonly #totals: Totals;
 
   constructor(totals: Totals) {
-    this.totals = totals;
+    this.#totals = totals;
   }
 
   add(doubt: Doubt): void {
-    this.doubts.push(doubt);
+    this.#doubts.push(doubt);
   }
 
   /** Applies an ack. `sentAtMs` is when the newest acknowledged packet was sent. */
   review(acked: number, earlier: number, sentAtMs: number): void {
-    this.doubts = this.doubts.filter((doubt) => {
+    this.#doubts = this.#doubts.filter((doubt) => {
       const age = acked - doubt.number;
       if (age >= 1 && age <= ACK_BITS && ((earlier >>> (age - 1)) & 1) === 1) {
-        this.reorders = true;
-        this.decide(doubt, true);
+        this.#reorders = true;
+        this.#decide(doubt, true);
         return false;
       }
-      if (!this.reorders || age >= ACK_BITS || sentAtMs - doubt.sentAtMs > REORDER_MS) this.decide(doubt, false);
+      if (!this.#reorders || age >= ACK_BITS || sentAtMs - doubt.sentAtMs > REORDER_MS) this.#decide(doubt, false);
       return age < ACK_BITS;
     });
   }
 
   loseAll(): void {
-    for (const doubt of this.doubts.splice(0)) this.decide(doubt, false);
+    for (const doubt of this.#doubts.splice(0)) this.#decide(doubt, false);
   }
 
   get isEmpty(): boolean {
-    return this.doubts.length === 0;
+    return this.#doubts.length === 0;
   }
 
-  private decide({ segments, bytes }: Doubt, delivered: boolean): void {
+  #decide({ segments, bytes }: Doubt, delivered: boolean): void {
     if (segments.length === 0) return;
-    this.totals[delivered ? "deliveredBytes" : "lostBytes"] += bytes;
+    this.#totals[delivered ? "deliveredBytes" : "lostBytes"] += bytes;
     for (const segment of segments.splice(0)) segment.lane.resolve(segment, delivered);
   }
 }

@@ -31,39 +31,39 @@ export class InFlight {
   deliveredBytes = 0;
   lostBytes = 0;
   readonly roundTrip = new RoundTrip();
-  private readonly backlog: Backlog | undefined;
-  private lastOrdered = -1;
+  readonly #backlog: Backlog | undefined;
+  #lastOrdered = -1;
   /** Packets before this one waited for a new transport, so their acks do not measure the round trip. */
-  private firstTimed = 0;
-  private oldest: SentPacket | undefined = undefined;
-  private newest: SentPacket | undefined = undefined;
-  private spare: SentPacket | undefined = undefined;
-  private undecided = 0;
-  private doubts: Doubts | undefined = undefined;
-  private ackedSentAtMs = 0.5;
+  #firstTimed = 0;
+  #oldest: SentPacket | undefined = undefined;
+  #newest: SentPacket | undefined = undefined;
+  #spare: SentPacket | undefined = undefined;
+  #undecided = 0;
+  #doubts: Doubts | undefined = undefined;
+  #ackedSentAtMs = 0.5;
 
   constructor(isResumable: boolean) {
-    this.backlog = isResumable ? new Backlog() : undefined;
+    this.#backlog = isResumable ? new Backlog() : undefined;
   }
 
   get isResumable(): boolean {
-    return this.backlog !== undefined;
+    return this.#backlog !== undefined;
   }
 
   /** The last packet sent on an ordered transport, until it is acknowledged. */
   get fence(): number {
-    return this.lastOrdered >= this.nextNumber - this.count ? this.lastOrdered : NO_FENCE;
+    return this.#lastOrdered >= this.nextNumber - this.count ? this.#lastOrdered : NO_FENCE;
   }
 
   /** Whether something would have to be sent again if a packet now in flight were lost. */
   get awaitsVerdict(): boolean {
-    return this.undecided > 0;
+    return this.#undecided > 0;
   }
 
   /** Starts the record of the next packet. */
   add(receipt: Receipt | undefined, nowMs: number): SentPacket {
-    const packet = this.spare ?? new SentPacket();
-    this.spare = packet.next;
+    const packet = this.#spare ?? new SentPacket();
+    this.#spare = packet.next;
     packet.next = undefined;
     packet.receipt = receipt;
     packet.sentAtMs = nowMs;
@@ -74,35 +74,35 @@ export class InFlight {
   launch(packet: SentPacket, bytes: Uint8Array, isOrdered: boolean): void {
     packet.bytes = bytes.length;
     packet.isOrdered = isOrdered;
-    if (this.newest === undefined) this.oldest = packet;
-    else this.newest.next = packet;
-    this.newest = packet;
+    if (this.#newest === undefined) this.#oldest = packet;
+    else this.#newest.next = packet;
+    this.#newest = packet;
     this.nextNumber++;
     this.count++;
     this.bytes += bytes.length;
-    if (packet.receipt !== undefined || packet.segments.length > 0) this.undecided++;
+    if (packet.receipt !== undefined || packet.segments.length > 0) this.#undecided++;
     if (!isOrdered) return;
-    this.lastOrdered = this.nextNumber - 1;
-    this.backlog?.push(bytes);
-    this.decide(packet, true);
+    this.#lastOrdered = this.nextNumber - 1;
+    this.#backlog?.push(bytes);
+    this.#decide(packet, true);
   }
 
   /** Calls every datagram lost without waiting for its ack. */
   loseUndecided(): void {
-    this.doubts?.loseAll();
-    for (let packet = this.oldest; packet !== undefined; packet = packet.next) this.decide(packet, false);
+    this.#doubts?.loseAll();
+    for (let packet = this.#oldest; packet !== undefined; packet = packet.next) this.#decide(packet, false);
   }
 
   /** Sends again the packets that an ordered transport took and may not have delivered. */
   replay(transport: Transport): void {
-    const bytes = (this.backlog as Backlog).view();
+    const bytes = (this.#backlog as Backlog).view();
     let start = 0;
-    for (let packet = this.oldest; packet !== undefined; packet = packet.next) {
+    for (let packet = this.#oldest; packet !== undefined; packet = packet.next) {
       if (!packet.isOrdered) continue;
       transport.send(bytes.subarray(start, start + packet.bytes));
       start += packet.bytes;
     }
-    this.firstTimed = this.nextNumber;
+    this.#firstTimed = this.nextNumber;
   }
 
   /**
@@ -112,41 +112,41 @@ export class InFlight {
   acknowledge(acked: number, earlier: number, answeredAtMs: number | undefined): boolean {
     const oldestAge = acked - (this.nextNumber - this.count);
     for (let age = oldestAge; age >= 0; age--) {
-      const packet = this.oldest as SentPacket;
-      this.oldest = packet.next;
-      if (this.oldest === undefined) this.newest = undefined;
+      const packet = this.#oldest as SentPacket;
+      this.#oldest = packet.next;
+      if (this.#oldest === undefined) this.#newest = undefined;
       this.count--;
       this.bytes -= packet.bytes;
-      if (packet.isOrdered) this.backlog?.release(packet.bytes);
-      if (age === 0 && answeredAtMs !== undefined && acked >= this.firstTimed) {
+      if (packet.isOrdered) this.#backlog?.release(packet.bytes);
+      if (age === 0 && answeredAtMs !== undefined && acked >= this.#firstTimed) {
         this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
       }
       const delivered = packet.isOrdered || age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
       if (delivered) this.deliveredBytes += packet.bytes;
-      else if (packet.segments.at(-1)?.lane.isBulk) this.doubt(packet, acked - age);
+      else if (packet.segments.at(-1)?.lane.isBulk) this.#doubt(packet, acked - age);
       else this.lostBytes += packet.bytes;
-      this.ackedSentAtMs = packet.sentAtMs;
-      this.decide(packet, delivered);
-      packet.next = this.spare;
-      this.spare = packet;
+      this.#ackedSentAtMs = packet.sentAtMs;
+      this.#decide(packet, delivered);
+      packet.next = this.#spare;
+      this.#spare = packet;
     }
-    if (this.doubts?.isEmpty === false) this.doubts.review(acked, earlier, this.ackedSentAtMs);
+    if (this.#doubts?.isEmpty === false) this.#doubts.review(acked, earlier, this.#ackedSentAtMs);
     return oldestAge >= 0;
   }
 
   /** Puts off the verdict on a packet's bulk segments, which come last in it. */
-  private doubt(packet: SentPacket, number: number): void {
+  #doubt(packet: SentPacket, number: number): void {
     const { sentAtMs, bytes } = packet;
     const segments = packet.segments.splice(packet.segments.findIndex(({ lane }) => lane.isBulk));
-    if (packet.receipt === undefined && packet.segments.length === 0) this.undecided--;
-    this.doubts ??= new Doubts(this);
-    this.doubts.add({ number, sentAtMs, bytes, segments });
+    if (packet.receipt === undefined && packet.segments.length === 0) this.#undecided--;
+    this.#doubts ??= new Doubts(this);
+    this.#doubts.add({ number, sentAtMs, bytes, segments });
   }
 
-  private decide(packet: SentPacket, delivered: boolean): void {
+  #decide(packet: SentPacket, delivered: boolean): void {
     const { receipt, segments } = packet;
     if (receipt === undefined && segments.length === 0) return;
-    this.undecided--;
+    this.#undecided--;
     packet.receipt = undefined;
     receipt?.resolve(delivered);
     if (segments.length === 0) return;

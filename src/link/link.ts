@@ -70,17 +70,17 @@ export class Link extends Route {
   bytesReceived = 0;
   /** A recorder puts itself in between. */
   owner: LinkOwner;
-  private readonly settings: LinkSettings;
-  private readonly messages: Messages;
-  private readonly arrivals = new Arrivals();
-  private askedAtMs = -Infinity;
-  private flushedAtMs = Infinity;
+  readonly #settings: LinkSettings;
+  readonly #messages: Messages;
+  readonly #arrivals = new Arrivals();
+  #askedAtMs = -Infinity;
+  #flushedAtMs = Infinity;
 
   constructor(transport: Transport, owner: LinkOwner, settings: LinkSettings) {
     super(transport, settings.isResumable ?? false);
     this.owner = owner;
-    this.settings = settings;
-    this.messages = new Messages(settings.messageBytesPerSecond);
+    this.#settings = settings;
+    this.#messages = new Messages(settings.messageBytesPerSecond);
   }
 
   /** The smoothed round trip, less the time that acks were held back; 0 until it has been measured. */
@@ -100,20 +100,20 @@ export class Link extends Route {
   /** Whether the other side is keeping up. While it is not, only heartbeats are sent. */
   get hasRoom(): boolean {
     const { inFlight } = this;
-    return inFlight.bytes < WINDOW_BYTES && inFlight.count < WINDOW_PACKETS && this.isWritable;
+    return inFlight.bytes < WINDOW_BYTES && inFlight.count < WINDOW_PACKETS && this.#isWritable;
   }
 
   /** Whether every reliable message is known to have arrived. */
   get isIdle(): boolean {
-    return this.messages.senders.every((lane) => lane.queuedBytes === 0);
+    return this.#messages.senders.every((lane) => lane.queuedBytes === 0);
   }
 
-  private get isWritable(): boolean {
+  get #isWritable(): boolean {
     return this.transport.bufferedBytes < WINDOW_BYTES;
   }
 
   lane(lane: Lane): LaneSender {
-    return this.messages.senders[lane];
+    return this.#messages.senders[lane];
   }
 
   /**
@@ -122,7 +122,7 @@ export class Link extends Route {
    */
   send(message: Uint8Array, reliable: boolean): boolean {
     if (!reliable && message.length <= roomInPacket(this.maxPacketBytes, 0)) {
-      this.messages.pushUnreliable(message);
+      this.#messages.pushUnreliable(message);
       return true;
     }
     const lane = this.lane(GAMEPLAY_LANE);
@@ -133,62 +133,62 @@ export class Link extends Route {
 
   /** Starts a packet with a body. Write the body, then call `endBody`. */
   beginBody(nowMs: number): BitWriter {
-    this.writeHeader(HAS_BODY | WANTS_ACK, nowMs);
+    this.#writeHeader(HAS_BODY | WANTS_ACK, nowMs);
     return writer;
   }
 
   /** Sends the packet. Messages ride only with a tick's last body, so that they follow the state they speak of. */
   endBody(receipt: Receipt, isLast: boolean, nowMs: number): void {
-    if (isLast) this.repeatIfOverdue(nowMs);
-    this.sendPacket(receipt, isLast && this.messages.areDue(nowMs), true, nowMs);
+    if (isLast) this.#repeatIfOverdue(nowMs);
+    this.#sendPacket(receipt, isLast && this.#messages.areDue(nowMs), true, nowMs);
   }
 
   /** Whether it is time to ask for an ack, either as a heartbeat or because the last answer is overdue. */
   needsProbe(nowMs: number): boolean {
-    const waitedMs = nowMs - this.askedAtMs;
+    const waitedMs = nowMs - this.#askedAtMs;
     if (waitedMs >= HEARTBEAT_MS) return true;
     return this.inFlight.awaitsVerdict && waitedMs >= this.inFlight.roundTrip.patienceMs + ANSWER_MARGIN_MS;
   }
 
   /** Sends waiting messages, acks and heartbeats, and gives up a transport that has gone quiet. */
   flush(nowMs: number): void {
-    this.repeatIfOverdue(nowMs);
-    while (this.messages.areDue(nowMs) && this.hasRoom) {
-      this.writeHeader(WANTS_ACK, nowMs);
-      this.sendPacket(undefined, true, true, nowMs);
+    this.#repeatIfOverdue(nowMs);
+    while (this.#messages.areDue(nowMs) && this.hasRoom) {
+      this.#writeHeader(WANTS_ACK, nowMs);
+      this.#sendPacket(undefined, true, true, nowMs);
     }
-    this.messages.dropUnreliable();
+    this.#messages.dropUnreliable();
     const probe = this.needsProbe(nowMs);
-    if ((probe || nowMs >= this.arrivals.ackDueMs) && this.isWritable) {
-      this.writeHeader(probe ? WANTS_ACK : 0, nowMs);
-      this.sendPacket(undefined, false, probe, nowMs);
+    if ((probe || nowMs >= this.#arrivals.ackDueMs) && this.#isWritable) {
+      this.#writeHeader(probe ? WANTS_ACK : 0, nowMs);
+      this.#sendPacket(undefined, false, probe, nowMs);
     }
-    this.unansweredMs += Math.min(Math.max(nowMs - this.flushedAtMs, 0), LONGEST_COUNTED_GAP_MS);
-    this.flushedAtMs = nowMs;
+    this.unansweredMs += Math.min(Math.max(nowMs - this.#flushedAtMs, 0), LONGEST_COUNTED_GAP_MS);
+    this.#flushedAtMs = nowMs;
     if (this.datagrams !== undefined) this.choose(this.datagrams, nowMs);
-    if (this.unansweredMs > this.settings.timeoutMs && !this.isDetached) {
-      this.lose(new CloseReason("timeout", `Nothing was acknowledged for ${this.settings.timeoutMs / 1000} s`));
+    if (this.unansweredMs > this.#settings.timeoutMs && !this.isDetached) {
+      this.lose(new CloseReason("timeout", `Nothing was acknowledged for ${this.#settings.timeoutMs / 1000} s`));
     }
   }
 
   /** Takes a packet from the main transport. One that is malformed closes the link. */
   receive(packet: Uint8Array, nowMs: number): void {
-    if (!this.isDetached) this.take(packet, this.main.ordered, nowMs);
+    if (!this.isDetached) this.#take(packet, this.main.ordered, nowMs);
   }
 
   /** Takes what arrived on the transport given to `addDatagrams`. */
   receiveDatagram(datagram: Uint8Array, nowMs: number): void {
-    if (this.datagrams !== undefined && !this.datagrams.read(datagram)) this.take(datagram, false, nowMs);
+    if (this.datagrams !== undefined && !this.datagrams.read(datagram)) this.#take(datagram, false, nowMs);
   }
 
   /** Tells the other side why, and closes the transport. Messages that are still queued go first, as far as there is room. */
   close(reason: CloseReason): void {
     if (this.closeReason !== undefined) return;
     this.removeDatagrams();
-    const nowMs = Math.max(this.askedAtMs, 0);
+    const nowMs = Math.max(this.#askedAtMs, 0);
     while (this.lane(GAMEPLAY_LANE).hasSegmentToSend && this.hasRoom) {
-      this.writeHeader(0, nowMs);
-      this.sendPacket(undefined, true, false, nowMs);
+      this.#writeHeader(0, nowMs);
+      this.#sendPacket(undefined, true, false, nowMs);
     }
     const goodbye = encodeGoodbye(reason);
     // Nothing acknowledges a goodbye, so on datagrams it is repeated. If all are lost, the other side times out.
@@ -197,39 +197,40 @@ export class Link extends Route {
   }
 
   /** A probe carries the oldest message in doubt, so that its arrival does not depend on the answer's too. */
-  private repeatIfOverdue(nowMs: number): void {
+  #repeatIfOverdue(nowMs: number): void {
     if (this.transport.ordered) return;
     const lane = this.lane(GAMEPLAY_LANE);
     if (lane.canRepeat && this.needsProbe(nowMs)) lane.repeatOldest();
   }
 
-  private writeHeader(flags: number, nowMs: number): void {
-    const { inFlight, arrivals } = this;
+  #writeHeader(flags: number, nowMs: number): void {
+    const { inFlight } = this;
+    const arrivals = this.#arrivals;
     const { ordered } = this.transport;
     if (ordered && arrivals.isTold) writeBriefHeader(writer, flags);
     else writeHeader(writer, flags, inFlight.nextNumber, arrivals, ordered ? NO_FENCE : inFlight.fence, nowMs);
   }
 
-  private sendPacket(receipt: Receipt | undefined, withMessages: boolean, wantsAck: boolean, nowMs: number): void {
+  #sendPacket(receipt: Receipt | undefined, withMessages: boolean, wantsAck: boolean, nowMs: number): void {
     const sent = this.inFlight.add(receipt, nowMs);
     if (withMessages) {
       writer.setBits(0, HAS_MESSAGES);
-      this.messages.write(writer, this.maxPacketBytes, sent.segments);
+      this.#messages.write(writer, this.maxPacketBytes, sent.segments);
     }
     const packet = writer.view();
     this.bytesSent += packet.length;
-    this.arrivals.markAcked(this.transport.ordered);
-    if (wantsAck) this.askedAtMs = nowMs;
+    this.#arrivals.markAcked(this.transport.ordered);
+    if (wantsAck) this.#askedAtMs = nowMs;
     this.outlet.send(packet);
     this.inFlight.launch(sent, packet, this.transport.ordered);
   }
 
-  private take(packet: Uint8Array, ordered: boolean, nowMs: number): void {
+  #take(packet: Uint8Array, ordered: boolean, nowMs: number): void {
     this.bytesReceived += packet.length;
     try {
       const maxBytes = maxPacketBytesOf(ordered);
       if (packet.length > maxBytes) throw new MalformedError(`it is over ${maxBytes} bytes`);
-      this.readPacket(reader.load(packet), packet.length, ordered, nowMs);
+      this.#readPacket(reader.load(packet), packet.length, ordered, nowMs);
     } catch (error) {
       if (error instanceof CloseReason) this.close(error);
       else if (error instanceof MalformedError)
@@ -238,14 +239,15 @@ export class Link extends Route {
     }
   }
 
-  private readPacket(packet: BitReader, length: number, ordered: boolean, nowMs: number): void {
+  #readPacket(packet: BitReader, length: number, ordered: boolean, nowMs: number): void {
     const flags = packet.read(8);
     if (flags === GOODBYE) {
       const reason = readGoodbye(packet);
       this.abandon(this.owner.doubtGoodbye?.(reason) ?? reason);
       return;
     }
-    const { arrivals, inFlight } = this;
+    const { inFlight } = this;
+    const arrivals = this.#arrivals;
     header.read(packet, flags, arrivals, inFlight.nextNumber);
     const { number, acked, heldMs } = header;
     if (ordered) arrivals.lastOrdered = number;
@@ -261,16 +263,16 @@ export class Link extends Route {
     }
     if (flags & HAS_MESSAGES) {
       const overtaken = number < arrivals.newest;
-      this.messages.read(packet, overtaken, this.settings.maxMessageBytes, (message) =>
+      this.#messages.read(packet, overtaken, this.#settings.maxMessageBytes, (message) =>
         this.owner.readMessage(message, nowMs),
       );
     }
     packet.expectEnd();
     arrivals.accept(number, nowMs);
     const needsAck = flags & WANTS_ACK || arrivals.ackDueMs !== Infinity;
-    if (needsAck && arrivals.oweAck(length, ordered, nowMs) && this.isWritable) {
-      this.writeHeader(0, nowMs);
-      this.sendPacket(undefined, false, false, nowMs);
+    if (needsAck && arrivals.oweAck(length, ordered, nowMs) && this.#isWritable) {
+      this.#writeHeader(0, nowMs);
+      this.#sendPacket(undefined, false, false, nowMs);
     }
   }
 }

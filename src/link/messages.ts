@@ -34,47 +34,51 @@ function roomIn(writer: BitWriter, maxPacketBytes: number): number {
 /** One connection's messages in both directions: the queues, and their part of each packet. */
 export class Messages {
   readonly senders = [new LaneSender(), new LaneSender(BULK_WINDOW_BYTES)] as const;
-  private readonly receivers = [new LaneReceiver(), new LaneReceiver(BULK_WINDOW_BYTES)] as const;
-  private readonly unreliable: Uint8Array[] = [];
-  private unreliableBytes = 0;
-  private readonly allowance: TokenBucket;
+  readonly #receivers = [new LaneReceiver(), new LaneReceiver(BULK_WINDOW_BYTES)] as const;
+  readonly #unreliable: Uint8Array[] = [];
+  #unreliableBytes = 0;
+  readonly #allowance: TokenBucket;
 
   constructor(bytesPerSecond: number) {
-    this.allowance = new TokenBucket(bytesPerSecond, bytesPerSecond / 10);
+    this.#allowance = new TokenBucket(bytesPerSecond, bytesPerSecond / 10);
   }
 
   pushUnreliable(message: Uint8Array): void {
-    if (this.unreliableBytes + message.length > LANE_WINDOW_BYTES) return;
-    this.unreliable.push(message.slice());
-    this.unreliableBytes += message.length;
+    if (this.#unreliableBytes + message.length > LANE_WINDOW_BYTES) return;
+    this.#unreliable.push(message.slice());
+    this.#unreliableBytes += message.length;
   }
 
   /** Unreliable messages are about the present: what could not go at once is not kept. */
   dropUnreliable(): void {
-    if (this.unreliableBytes === 0) return;
-    this.unreliable.length = 0;
-    this.unreliableBytes = 0;
+    if (this.#unreliableBytes === 0) return;
+    this.#unreliable.length = 0;
+    this.#unreliableBytes = 0;
   }
 
   /** Whether anything is waiting, and the pace allows sending it. */
   areDue(nowMs: number): boolean {
-    const waiting = this.unreliable.length > 0 || this.senders[0].hasSegmentToSend || this.senders[1].hasSegmentToSend;
-    return waiting && this.allowance.available(nowMs) > 0;
+    const waiting = this.#unreliable.length > 0 || this.senders[0].hasSegmentToSend || this.senders[1].hasSegmentToSend;
+    return waiting && this.#allowance.available(nowMs) > 0;
   }
 
   /** Fills the rest of a packet, adding the segments it took to `sent`. */
   write(writer: BitWriter, maxPacketBytes: number, sent: Segment[]): void {
     const start = writer.length;
-    this.writeLane(writer, maxPacketBytes, GAMEPLAY_LANE, sent);
+    this.#writeLane(writer, maxPacketBytes, GAMEPLAY_LANE, sent);
     let taken = 0;
-    for (; taken < this.unreliable.length && this.unreliable[taken].length <= roomIn(writer, maxPacketBytes); taken++) {
+    for (
+      ;
+      taken < this.#unreliable.length && this.#unreliable[taken].length <= roomIn(writer, maxPacketBytes);
+      taken++
+    ) {
       writer.write(UNRELIABLE, 2);
-      writer.writeBytes(this.unreliable[taken]);
+      writer.writeBytes(this.#unreliable[taken]);
     }
-    this.unreliable.splice(0, taken);
-    this.writeLane(writer, maxPacketBytes, BULK_LANE, sent);
+    this.#unreliable.splice(0, taken);
+    this.#writeLane(writer, maxPacketBytes, BULK_LANE, sent);
     writer.write(END, 2);
-    this.allowance.spend((writer.length - start) / 8);
+    this.#allowance.spend((writer.length - start) / 8);
   }
 
   /** Reads a packet's messages. Unreliable ones in a packet that was overtaken are dropped, as newer ones have come. */
@@ -85,13 +89,13 @@ export class Messages {
         if (!overtaken) deliver(message);
         continue;
       }
-      const lane = this.receivers[kind - FIRST_LANE];
+      const lane = this.#receivers[kind - FIRST_LANE];
       lane.add(reader.read(16), reader.readBytes());
       for (let message = lane.nextMessage(maxBytes); message; message = lane.nextMessage(maxBytes)) deliver(message);
     }
   }
 
-  private writeLane(writer: BitWriter, maxPacketBytes: number, lane: Lane, sent: Segment[]): void {
+  #writeLane(writer: BitWriter, maxPacketBytes: number, lane: Lane, sent: Segment[]): void {
     for (;;) {
       const segment = this.senders[lane].next(roomIn(writer, maxPacketBytes));
       if (segment === undefined) return;

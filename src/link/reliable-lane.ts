@@ -27,127 +27,127 @@ export class LaneSender {
   quotaBytes = Infinity;
   /** Whether a stream may have a message for it. Kept here so that an idle tick need not fetch each client's streams. */
   isWanted = false;
-  private pushedBytes = 0;
-  private readonly unsent = new ByteQueue();
-  private readonly window: Segment[] = [];
-  private readonly lost: Segment[] = [];
-  private nextNumber = 0;
-  private readonly windowBytes: number;
+  #pushedBytes = 0;
+  readonly #unsent = new ByteQueue();
+  readonly #window: Segment[] = [];
+  readonly #lost: Segment[] = [];
+  #nextNumber = 0;
+  readonly #windowBytes: number;
 
   constructor(windowBytes: number = LANE_WINDOW_BYTES) {
-    this.windowBytes = windowBytes;
+    this.#windowBytes = windowBytes;
   }
 
   get isBulk(): boolean {
-    return this.windowBytes === BULK_WINDOW_BYTES;
+    return this.#windowBytes === BULK_WINDOW_BYTES;
   }
 
   /** Bytes of the stream that have gone out at least once. */
   get sentBytes(): number {
-    return this.pushedBytes - this.unsent.length;
+    return this.#pushedBytes - this.#unsent.length;
   }
 
   /** Bytes waiting to be sent or acknowledged. */
   get queuedBytes(): number {
-    return this.pushedBytes - this.deliveredBytes;
+    return this.#pushedBytes - this.deliveredBytes;
   }
 
   get unsentBytes(): number {
-    return this.unsent.length;
+    return this.#unsent.length;
   }
 
   get hasSegmentToSend(): boolean {
-    return this.lost.length > 0 || (this.unsent.length > 0 && this.windowRoom > 0);
+    return this.#lost.length > 0 || (this.#unsent.length > 0 && this.#windowRoom > 0);
   }
 
-  private get windowRoom(): number {
-    if (this.window.length >= WINDOW_SEGMENTS) return 0;
-    return Math.min(this.quotaBytes, this.windowBytes - (this.queuedBytes - this.unsent.length));
+  get #windowRoom(): number {
+    if (this.#window.length >= WINDOW_SEGMENTS) return 0;
+    return Math.min(this.quotaBytes, this.#windowBytes - (this.queuedBytes - this.#unsent.length));
   }
 
   /** Queues a message. It has arrived once `deliveredBytes` reaches the number returned. */
   push(message: Uint8Array): number {
-    const before = this.unsent.length;
+    const before = this.#unsent.length;
     let length = message.length;
-    for (; length > 0x7f; length >>>= 7) this.unsent.pushByte(0x80 | (length & 0x7f));
-    this.unsent.pushByte(length);
-    this.unsent.push(message);
-    this.pushedBytes += this.unsent.length - before;
-    return this.pushedBytes;
+    for (; length > 0x7f; length >>>= 7) this.#unsent.pushByte(0x80 | (length & 0x7f));
+    this.#unsent.pushByte(length);
+    this.#unsent.push(message);
+    this.#pushedBytes += this.#unsent.length - before;
+    return this.#pushedBytes;
   }
 
   /** The next segment to send, if there is one of at most `maxBytes`. Lost ones go first. */
   next(maxBytes: number): Segment | undefined {
-    if (this.lost.length > 0) return this.lost[0].bytes.length <= maxBytes ? this.lost.shift() : undefined;
-    const length = Math.min(maxBytes, this.unsent.length, this.windowRoom);
+    if (this.#lost.length > 0) return this.#lost[0].bytes.length <= maxBytes ? this.#lost.shift() : undefined;
+    const length = Math.min(maxBytes, this.#unsent.length, this.#windowRoom);
     if (length <= 0) return undefined;
     this.quotaBytes -= length;
     const segment = {
       lane: this,
-      number: this.nextNumber++,
-      bytes: this.unsent.take(length).slice(),
+      number: this.#nextNumber++,
+      bytes: this.#unsent.take(length).slice(),
       delivered: false,
     };
-    this.window.push(segment);
+    this.#window.push(segment);
     return segment;
   }
 
   /** Whether a segment is on its way, and none is waiting to be sent again. */
   get canRepeat(): boolean {
-    return this.window.length > 0 && this.lost.length === 0;
+    return this.#window.length > 0 && this.#lost.length === 0;
   }
 
   /** Sends the oldest segment again without waiting to hear that it was lost. */
   repeatOldest(): void {
-    this.lost.push(this.window[0]);
+    this.#lost.push(this.#window[0]);
   }
 
   resolve(segment: Segment, delivered: boolean): void {
     if (!delivered) {
-      if (!segment.delivered && !this.lost.includes(segment)) this.lost.push(segment);
+      if (!segment.delivered && !this.#lost.includes(segment)) this.#lost.push(segment);
       return;
     }
     segment.delivered = true;
-    while (this.window.length > 0 && this.window[0].delivered) {
-      this.deliveredBytes += (this.window.shift() as Segment).bytes.length;
+    while (this.#window.length > 0 && this.#window[0].delivered) {
+      this.deliveredBytes += (this.#window.shift() as Segment).bytes.length;
     }
   }
 }
 
 export class LaneReceiver {
-  private readonly stream = new ByteQueue();
-  private readonly early = new Map<number, Uint8Array>();
-  private earlyBytes = 0;
-  private expected = 0;
-  private readonly windowBytes: number;
+  readonly #stream = new ByteQueue();
+  readonly #early = new Map<number, Uint8Array>();
+  #earlyBytes = 0;
+  #expected = 0;
+  readonly #windowBytes: number;
 
   constructor(windowBytes: number = LANE_WINDOW_BYTES) {
-    this.windowBytes = windowBytes;
+    this.#windowBytes = windowBytes;
   }
 
   /** Takes a segment, given the low 16 bits of its number. */
   add(low: number, bytes: Uint8Array): void {
-    const number = widen16(low, this.expected);
-    if (number < this.expected || this.early.has(number)) return;
-    if (number > this.expected) {
-      this.earlyBytes += bytes.length;
-      if (number - this.expected >= WINDOW_SEGMENTS || this.earlyBytes > this.windowBytes) {
+    const number = widen16(low, this.#expected);
+    if (number < this.#expected || this.#early.has(number)) return;
+    if (number > this.#expected) {
+      this.#earlyBytes += bytes.length;
+      if (number - this.#expected >= WINDOW_SEGMENTS || this.#earlyBytes > this.#windowBytes) {
         throw new MalformedError("a reliable segment is beyond the window");
       }
-      this.early.set(number, bytes.slice());
+      this.#early.set(number, bytes.slice());
       return;
     }
-    this.stream.push(bytes);
-    for (let next = this.early.get(++this.expected); next !== undefined; next = this.early.get(++this.expected)) {
-      this.early.delete(this.expected);
-      this.earlyBytes -= next.length;
-      this.stream.push(next);
+    this.#stream.push(bytes);
+    for (let next = this.#early.get(++this.#expected); next !== undefined; next = this.#early.get(++this.#expected)) {
+      this.#early.delete(this.#expected);
+      this.#earlyBytes -= next.length;
+      this.#stream.push(next);
     }
   }
 
   /** The next whole message, valid until the next `add`. One that is too long is refused as soon as its length is known. */
   nextMessage(maxBytes: number): Uint8Array | undefined {
-    const { stream } = this;
+    const stream = this.#stream;
     let length = 0;
     for (let used = 0; used < stream.length; ) {
       const byte = stream.at(used);

@@ -45,7 +45,7 @@ export abstract class Route {
     this.inFlight = new InFlight(isResumable);
     this.transport = transport;
     this.main = transport;
-    this.use(transport);
+    this.#use(transport);
   }
 
   get transportKind(): TransportKind {
@@ -65,7 +65,7 @@ export abstract class Route {
 
   setTap(tap: Tap | undefined): void {
     this.tap = tap;
-    this.use(this.transport);
+    this.#use(this.transport);
   }
 
   /** What a transport's end means for the link: only one that was lost can be replaced. */
@@ -80,7 +80,7 @@ export abstract class Route {
       this.close(reason);
     } else if (this.closeReason === undefined) {
       this.lostReason ??= reason;
-      this.detach();
+      this.#detach();
     }
   }
 
@@ -89,7 +89,7 @@ export abstract class Route {
     this.main = transport;
     this.isPlain = false;
     this.unansweredMs = 0;
-    this.use(transport);
+    this.#use(transport);
     transport.send(encodeRepeat(this.inFlight.nextNumber - this.inFlight.count - 1));
     this.inFlight.replay(transport);
   }
@@ -98,7 +98,7 @@ export abstract class Route {
   abandon(reason: CloseReason): void {
     if (this.closeReason !== undefined) return;
     this.closeReason = reason;
-    this.detach();
+    this.#detach();
   }
 
   /** Adds datagrams beside an ordered transport. They are used while they work, and close with it. */
@@ -119,7 +119,7 @@ export abstract class Route {
     const { datagrams } = this;
     if (datagrams === undefined) return;
     this.datagrams = undefined;
-    if (this.transport !== this.main) this.fallBack();
+    if (this.transport !== this.main) this.#fallBack();
     datagrams.transport.close();
   }
 
@@ -128,28 +128,28 @@ export abstract class Route {
     if (this.transport !== this.main) {
       if (this.unansweredMs <= FALL_BACK_MS) return;
       datagrams.distrust(nowMs);
-      this.fallBack();
+      this.#fallBack();
     } else if (!datagrams.isProven) {
       datagrams.test(nowMs);
     } else if (this.unansweredMs < FALL_BACK_MS) {
-      this.use(datagrams.transport);
+      this.#use(datagrams.transport);
     }
   }
 
-  private fallBack(): void {
+  #fallBack(): void {
     this.inFlight.loseUndecided();
-    this.use(this.main);
+    this.#use(this.main);
   }
 
-  private detach(): void {
+  #detach(): void {
     const { main } = this;
     this.removeDatagrams();
     this.main = NO_TRANSPORT;
-    this.use(NO_TRANSPORT);
+    this.#use(NO_TRANSPORT);
     main.close();
   }
 
-  private use(transport: Transport): void {
+  #use(transport: Transport): void {
     this.transport = transport;
     this.outlet = this.tap?.(transport) ?? transport;
     this.maxPacketBytes = maxPacketBytesOf(transport.ordered);

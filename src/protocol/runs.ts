@@ -21,17 +21,15 @@ const ALL = 1;
 const SOME = 2;
 const NO_RUNS = new IntList();
 
-/** Follows the runs of one packet, for its writer or its reader. A list of runs holds a page, then a mask, for each. */
+/** Follows the runs of one packet. A list of runs holds a page, then a mask, for each. */
 export class RunCursor {
   page = 0;
   mask = 0;
   /** The slots of `mask` whose records name their own baselines. */
   exceptions = 0;
-  private reference = NO_RUNS;
-  private next = 0;
+  protected reference = NO_RUNS;
+  protected next = 0;
   private repeatsLeft = 0;
-  private previousPage = 0;
-  private previousNext = 0;
 
   start(reference: IntList | undefined): void {
     this.reference = reference ?? NO_RUNS;
@@ -40,50 +38,9 @@ export class RunCursor {
     this.page = 0;
   }
 
-  /** Where the runs of a list, from `from` up to at most `to`, stop repeating the reference. */
-  endOfRepeats(runs: IntList, from: number, to: number): number {
-    const expected = this.reference.items;
-    const { items } = runs;
-    const shift = this.next - from;
-    const last = Math.min(to, this.reference.length - shift);
-    let at = from;
-    while (at < last && items[at] === expected[at + shift] && items[at + 1] === expected[at + shift + 1]) at += 2;
-    return at;
-  }
-
-  /** Follow this with the records, and with `skip` once they are known to fit. */
-  writeRepeats(writer: BitWriter, count: number): void {
-    writer.write(1, 1);
-    writer.writeSmall(count - 1);
-  }
-
   skip(count: number): void {
     this.next += 2 * count;
     this.page = this.reference.items[this.next - 2];
-  }
-
-  write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
-    this.previousPage = this.page;
-    this.previousNext = this.next;
-    writer.write(0b10, 2);
-    writer.writeSmall(page - this.page);
-    const difference = mask ^ this.referenceMask(page);
-    const isRelative = countBits(difference) < countBits(mask);
-    writer.writeFlag(isRelative);
-    writeMask(writer, isRelative ? difference : mask);
-    writer.writeSmall(exceptions === 0 ? NONE : exceptions === mask ? ALL : SOME);
-    if (exceptions !== 0 && exceptions !== mask) writeMask(writer, exceptions);
-    this.page = page;
-  }
-
-  /** Forgets the run just written, which is to be written again in smaller pieces. */
-  undo(): void {
-    this.page = this.previousPage;
-    this.next = this.previousNext;
-  }
-
-  writeEnd(writer: BitWriter): void {
-    writer.write(0, 2);
   }
 
   /** Moves to the next run. Returns false after the last. */
@@ -108,12 +65,59 @@ export class RunCursor {
   }
 
   /** Moves along the reference, past `page`, and returns its mask there. */
-  private referenceMask(page: number): number {
+  protected referenceMask(page: number): number {
     const { items, length } = this.reference;
     while (this.next < length && items[this.next] < page) this.next += 2;
     if (this.next >= length || items[this.next] !== page) return 0;
     this.next += 2;
     return items[this.next - 1];
+  }
+}
+
+/** A cursor that also writes. It is a class of its own so that browsers are not sent it. */
+export class WritingCursor extends RunCursor {
+  private previousPage = 0;
+  private previousNext = 0;
+
+  /** Where the runs of a list, from `from` up to at most `to`, stop repeating the reference. */
+  endOfRepeats(runs: IntList, from: number, to: number): number {
+    const expected = this.reference.items;
+    const { items } = runs;
+    const shift = this.next - from;
+    const last = Math.min(to, this.reference.length - shift);
+    let at = from;
+    while (at < last && items[at] === expected[at + shift] && items[at + 1] === expected[at + shift + 1]) at += 2;
+    return at;
+  }
+
+  /** Follow this with the records, and with `skip` once they are known to fit. */
+  writeRepeats(writer: BitWriter, count: number): void {
+    writer.write(1, 1);
+    writer.writeSmall(count - 1);
+  }
+
+  write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
+    this.previousPage = this.page;
+    this.previousNext = this.next;
+    writer.write(0b10, 2);
+    writer.writeSmall(page - this.page);
+    const difference = mask ^ this.referenceMask(page);
+    const isRelative = countBits(difference) < countBits(mask);
+    writer.writeFlag(isRelative);
+    writeMask(writer, isRelative ? difference : mask);
+    writer.writeSmall(exceptions === 0 ? NONE : exceptions === mask ? ALL : SOME);
+    if (exceptions !== 0 && exceptions !== mask) writeMask(writer, exceptions);
+    this.page = page;
+  }
+
+  /** Forgets the run just written, which is to be written again in smaller pieces. */
+  undo(): void {
+    this.page = this.previousPage;
+    this.next = this.previousNext;
+  }
+
+  writeEnd(writer: BitWriter): void {
+    writer.write(0, 2);
   }
 }
 

@@ -12,8 +12,8 @@ export class ClientDriver implements ClientHost {
   readonly redial: ClientHost["redial"];
   /** @internal */
   readonly dialAhead: ClientHost["dialAhead"];
-  private client: Client | undefined = undefined;
-  private isQueued = false;
+  #client: Client | undefined = undefined;
+  #isQueued = false;
 
   /** @internal */
   constructor({ redial, dialAhead }: Dialling) {
@@ -22,10 +22,10 @@ export class ClientDriver implements ClientHost {
   }
 
   start(client: Client): void {
-    const heartbeat = setInterval(this.update, LONGEST_GAP_MS);
-    this.client = client;
+    const heartbeat = setInterval(this.#update, LONGEST_GAP_MS);
+    this.#client = client;
     client.onDisconnect(() => {
-      this.client = undefined;
+      this.#client = undefined;
       clearInterval(heartbeat);
     });
     this.wake();
@@ -37,13 +37,13 @@ export class ClientDriver implements ClientHost {
 
   /** It sets no timer: a hidden tab holds timers back for up to a minute, and acks cannot wait for them. */
   wake(): void {
-    if (this.client === undefined || this.isQueued) return;
-    this.isQueued = true;
-    queueMicrotask(this.update);
+    if (this.#client === undefined || this.#isQueued) return;
+    this.#isQueued = true;
+    queueMicrotask(this.#update);
   }
 
-  private readonly update = (): void => {
-    this.isQueued = false;
-    this.client?.update();
+  readonly #update = (): void => {
+    this.#isQueued = false;
+    this.#client?.update();
   };
 }

@@ -8,14 +8,14 @@ const OPEN_WITHIN_MS = 15_000;
 export abstract class DataChannel implements Transport {
   readonly kind = "udp";
   readonly ordered = false;
-  private endpoint: Endpoint | undefined = undefined;
-  private isClosed = false;
-  private readonly deadline = setTimeout(() => this.close(), OPEN_WITHIN_MS);
-  private readonly attach: Attach;
+  #endpoint: Endpoint | undefined = undefined;
+  #isClosed = false;
+  readonly #deadline = setTimeout(() => this.close(), OPEN_WITHIN_MS);
+  readonly #attach: Attach;
 
   /** `attach` is called once the channel has opened. */
   constructor(attach: Attach) {
-    this.attach = attach;
+    this.#attach = attach;
   }
 
   abstract get bufferedBytes(): number;
@@ -27,27 +27,27 @@ export abstract class DataChannel implements Transport {
   protected abstract hangUp(): void;
 
   close(): void {
-    if (this.isClosed) return;
-    this.isClosed = true;
-    clearTimeout(this.deadline);
+    if (this.#isClosed) return;
+    this.#isClosed = true;
+    clearTimeout(this.#deadline);
     this.hangUp();
-    this.endpoint?.disconnect(connectionLost());
+    this.#endpoint?.disconnect(connectionLost());
   }
 
   protected opened(): void {
-    clearTimeout(this.deadline);
-    if (!this.isClosed) this.endpoint ??= this.attach(this);
+    clearTimeout(this.#deadline);
+    if (!this.#isClosed) this.#endpoint ??= this.#attach(this);
   }
 
   protected deliver(message: string | Uint8Array): void {
-    if (this.isClosed) return;
+    if (this.#isClosed) return;
     if (typeof message === "string") this.reject("Text came on the data channel");
-    else this.endpoint?.receive(message, performance.now());
+    else this.#endpoint?.receive(message, performance.now());
   }
 
   /** The other side did what no honest one does. */
   protected reject(message: string): void {
-    this.endpoint?.disconnect(new CloseReason("malformed", message));
+    this.#endpoint?.disconnect(new CloseReason("malformed", message));
     this.close();
   }
 }

@@ -22,157 +22,162 @@ export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest,
   readonly via?: Detour;
 }
 
+/** Its timer is the wait before it, and then its deadline. */
+interface Attempt {
+  timer?: ReturnType<typeof setTimeout>;
+  socket?: Socket;
+}
+
 const FIRST_WAIT_MS = 250;
 const LONGEST_WAIT_MS = 5000;
 const MOST_REDIRECTS = 16;
 
 /** Gets one client its sockets: the first, and another whenever it has lost one. */
 export class Dialler {
-  private readonly client: RoomClient;
-  /** Private to the language too, so that logging a client can never show it. */
+  readonly #client: RoomClient;
+  /** Logging a client must never show this, or the options. */
   #resumeToken: string | undefined = undefined;
   readonly #options: ConnectOptions;
   readonly #guest: Guest;
-  /** The attempt in progress. Its timer is the wait before it, and then its deadline. */
-  private attempt: { timer?: ReturnType<typeof setTimeout>; socket?: Socket } | undefined = undefined;
+  #attempt: Attempt | undefined = undefined;
   /** The server that it was last with, and after that any others of the same world. */
-  private urls: readonly string[];
-  private readonly firstUrl: URL;
-  private readonly openChannel: OpenChannel | undefined;
+  #urls: readonly string[];
+  readonly #firstUrl: URL;
+  readonly #openChannel: OpenChannel | undefined;
 
   constructor(game: Game, url: URL, options: ConnectOptions, openChannel: OpenChannel | undefined) {
-    this.client = new RoomClient(game, NO_TRANSPORT, options, {
-      redial: (failures) => this.redial(failures),
-      dialAhead: (to, ticket, standby) => this.dialAhead(to, ticket, standby),
+    this.#client = new RoomClient(game, NO_TRANSPORT, options, {
+      redial: (failures) => this.#redial(failures),
+      dialAhead: (to, ticket, standby) => this.#dialAhead(to, ticket, standby),
     });
-    this.firstUrl = url;
-    this.urls = [url.href];
+    this.#firstUrl = url;
+    this.#urls = [url.href];
     this.#options = options;
-    this.openChannel = openChannel;
+    this.#openChannel = openChannel;
     this.#guest = options.guestSecret === undefined ? guestAt(url.host) : { secret: options.guestSecret, tab: 0 };
-    this.client.onDisconnect(() => {
-      this.abort();
+    this.#client.onDisconnect(() => {
+      this.#abort();
       this.#guest.release?.();
     });
   }
 
   connect(): Promise<RoomClient> {
-    const connected = this.client.whenConnected(this.#options);
-    if (this.client.closeReason === undefined) void this.knock(this.urls[0]);
+    const connected = this.#client.whenConnected(this.#options);
+    if (this.#client.closeReason === undefined) void this.#knock(this.#urls[0]);
     return connected;
   }
 
-  private redial(failures: number): void {
-    const url = this.urls[failures % this.urls.length];
+  #redial(failures: number): void {
+    const url = this.#urls[failures % this.#urls.length];
     if (failures === 0) {
-      void this.knock(url);
+      void this.#knock(url);
       return;
     }
     // The random part keeps a server's clients from all coming back in the same instant.
     const waitMs =
-      Math.min(FIRST_WAIT_MS * 2 ** (failures / this.urls.length), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
-    this.attempt = { timer: setTimeout(() => void this.knock(url), waitMs) };
+      Math.min(FIRST_WAIT_MS * 2 ** (failures / this.#urls.length), LONGEST_WAIT_MS) * (0.5 + Math.random() / 2);
+    this.#attempt = { timer: setTimeout(() => void this.#knock(url), waitMs) };
   }
 
-  private async knock(url: string, redirects = 0, fromTab?: number): Promise<void> {
-    const attempt: Dialler["attempt"] = {};
+  async #knock(url: string, redirects = 0, fromTab?: number): Promise<void> {
+    const attempt: Attempt = {};
     const fail = (reason: CloseReason): void => {
-      if (this.attempt !== attempt) return;
-      this.abort();
-      this.client.lifecycle.refuse(reason);
+      if (this.#attempt !== attempt) return;
+      this.#abort();
+      this.#client.lifecycle.refuse(reason);
     };
-    this.attempt = attempt;
+    this.#attempt = attempt;
     try {
       attempt.timer = setDeadline(this.#options, fail);
-      const greeting = await this.greeting();
-      if (this.attempt !== attempt) return;
+      const greeting = await this.#greeting();
+      if (this.#attempt !== attempt) return;
       const hear = (answer: Answer): void => {
         if (answer.redirect === undefined) {
-          this.enter(socket, url, answer);
+          this.#enter(socket, url, answer);
         } else if (redirects < MOST_REDIRECTS) {
-          this.abort();
-          void this.knock(answer.redirect, redirects + 1, answer.tab);
+          this.#abort();
+          void this.#knock(answer.redirect, redirects + 1, answer.tab);
         } else {
           fail(new CloseReason("error", "The zones kept redirecting the client"));
         }
       };
-      const socket = this.dial(url, { ...greeting, fromTab }, hear, fail);
+      const socket = this.#dial(url, { ...greeting, fromTab }, hear, fail);
       attempt.socket = socket;
     } catch (error) {
       fail(error instanceof CloseReason ? error : new CloseReason("error", `Could not start connecting: ${error}`));
     }
   }
 
-  private abort(): void {
-    clearTimeout(this.attempt?.timer);
-    this.attempt?.socket?.close();
-    this.attempt = undefined;
+  #abort(): void {
+    clearTimeout(this.#attempt?.timer);
+    this.#attempt?.socket?.close();
+    this.#attempt = undefined;
   }
 
-  private async greeting(): Promise<Greeting> {
+  async #greeting(): Promise<Greeting> {
     const { name, room, create } = this.#options;
     const token = await tokenOf(this.#options);
     const { secret: guest, tab } = this.#guest;
-    if (!this.client.connected) return { token, name, guest, tab, room, create };
+    if (!this.#client.connected) return { token, name, guest, tab, room, create };
     // It comes back to the room that it was in, and never asks for a second private one.
     return {
       token,
       name,
       guest,
       tab,
-      room: this.client.room,
+      room: this.#client.room,
       create: create === false ? false : undefined,
       resume: this.#resumeToken,
     };
   }
 
-  private dial(url: string, greeting: Greeting, hear: (answer: Answer) => void, fail: Standby["disconnect"]): Socket {
+  #dial(url: string, greeting: Greeting, hear: (answer: Answer) => void, fail: Standby["disconnect"]): Socket {
     const address = socketUrl(url);
-    if (this.firstUrl.protocol === "wss:" && address.protocol !== "wss:")
+    if (this.#firstUrl.protocol === "wss:" && address.protocol !== "wss:")
       throw new CloseReason("malformed", `The server named ${address.origin}, which is not encrypted`);
     return dial(address, greeting, hear, fail);
   }
 
-  private enter(socket: Socket, url: string, answer: Answer): void {
-    const { client } = this;
+  #enter(socket: Socket, url: string, answer: Answer): void {
+    const client = this.#client;
     if (answer.resumed && !client.lifecycle.canResume)
       throw new CloseReason("malformed", "The server resumed a closed session");
     // The socket is no longer the attempt's to close.
-    if (this.attempt) this.attempt.socket = undefined;
-    this.settleAt(url, answer);
-    socket.endpoint = this.route(socket, (transport) => {
+    if (this.#attempt) this.#attempt.socket = undefined;
+    this.#settleAt(url, answer);
+    socket.endpoint = this.#route(socket, (transport) => {
       if (answer.resumed) client.lifecycle.resume(transport);
       else client.lifecycle.join(transport);
       return client;
     });
-    void this.askForUdp(socket, answer, (transport) => client.addDatagrams(transport));
+    void this.#askForUdp(socket, answer, (transport) => client.addDatagrams(transport));
   }
 
-  private dialAhead(url: string, ticket: string, standby: Standby): () => void {
+  #dialAhead(url: string, ticket: string, standby: Standby): () => void {
     const hear = (answer: Answer): void => {
-      socket.endpoint = this.route(socket, (transport) => standby.open(transport, () => this.settleAt(url, answer)));
-      void this.askForUdp(socket, answer, standby.addDatagrams);
+      socket.endpoint = this.#route(socket, (transport) => standby.open(transport, () => this.#settleAt(url, answer)));
+      void this.#askForUdp(socket, answer, standby.addDatagrams);
     };
-    const socket = this.dial(url, { ticket }, hear, standby.disconnect);
+    const socket = this.#dial(url, { ticket }, hear, standby.disconnect);
     return () => socket.close();
   }
 
-  private settleAt(url: string, { room, resume, tab, entrances = [] }: Answer): void {
-    this.abort();
+  #settleAt(url: string, { room, resume, tab, entrances = [] }: Answer): void {
+    this.#abort();
     this.#resumeToken = resume;
     this.#guest.tab ??= tab;
-    this.urls = [...new Set([url, this.firstUrl.href, ...entrances])];
-    this.client.admittedTo = room;
+    this.#urls = [...new Set([url, this.#firstUrl.href, ...entrances])];
+    this.#client.admittedTo = room;
   }
 
   /** Play goes on over the socket meanwhile, and for good if this fails. */
-  private async askForUdp(socket: Socket, { udp: server }: Answer, attach: Attach): Promise<void> {
-    if (server === undefined || this.openChannel === undefined) return;
+  async #askForUdp(socket: Socket, { udp: server }: Answer, attach: Attach): Promise<void> {
+    if (server === undefined || this.#openChannel === undefined) return;
     const report = (error: unknown): void => {
-      if (!socket.isClosed) this.client.lifecycle.report(error, "opening UDP");
+      if (!socket.isClosed) this.#client.lifecycle.report(error, "opening UDP");
     };
     try {
-      const channel = this.openChannel((opened) => this.route(opened, attach), server.address);
+      const channel = this.#openChannel((opened) => this.#route(opened, attach), server.address);
       socket.onClose = () => channel.close();
       socket.readText = (text) => void channel.accept(describeServer(readSignal(text), server)).catch(report);
       socket.sendText(encodeSignal(await channel.offer()));
@@ -181,7 +186,7 @@ export class Dialler {
     }
   }
 
-  private route(transport: Transport, attach: Attach): Endpoint {
+  #route(transport: Transport, attach: Attach): Endpoint {
     return this.#options.via?.insert(transport, attach) ?? attach(transport);
   }
 }

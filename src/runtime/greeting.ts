@@ -57,7 +57,7 @@ export interface RoomListing {
 
 export interface Answer {
   readonly room?: string;
-  readonly rooms?: RoomListing[];
+  readonly rooms?: unknown;
   /** What to greet with next time. */
   readonly resume?: string;
   readonly resumed?: boolean;
@@ -108,13 +108,18 @@ export function encodeAnswer(answer: Answer): string {
 export function readAnswer(text: string): Answer {
   const answer = parseObject(text, "server's answer");
   checkTypes(answer, ANSWER_TYPES, "server's answer");
-  const { rooms = [], entrances = [], udp } = answer;
+  const { entrances = [], udp } = answer;
   if (!Array.isArray(entrances)) throw malformed("list of entrances", "is not a list");
   if (udp !== undefined && !isUdpAddress(udp))
     throw malformed("server's UDP address", "is not an IP address and a port");
+  return answer;
+}
+
+/** The list in an answer. */
+export function readRooms({ rooms = [] }: Answer): RoomListing[] {
   if (!Array.isArray(rooms) || !rooms.every(isObject)) throw malformed("list of rooms", "is not a list of objects");
   for (const listing of rooms) checkTypes(listing, LISTING_TYPES, "list of rooms");
-  return answer;
+  return rooms as unknown as RoomListing[];
 }
 
 function checkedSize(greeting: string): string {

@@ -1,6 +1,6 @@
 import { beforeDeadline, type DeadlineOptions } from "./deadline.ts";
 import { dial, socketUrl } from "./dial.ts";
-import { type Credentials, type RoomListing, tokenOf } from "./greeting.ts";
+import { type Credentials, type RoomListing, readRooms, tokenOf } from "./greeting.ts";
 import type { Socket } from "./socket.ts";
 
 export interface ListRoomsOptions extends Credentials, DeadlineOptions {}
@@ -11,7 +11,7 @@ export async function listRooms(url: string | URL, options: ListRoomsOptions = {
   let socket: Socket | undefined;
   const answered = (): Promise<RoomListing[]> =>
     new Promise((resolve, reject) => {
-      socket = dial(socketUrl(url), greeting, ({ rooms = [] }) => resolve(rooms), reject);
+      socket = dial(socketUrl(url), greeting, (answer) => resolve(readRooms(answer)), reject);
     });
   try {
     return await beforeDeadline(answered, options, (reason) => socket?.endpoint?.disconnect(reason));

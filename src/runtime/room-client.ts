@@ -11,13 +11,13 @@ export class RoomClient extends Client {
   admittedTo: string | undefined = undefined;
   /** The server that `connectLocal` joined it to, which makes this a listen server's own player. */
   localServer: Server | undefined = undefined;
-  private readonly driver: ClientDriver;
+  readonly #driver: ClientDriver;
 
   /** @internal */
   constructor(game: Game, transport: Transport, options: ClientOptions, dialling: Dialling = {}) {
     const driver = new ClientDriver(dialling);
     super(game, transport, driver, options);
-    this.driver = driver;
+    this.#driver = driver;
   }
 
   /** The room's name, or its code if it is private. Others join with it as `room`. A server without rooms has none. */
@@ -31,7 +31,7 @@ export class RoomClient extends Client {
       new Promise((resolve, reject) => {
         this.onConnect(() => resolve(this));
         this.onDisconnect(reject);
-        this.driver.start(this);
+        this.#driver.start(this);
       });
     try {
       return await beforeDeadline(connected, options, (reason) => this.disconnect(reason));

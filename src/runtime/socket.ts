@@ -27,7 +27,7 @@ export abstract class Socket implements Transport {
 
   protected deliver(message: string | Uint8Array): void {
     if (this.isClosed) return;
-    if (typeof message === "string") this.deliverText(message);
+    if (typeof message === "string") this.#deliverText(message);
     else this.endpoint?.receive(message, performance.now());
   }
 
@@ -35,7 +35,7 @@ export abstract class Socket implements Transport {
     if (!this.isClosed) this.endpoint?.disconnect(reason);
   }
 
-  private deliverText(text: string): void {
+  #deliverText(text: string): void {
     const { readText } = this;
     this.readText = undefined;
     try {

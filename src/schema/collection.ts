@@ -24,26 +24,26 @@ export class Snapshot {
 }
 
 export class SnapshotBuilder {
-  private readonly identities: unknown[] = [];
-  private readonly keys: unknown[];
-  private readonly values: unknown[] = [];
+  readonly #identities: unknown[] = [];
+  readonly #keys: unknown[];
+  readonly #values: unknown[] = [];
 
   constructor(keysAreIdentities: boolean) {
-    this.keys = keysAreIdentities ? this.identities : [];
+    this.#keys = keysAreIdentities ? this.#identities : [];
   }
 
   get length(): number {
-    return this.values.length;
+    return this.#values.length;
   }
 
   add(identity: unknown, key: unknown, value: unknown): void {
-    this.identities.push(identity);
-    if (this.keys !== this.identities) this.keys.push(key);
-    this.values.push(value);
+    this.#identities.push(identity);
+    if (this.#keys !== this.#identities) this.#keys.push(key);
+    this.#values.push(value);
   }
 
   finish(): Snapshot {
-    return new Snapshot(this.identities, this.keys, this.values);
+    return new Snapshot(this.#identities, this.#keys, this.#values);
   }
 }
 

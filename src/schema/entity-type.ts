@@ -40,11 +40,11 @@ export class EntityType {
       const path = `${name}.${fieldName}`;
       const condition = describeCondition(field.condition);
       this.maxBits += defineAs(field, path, context, (text) => (condition ? `${text}, ${condition}` : text));
-      this.columns.set(fieldName, this.partFor(field).add(fieldName, path, field, field.initial(path, context)));
+      this.columns.set(fieldName, this.#partFor(field).add(fieldName, path, field, field.initial(path, context)));
     }
     const options: EntityOptions = definition.options;
-    this.place = definition.kind === "entity" ? this.choosePlace() : undefined;
-    this.facing = this.chooseFacing();
+    this.place = definition.kind === "entity" ? this.#choosePlace() : undefined;
+    this.facing = this.#chooseFacing();
     for (const part of this.parts) part.finish(this.place);
     this.cullDistance = this.place ? (options.cullDistance ?? 150) : Infinity;
     this.teleportDistance = options.teleportDistance ?? 25;
@@ -76,20 +76,20 @@ export class EntityType {
   }
 
   /** Fields with the same condition share a part, except that each rule is about one field. */
-  private partFor({ condition }: Field): Part {
+  #partFor({ condition }: Field): Part {
     const described = describeCondition(condition);
     const shared = this.parts.find((part) => !condition.byRule && describeCondition(part.condition) === described);
     return shared ?? this.parts[this.parts.push(new Part(this, this.parts.length, condition)) - 1];
   }
 
-  private choosePlace(): Column<VectorField> | undefined {
+  #choosePlace(): Column<VectorField> | undefined {
     const positions = [...this.columns.values()].filter(
       (column): column is Column<VectorField> => column.field instanceof VectorField && column.field.isPosition,
     );
     return positions.find((column) => column.name === "position") ?? positions[0];
   }
 
-  private chooseFacing(): Column<SmoothField> | undefined {
+  #chooseFacing(): Column<SmoothField> | undefined {
     return FACING_NAMES.map((name) => this.columns.get(name)).find(
       (column): column is Column<SmoothField> =>
         column?.field instanceof QuaternionField || column?.field instanceof ScalarField,

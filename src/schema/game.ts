@@ -85,7 +85,7 @@ export class Game {
   readonly ClientExtension: unknown;
   /** @internal What it was made from, until that has been checked. */
   unchecked: readonly GameDefinitions[] | undefined;
-  private readonly laidOut = new Map<Definition, LaidOut>();
+  readonly #laidOut = new Map<Definition, LaidOut>();
 
   /** @internal */
   constructor(parts: readonly GameDefinitions[], checks: DefinitionChecks | undefined) {
@@ -106,7 +106,7 @@ export class Game {
         .map(([definition, name], index) => {
           const type = make(name, index, definition as D);
           checks?.laidOut(type);
-          this.laidOut.set(definition, type);
+          this.#laidOut.set(definition, type);
           return type;
         });
     this.entityTypes = layOut(
@@ -147,7 +147,7 @@ export class Game {
   typeOf(definition: BulkDefinition, kind: BulkDefinition["kind"]): BulkType;
   /** @internal */
   typeOf(definition: Definition, kind?: Definition["kind"]): LaidOut {
-    const type = this.laidOut.get(definition);
+    const type = this.#laidOut.get(definition);
     if (type === undefined) {
       throw new TypeError(
         `This ${kind ?? "entity"} is not part of the game; list it in defineGame({ ${GROUPS[kind ?? "entity"]} }), or give defineGame the definitions of the kit that made it`,

@@ -2,7 +2,7 @@ import { grown, type IntList } from "../core/arrays.ts";
 import type { BitWriter } from "../core/bit-stream.ts";
 import type { Link } from "../link/link.ts";
 import { type Baselines, NO_BASELINES } from "../protocol/motion.ts";
-import { RunCursor } from "../protocol/runs.ts";
+import { WritingCursor } from "../protocol/runs.ts";
 import { MAX_PARTS, writeStateHeader } from "../protocol/state.ts";
 import type { Deliveries, SentState } from "./deliveries.ts";
 
@@ -23,7 +23,7 @@ export class StatePackets {
   limit = 0;
   /** The most that one notice or run may take. An entity that needs more goes in bulk, and holds nothing up. */
   largestBits = 0;
-  readonly cursor = new RunCursor();
+  readonly cursor = new WritingCursor();
   private isInNotices = true;
   private nowMs = 0.5;
   private sentBits = 0;
