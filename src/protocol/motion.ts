@@ -69,7 +69,7 @@ function zigzag(miss: number): number {
 }
 
 /** For three low residuals, three bits each: the small 0 and their smalls, above five bits that hold the length. */
-const LOW_TRIPLES = Int32Array.from({ length: 2 ** (3 * SMALL_WIDTH) }, (_, triple) => {
+const LOW_TRIPLES = /* @__PURE__ */ Int32Array.from({ length: 2 ** (3 * SMALL_WIDTH) }, (_, triple) => {
   let bits = 1;
   let length = 1;
   for (let shift = 0; shift < 3 * SMALL_WIDTH; shift += SMALL_WIDTH) {

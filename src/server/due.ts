@@ -1,4 +1,4 @@
-import { IntList } from "../core/arrays.ts";
+import { grown, IntList } from "../core/arrays.ts";
 import { countBits } from "../core/bits.ts";
 
 /** What one tick is to send to one client. */
@@ -17,9 +17,13 @@ export class Due {
   }
 
   addMixed(run: number, straggling: number, block: number): void {
-    this.mixed.push(run);
-    this.mixed.push(straggling);
-    this.mixed.push(block);
+    const { mixed } = this;
+    const { length } = mixed;
+    mixed.items = grown(mixed.items, length + 3);
+    mixed.items[length] = run;
+    mixed.items[length + 1] = straggling;
+    mixed.items[length + 2] = block;
+    mixed.length = length + 3;
   }
 
   countRows(): number {

@@ -175,6 +175,7 @@ export class Holdings extends PageEntries {
     const { metered, changedAt } = page;
     const mayCatchUp = this.mayCatchUp && usual !== NO_BASELINES ? ~metered : 0;
     let toSend = items[at + STRAGGLING] & changes.changed[page.index] & ~mayCatchUp;
+    if (toSend === items[at + STRAGGLING] && (toSend & metered) === 0) return toSend;
     let caughtUp = 0;
     let upToDate = 0;
     for (let rest = items[at + STRAGGLING] & ~toSend; rest !== 0; rest = withoutLowestBit(rest)) {

@@ -28,6 +28,7 @@ const REWEIGH_TICKS = 12;
 const BUCKET_SHIFT = 20;
 const BUCKETS_PER_DOUBLING = 8;
 const FLOAT_BIAS = 127;
+const FLOOR_SHARE = 0.7;
 /**
  * Where most of many entities must wait, pages take turns, and only urgent rows are looked at in between. Baselines then
  * fall on the same ticks for all viewers, which share their encodings, and each run carries more rows for its header.
@@ -102,8 +103,11 @@ export class Priorities {
     }
     const takesTurns =
       this.rule === undefined && count >= TURN_TICKS * quota && runs.length / 2 >= LEAST_PAGES_FOR_TURNS;
-    let scored = this.scoreCandidates(viewer, direction, due, takesTurns, tick);
-    if (scored < quota) scored = this.scoreCandidates(viewer, direction, due, false, tick);
+    // The cut moves little from tick to tick, so what is well below the last one need not be ranked. A rule is asked only once.
+    const floor = this.rule === undefined ? FLOOR_SHARE * viewer.lastCut : 0;
+    let scored = this.scoreCandidates(viewer, direction, due, takesTurns, floor, tick);
+    if (scored < quota && floor > 0) scored = this.scoreCandidates(viewer, direction, due, takesTurns, 0, tick);
+    if (scored < quota) scored = this.scoreCandidates(viewer, direction, due, false, 0, tick);
 
     const { buckets, scoreBits } = this;
     let cut = 0;
@@ -117,12 +121,13 @@ export class Priorities {
     this.keepFrom(due, cut, roomAtCut);
   }
 
-  /** Scores the rows that have their turn, notes them in `mixed`, and returns how many they are. */
+  /** Scores the rows that have their turn, notes in `mixed` those that reach `floor`, and returns how many they are. */
   private scoreCandidates(
     viewer: Viewer,
     direction: Readonly<Vec3>,
     { runs, mixed }: Due,
     takesTurns: boolean,
+    floor: number,
     tick: number,
   ): number {
     const { stragglers } = viewer.holdings;
@@ -134,14 +139,19 @@ export class Priorities {
       const block = mixed.items[3 * run + 2];
       let rows = runs.items[2 * run + 1];
       if (takesTurns && (turn + page) % TURN_TICKS !== 0) rows &= stragglers.urgentRows(block);
-      mixed.items[3 * run + 1] = rows;
+      let kept = 0;
       for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-        const at = block + lowestBit(rest);
-        const sentAge = stragglers.sentAge(at, tick);
-        const score = stragglers.weight(at) * sentAge;
-        if (sentAge <= longestWait && score < HIGHEST_PRIORITY && rule === undefined) scores[next++] = score;
-        else scores[next++] = this.scoreWithCare(viewer, direction, this.store.pages[page], block, at - block, tick);
+        const row = lowestBit(rest);
+        const sentAge = stragglers.sentAge(block + row, tick);
+        let score = stragglers.weight(block + row) * sentAge;
+        if (sentAge > longestWait || !(score < HIGHEST_PRIORITY) || rule !== undefined)
+          score = this.scoreWithCare(viewer, direction, this.store.pages[page], block, row, tick);
+        const isKept = +(score >= floor);
+        scores[next] = score;
+        next += isKept;
+        kept |= isKept << row;
       }
+      mixed.items[3 * run + 1] = kept;
     }
     return next;
   }
@@ -202,14 +212,17 @@ function reweigh(viewer: Viewer, direction: Readonly<Vec3>, page: Page, rows: nu
   // Such a row would be sent at least twice between its page's turns.
   const urgentFrom = (2 * viewer.lastCut) / TURN_TICKS;
   let urgent = 0;
-  for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+  for (let rest = rows & ~special; rest !== 0; rest = withoutLowestBit(rest)) {
     const row = lowestBit(rest);
-    const weight =
-      (special >>> row) & 1
-        ? weightOf(viewer, direction, page, row)
-        : basePriority(main, row) * factorAt(main.x(row) - x, main.y(row) - y, main.z(row) - z, direction);
+    const weight = basePriority(main, row) * factorAt(main.x(row) - x, main.y(row) - y, main.z(row) - z, direction);
     stragglers.setWeight(block + row, weight);
-    urgent |= Number(weight >= urgentFrom) << row;
+    urgent |= +(weight >= urgentFrom) << row;
+  }
+  for (let rest = rows & special; rest !== 0; rest = withoutLowestBit(rest)) {
+    const row = lowestBit(rest);
+    const weight = weightOf(viewer, direction, page, row);
+    stragglers.setWeight(block + row, weight);
+    urgent |= +(weight >= urgentFrom) << row;
   }
   stragglers.setUrgent(block, rows, urgent);
 }

@@ -140,7 +140,7 @@ export class Records {
   writeWithoutBaselines(writer: BitWriter, slot: number, since: number): void {
     const page = this.store.pages[slot >>> 5];
     writeOutright(writer, page.part, page.codes, (slot & 31) * page.part.axes.length);
-    writeDiscrete(writer, page, slot & 31, page.revaluedSince(since), since);
+    writeDiscrete(writer, page, slot & 31, page.revaluedSince(1 << slot, since), since);
   }
 
   /** Writes all of an entity, for a client that may have none of it. */
@@ -192,7 +192,7 @@ export class Records {
     const newer = history.frame(since);
     const older = history.frame(tick - olderAge(pair));
     const reach = reachOf(pair);
-    const revalued = page.revaluedSince(since);
+    const revalued = page.revaluedSince(rows, since);
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
       const track = tracks[row] * stride;

@@ -137,11 +137,13 @@ export class Stragglers {
     const newer = this.age(at + NEWER, tick);
     const older = this.age(at + OLDER, tick);
     if (newer >>> 0 >= HISTORY_TICKS) return NO_BASELINES;
-    return baselines(newer, older >>> 0 < HISTORY_TICKS && older <= 3 * newer + 2 ? older : newer);
+    const isUseful = +(older >>> 0 < HISTORY_TICKS) & +(older <= 3 * newer + 2);
+    return baselines(newer, newer + ((older - newer) & -isUseful));
   }
 
   private cover(at: number, tick: number): void {
-    if (this.age(at + COVERED, tick) > 1) this.ticks[at + COVERED_SINCE] = tick;
+    // A series that was broken starts again. There is no branch, which under a short budget would be a guess.
+    this.ticks[at + COVERED + (COVERED_SINCE - COVERED) * +(this.age(at + COVERED, tick) > 1)] = tick;
     this.ticks[at + COVERED] = tick;
   }
 

@@ -9,6 +9,8 @@ const CLOSE_METRES = 5;
 const NEAR_METRES = 20;
 const MIDDLE_METRES = 31.62;
 const FAR_METRES = 80;
+/** In sight, close by, aside, and far behind. */
+const FACTORS = Float64Array.of(2, 1, 0.4, 0.2);
 
 /** The owner whose priority a row takes, if it uses its owner's relevancy. */
 export function priorityPatron(page: Page, row: number): Handle | undefined {
@@ -34,12 +36,14 @@ export function viewFactor(viewer: Viewer, direction: Readonly<Vec3>, main: Page
   return factorAt(main.x(row) - viewpoint.x, main.y(row) - viewpoint.y, main.z(row) - viewpoint.z, direction);
 }
 
-/** The view factor of a place, given relative to the viewer. */
+/** The view factor of a place, given relative to the viewer. It has no branch, since in a crowd each would be a guess. */
 export function factorAt(x: number, y: number, z: number, direction: Readonly<Vec3>): number {
   const squared = x * x + y * y + z * z;
   const ahead = x * direction.x + y * direction.y + z * direction.z;
-  if (ahead < 0) return squared > NEAR_METRES ** 2 ? 0.2 : squared > CLOSE_METRES ** 2 ? 0.4 : 1;
+  const isBehind = +(ahead < 0);
   // The cosine of 45°, squared, is a half.
-  if (squared < FAR_METRES ** 2 && 2 * ahead * ahead > squared) return 2;
-  return squared > MIDDLE_METRES ** 2 ? 0.4 : 1;
+  const isInSight = +(squared < FAR_METRES ** 2) & +(2 * ahead * Math.abs(ahead) > squared);
+  const isAside = +(squared > MIDDLE_METRES ** 2) | (isBehind & +(squared > CLOSE_METRES ** 2));
+  const isFarBehind = isBehind & +(squared > NEAR_METRES ** 2);
+  return FACTORS[(1 + isAside + isFarBehind) * (1 - isInSight)];
 }

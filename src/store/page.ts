@@ -36,7 +36,7 @@ export class Page {
   readonly codes: Int32Array;
   /** Discrete fields in their stored form: `part.discrete.length` to a row. */
   readonly values: unknown[];
-  /** The tick in which each of `values` last changed. Made at the first change, which most pages never see. */
+  /** The tick in which each of `values` last changed, then any of each row's. Made at the first change, which most pages never see. */
   valueChangedAt = NO_NUMBERS;
   /** The tick in which anything that clients see of a row last changed. */
   readonly changedAt: Float64Array;
@@ -157,10 +157,15 @@ export class Page {
       : this.part.condition.withinMetres;
   }
 
-  /** A mask that includes every row with a discrete value that changed after tick `since`. */
-  revaluedSince(since: number): number {
-    if (this.valueChangedAt === NO_NUMBERS) return 0;
-    return since >= this.lastChangedAt - 1 ? this.lastRevalued : -1;
+  /** Those of `rows` with a discrete value that changed after tick `since`. */
+  revaluedSince(rows: number, since: number): number {
+    const { valueChangedAt, values } = this;
+    if (valueChangedAt === NO_NUMBERS) return 0;
+    if (since === this.lastChangedAt - 1) return rows & this.lastRevalued;
+    let revalued = 0;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
+      revalued |= +(valueChangedAt[values.length + lowestBit(rest)] > since) << lowestBit(rest);
+    return revalued;
   }
 
   /** The tick of a row's last teleport. It can be that of an earlier entity in the row. */
@@ -195,10 +200,13 @@ export class Page {
   /** As `stamp`, for the library's own writes. */
   markRevalued(row: number, at: number, path: string): number {
     this.mark(row, path);
-    if (this.valueChangedAt === NO_NUMBERS) this.valueChangedAt = new Float64Array(this.values.length).fill(-Infinity);
+    const { length } = this.values;
+    const tick = this.store.capturedTick + 1;
+    if (this.valueChangedAt === NO_NUMBERS) this.valueChangedAt = new Float64Array(length + PAGE_ROWS).fill(-Infinity);
     this.revalued |= 1 << row;
-    this.valueChangedAt[row * this.part.discrete.length + at] = this.store.capturedTick + 1;
-    return this.store.capturedTick + 1;
+    this.valueChangedAt[row * this.part.discrete.length + at] = tick;
+    this.valueChangedAt[length + row] = tick;
+    return tick;
   }
 
   /** Takes the first codes of new rows. */
