@@ -139,6 +139,23 @@ test("perFrame spreads records over frames", () => {
   expect([counts, log.at(-1)]).toEqual([[0, 4, 8, 11], "done"]);
 });
 
+test("after a rejoin, what is left of the old connection's stream is handled before the new one starts", () => {
+  const start = () => {
+    const server = createServer(game);
+    server.onJoin((peer) => peer.stream(Log, records(10)));
+    return server;
+  };
+  const net = simulate(start(), { reconnect: true });
+  const client = net.join();
+  const log = listen(client, Log, { perFrame: 4 });
+  net.run(1);
+  client.frame();
+  net.restart(start());
+  net.run(2);
+  for (let frame = 0; frame < 5; frame++) client.frame();
+  expect(log.filter((entry) => typeof entry === "number")).toEqual([...numbers(10), ...numbers(10)]);
+});
+
 test.each(["sender", "receiver"])("the %s's signal cancels both ends and closes the iterator", async (who) => {
   const { net, client, peer } = joined();
   const [abort, seen] = [new AbortController(), { pulled: 0, closed: false }];

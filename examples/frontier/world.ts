@@ -1,5 +1,7 @@
 import { createServer, Random, type Server } from "wildwire";
 import { type ServerAbilities, serveAbilities } from "wildwire/abilities";
+import type { ServerDestruction } from "wildwire/destruction";
+import type { FoliageServer } from "wildwire/foliage";
 import type { Physics } from "wildwire/physics";
 import type { Save } from "wildwire/saves";
 import { addChat } from "./chat/server.ts";
@@ -9,6 +11,7 @@ import { addCombat } from "./combat/server.ts";
 import { addCreatures } from "./creatures/server.ts";
 import { addFarms } from "./farms/server.ts";
 import { addForest, type Difficulty } from "./forest/server.ts";
+import type { PlantKind } from "./forest/shared.ts";
 import { addFort } from "./fort/server.ts";
 import { game } from "./game.ts";
 import { Ledger } from "./items/ledger.ts";
@@ -33,6 +36,12 @@ export interface World {
   readonly random: Random;
 }
 
+/** A world with all of its features. */
+export interface Frontier extends World {
+  readonly forest: FoliageServer<PlantKind>;
+  readonly destruction: ServerDestruction;
+}
+
 export interface WorldOptions {
   readonly seed?: number;
   readonly creatureCount?: number;
@@ -54,14 +63,14 @@ export async function setUpWorld(
   server: Server,
   save: Save | undefined,
   options: Omit<WorldOptions, "load"> = {},
-): Promise<void> {
+): Promise<Frontier> {
   const { seed = 1, creatureCount = 5000, difficulty = "normal" } = options;
   const isNew = save?.isNew ?? true;
   const world = {
     server,
     physics: await createSolids(server),
     abilities: serveAbilities(server, combat),
-    ledger: new Ledger(),
+    ledger: new Ledger(server, seed),
     isNew,
     seed,
     random: new Random(seed),
@@ -70,7 +79,7 @@ export async function setUpWorld(
   addPlayers(world);
   addCombat(world);
   addCrates(world);
-  addFort(world);
+  const destruction = addFort(world);
   addHands(world);
   addChests(world);
   addFarms(world);
@@ -78,6 +87,7 @@ export async function setUpWorld(
   addPower(world);
   addWaypoints(world);
   addQuests(world);
-  addForest(world, difficulty);
+  const forest = addForest(world, difficulty);
   addChat(world);
+  return { ...world, forest, destruction };
 }

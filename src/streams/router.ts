@@ -145,8 +145,9 @@ export class Router {
       this.started.add(stream);
       const count = stream.deliver(this.receivers[index], left);
       left -= count;
-      // One that has used up the frame goes to the back, so that the others get theirs.
-      if (count > 0 && this.arrived[index].delete(stream)) this.arrived[index].add(stream);
+      // One that has used up the frame goes to the back, so that the others get theirs. But one of an earlier connection
+      // ends first, or its records would be taken for those of the stream that replaces it.
+      if (count > 0 && !stream.exchange.isClosed && this.arrived[index].delete(stream)) this.arrived[index].add(stream);
     }
   }
 

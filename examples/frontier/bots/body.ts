@@ -1,12 +1,14 @@
-import { type Client, createTiles, type GivenInput, predict, type Vec3 } from "wildwire";
+import { type Client, createTiles, type GivenInput, type Prediction, predict, type Vec3 } from "wildwire";
 import { type Ability, type ClientAbilities, predictAbilities } from "wildwire/abilities";
 import type { Bot } from "wildwire/bots";
 import { createFoliageClient, type FoliageClient } from "wildwire/foliage";
+import type { Physics } from "wildwire/physics";
 import { type Combat, combat } from "../combat/rules.ts";
 import { Forest, type PlantKind } from "../forest/shared.ts";
 import { predictHits } from "../forest/weapons.ts";
 import type { Item } from "../items/shared.ts";
 import { grid, type Located, metresBetween } from "../land/space.ts";
+import { walking } from "../players/movement.ts";
 import { ownPlayer } from "../players/own-player.ts";
 import { Hold, Walk } from "../players/shared.ts";
 
@@ -14,7 +16,7 @@ import { Hold, Walk } from "../players/shared.ts";
 export type Doing<Result = void> = Generator<void, Result>;
 
 const THINK_SECONDS = 0.1;
-const SIGHT_METRES = 40;
+export const SIGHT_METRES = 40;
 const SLOW_DOWN_METRES = 6;
 /** A walk is given up once it has been this much slower than walking. */
 const SLOWEST_METRES_PER_SECOND = 1.5;
@@ -27,19 +29,21 @@ export class Body implements Located {
   readonly client: Client;
   readonly bot: Bot;
   readonly abilities: ClientAbilities<Combat>;
+  readonly prediction: Prediction<typeof Walk>;
   readonly forest: FoliageClient<PlantKind>;
   private keys: GivenInput<typeof Walk> = { ...AT_REST, yaw: 0 };
   private aim: Vec3 = { x: 0, y: 0, z: 0 };
 
-  constructor(client: Client, bot: Bot) {
+  /** With `physics` it predicts its steps and has the whole forest in view, as a page does. */
+  constructor(client: Client, bot: Bot, physics?: Physics) {
     this.client = client;
     this.bot = bot;
-    // Nobody watches its screen, so it needs no step and no physics: it goes by where the server says it is.
-    predict(client, Walk, { step: () => undefined, input: () => this.keys });
     this.abilities = predictAbilities(client, combat, { aim: () => ({ point: this.aim }) });
-    this.forest = createFoliageClient(client, Forest, {
-      tiles: createTiles(client, grid, { radiusMetres: SIGHT_METRES }),
-    });
+    // Nobody watches its screen, so it can do without a step: it goes by where the server says it is.
+    const step = physics ? walking(physics, this.abilities) : () => undefined;
+    this.prediction = predict(client, Walk, { step, input: () => this.keys });
+    const sight = physics ? { physics } : { tiles: createTiles(client, grid, { radiusMetres: SIGHT_METRES }) };
+    this.forest = createFoliageClient(client, Forest, sight);
     predictHits(this.abilities, this.forest);
   }
 

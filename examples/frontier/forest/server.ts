@@ -1,12 +1,12 @@
 import { type Entity, type Server, t } from "wildwire";
-import { byDifficulty, clearOf, createFoliageServer } from "wildwire/foliage";
+import { byDifficulty, clearOf, createFoliageServer, type FoliageServer } from "wildwire/foliage";
 import { recordDeed } from "../goals/server.ts";
 import { bagOf, roomFor } from "../items/ledger.ts";
 import { playerOf } from "../players/actions.ts";
 import { Player, Refused } from "../players/shared.ts";
 import type { World } from "../world.ts";
 import { addHuts, HUT_GROUNDS_METRES } from "./huts.ts";
-import { Forest, Hut, type Plant } from "./shared.ts";
+import { Forest, Hut, type Plant, type PlantKind } from "./shared.ts";
 import { takeHits } from "./weapons.ts";
 import { addWorkers } from "./workers.ts";
 
@@ -26,7 +26,7 @@ function playerBehind(server: Server, actor: Entity | undefined): Entity<typeof 
 }
 
 /** Grows the forest, and gives what is felled or picked to the player behind it. */
-export function addForest(world: World, difficulty: Difficulty): void {
+export function addForest(world: World, difficulty: Difficulty): FoliageServer<PlantKind> {
   const { server, physics, abilities, ledger } = world;
   const forest = createFoliageServer(server, Forest, {
     physics,
@@ -57,4 +57,5 @@ export function addForest(world: World, difficulty: Difficulty): void {
   takeHits(abilities, forest);
   addHuts(world, forest);
   addWorkers(world, forest, hasRoom);
+  return forest;
 }

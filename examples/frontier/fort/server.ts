@@ -1,5 +1,11 @@
 import type { Entity, Vec3 } from "wildwire";
-import { cellTargets, createDestruction, type Destructible, type DestructibleEntity } from "wildwire/destruction";
+import {
+  cellTargets,
+  createDestruction,
+  type Destructible,
+  type DestructibleEntity,
+  type ServerDestruction,
+} from "wildwire/destruction";
 import { recordDeed } from "../goals/server.ts";
 import { FORT, heightAt } from "../land/terrain.ts";
 import { Player } from "../players/shared.ts";
@@ -47,7 +53,7 @@ function build({ server }: World): void {
 }
 
 /** Builds what the save does not have, lets weapons break it, and mends each part once it has been left alone for a while. */
-export function addFort(world: World): void {
+export function addFort(world: World): ServerDestruction {
   const { server, physics, abilities } = world;
   const destruction = createDestruction(server, WALLS, { minPieceVolume: 0.3, pieceSeconds: 20 });
   const lastHitAt = new Map<DestructibleEntity, number>();
@@ -96,4 +102,5 @@ export function addFort(world: World): void {
       destruction.restore(wall);
     }
   });
+  return destruction;
 }

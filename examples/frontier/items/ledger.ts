@@ -1,4 +1,4 @@
-import type { Entity, List } from "wildwire";
+import { type Entity, type Hooks, hashText, type List, Random, type Server, type Unsubscribe } from "wildwire";
 import type { Refusal } from "../players/actions.ts";
 import { BAG_SLOTS, type Player } from "../players/shared.ts";
 import type { Item, Stack } from "./shared.ts";
@@ -30,17 +30,32 @@ function roomIn(stack: Stack, item: Item): number {
   return stack.item === item ? item.maxStack - stack.amount : 0;
 }
 
-/** Random, so that zones need no counter in common. */
-function unusedUid(container: Container, wanted: number | undefined): number {
-  let uid = wanted;
-  while (uid === undefined || findStack(container, uid)) uid = 1 + Math.floor(Math.random() * 2 ** 30);
-  return uid;
+function remove({ stacks }: Container, stack: Stack, amount: number): void {
+  const index = stacks.findIndex(({ uid }) => uid === stack.uid);
+  if (amount === stack.amount) stacks.splice(index, 1);
+  else stacks[index] = { ...stack, amount: stack.amount - amount };
 }
 
 /** The only code that makes, moves or uses up items. Each step happens whole or not at all. */
 export class Ledger {
+  private readonly random: Random;
+  private readonly supplyHooks: Hooks<[item: Item, change: number]>;
+
+  constructor(server: Server, seed: number) {
+    // With the tick, so that a restarted server does not draw the same ids again.
+    this.random = new Random(hashText(`${seed} ${server.tick}`));
+    this.supplyHooks = server.createHooks("onSupply");
+  }
+
+  /** Told of each amount that comes into the world, and as a negative one of each that is used up. */
+  onSupply(handler: (item: Item, change: number) => unknown): Unsubscribe {
+    return this.supplyHooks.add(handler);
+  }
+
   create(into: Container, item: Item, amount: number): Refusal {
-    return this.add(into, item, amount, undefined);
+    const refusal = this.add(into, item, amount, undefined);
+    if (refusal === undefined) this.supplyHooks.call(item, amount);
+    return refusal;
   }
 
   move(from: Container, to: Container, uid: number, amount: number): Refusal {
@@ -48,15 +63,15 @@ export class Ledger {
     if (stack === undefined) return NOT_THERE;
     // A stack that moves whole keeps its id.
     const refusal = this.add(to, stack.item, amount, amount === stack.amount ? uid : undefined);
-    return refusal ?? this.consume(from, uid, amount);
+    if (refusal === undefined) remove(from, stack, amount);
+    return refusal;
   }
 
   consume(from: Container, uid: number, amount: number): Refusal {
     const stack = findStack(from, uid, amount);
     if (stack === undefined) return NOT_THERE;
-    const index = from.stacks.findIndex((other) => other.uid === uid);
-    if (amount === stack.amount) from.stacks.splice(index, 1);
-    else from.stacks[index] = { ...stack, amount: stack.amount - amount };
+    remove(from, stack, amount);
+    this.supplyHooks.call(stack.item, -amount);
     return undefined;
   }
 
@@ -85,8 +100,15 @@ export class Ledger {
       rest -= share;
     }
     for (let uid = keptUid; rest > 0; rest -= item.maxStack, uid = undefined) {
-      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: unusedUid(into, uid) });
+      stacks.push({ item, amount: Math.min(rest, item.maxStack), uid: this.unusedUid(into, uid) });
     }
     return undefined;
+  }
+
+  /** Random, so that zones need no counter in common. */
+  private unusedUid(container: Container, wanted: number | undefined): number {
+    let uid = wanted;
+    while (uid === undefined || findStack(container, uid)) uid = 1 + Math.floor(this.random.next() * 2 ** 30);
+    return uid;
   }
 }

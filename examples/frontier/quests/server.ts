@@ -16,7 +16,7 @@ export function addQuests({ server, seed }: World): void {
 }
 
 /** Each is written only when the link has room for it, so the server never holds the whole log. */
-function* writeQuests(random: Random): Generator<Quest> {
+export function* writeQuests(random: Random): Generator<Quest> {
   for (let written = 0; written < QUEST_COUNT; written++) {
     yield {
       title: `${random.pick(TROUBLES)} at ${random.pick(MOODS)} ${random.pick(PLACES)}`,

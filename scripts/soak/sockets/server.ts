@@ -1,0 +1,61 @@
+// Frontier as it ships, in a process of its own. It answers each message from its parent with a sample.
+
+import { once } from "node:events";
+import { createServer } from "wildwire";
+import { listen } from "wildwire/node";
+import { openSave } from "wildwire/saves";
+import { watchMemory } from "../../../bench/movement/memory.ts";
+import { game } from "../../../examples/frontier/game.ts";
+import { setUpWorld } from "../../../examples/frontier/world.ts";
+import { grantFavours } from "../play/favours.ts";
+import { Usage, watchUsage } from "../play/usage.ts";
+import type { Memory } from "./flatness.ts";
+
+export interface Sample {
+  readonly memory: Memory;
+  readonly peers: number;
+  readonly time: number;
+  readonly errors: number;
+  readonly counts: Usage["counts"];
+}
+
+const [savePath, bots] = process.argv.slice(2);
+const collect = watchMemory();
+const usage = new Usage();
+let errors = 0;
+
+// Those who are away keep their places for a while.
+const server = createServer(game, { maxClients: 2 * Number(bots) + 16, resumeSeconds: 10 });
+server.onError((error, source) => {
+  if (errors++ < 10) console.error(`The server's ${source} failed:`, error);
+});
+const world = await setUpWorld(server, await openSave(server, savePath));
+grantFavours(world);
+watchUsage(world, usage);
+server.onJoin(usage.counter("joins"));
+server.onBack(usage.counter("resumes"));
+server.onLeave(usage.counter("leaves"));
+server.every(5, () =>
+  usage.note(
+    "udp seen",
+    server.peers.some(({ transport }) => transport === "udp"),
+  ),
+);
+const listener = await listen(server, { auth: "guests", host: "127.0.0.1", port: 0, udp: true });
+
+process.on("message", () => {
+  const { wasmBytes } = collect();
+  const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
+  const memory = { heap: heapUsed, buffers: arrayBuffers, wasm: wasmBytes, rss };
+  process.send?.({
+    memory,
+    peers: server.peers.length,
+    time: server.time,
+    errors,
+    counts: usage.counts,
+  } satisfies Sample);
+});
+process.send?.(listener.url);
+await once(process, "disconnect");
+await listener.close();
+process.exit((await server.finished) ? 0 : 1);
