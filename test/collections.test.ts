@@ -283,8 +283,10 @@ describe("a write is never lost", () => {
 
   test.each([
     [(box) => assign(box.numbers, { 4: 1 }), "Box.numbers: there is no index 4 in a list of 3; use push()"],
-    [(box) => assign(box.numbers, { 70000: 1 }), "not extensible"],
-    [(box) => assign(box.numbers, { [-1]: 1 }), "not extensible"],
+    [(box) => assign(box.numbers, { 70000: 1 }), "there is no index 70000"],
+    [(box) => assign(box.numbers, { [-1]: 1 }), "there is no index -1"],
+    [(box) => assign(box.numbers, { stray: 1 }), 'a list has no property "stray"'],
+    [(box) => delete box.numbers[0], "a list has no holes, so delete cannot work; use splice()"],
     [(box) => assign(box.scores, { bob: 1 }), "not extensible"],
     [(box) => box.numbers.length++, "Box.numbers: a length of 3 cannot be set to 4; use push()"],
     [(box) => box.bag[0].amount--, "read only"],

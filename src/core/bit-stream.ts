@@ -13,10 +13,25 @@ const LARGEST_SMALL = 254;
 /** The most bits that `writeSmall` takes. */
 export const MAX_SMALL_BITS = 45;
 
+/** UTF-8 takes up to three bytes for each unit of a string's `length`. */
+export const MAX_BYTES_PER_UNIT = 3;
+
 const float64 = new Float64Array(1);
 const float64Halves = new Int32Array(float64.buffer);
 const utf8Encoder = new TextEncoder();
 const utf8Decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+
+/** Unaligned bytes pass through here, so that they move a word at a time. */
+let packedWords = new Int32Array(64);
+let packedBytes = new Uint8Array(packedWords.buffer);
+
+function roomToPack(length: number): Uint8Array {
+  if (length > packedBytes.length) {
+    packedWords = grown(packedWords, (length >>> 2) + 1);
+    packedBytes = new Uint8Array(packedWords.buffer);
+  }
+  return packedBytes;
+}
 
 /** The 32 bits that start at bit `position`. The double shift avoids `<< 32`, which shifts by nothing. */
 export function peek(words: Int32Array, position: number): number {
@@ -91,12 +106,12 @@ export class BitWriter {
 
   /** Unaligned, unlike `writeBytes`, so that the bits can later be copied to any position. */
   writePacked(bytes: Uint8Array): void {
-    this.writeSmall(bytes.length);
-    for (let i = 0; i < bytes.length; i++) this.write(bytes[i], 8);
+    roomToPack(bytes.length).set(bytes);
+    this.#pack(bytes.length);
   }
 
   writeText(text: string): void {
-    this.writePacked(utf8Encoder.encode(text));
+    this.#pack(utf8Encoder.encodeInto(text, roomToPack(MAX_BYTES_PER_UNIT * text.length)).written);
   }
 
   /** Sets bits in a byte that is already written. */
@@ -113,6 +128,12 @@ export class BitWriter {
   /** What has been written, valid until the next write. */
   view(): Uint8Array {
     return new Uint8Array(this.buffer, 0, (this.length + 7) >>> 3);
+  }
+
+  #pack(length: number): void {
+    this.writeSmall(length);
+    for (let at = 0, bits = 8 * length; bits > 0; bits -= 32)
+      this.write(packedWords[at++] & (bits < 32 ? ~(-1 << bits) : -1), Math.min(bits, 32));
   }
 
   /** @internal */
@@ -193,18 +214,24 @@ export class BitReader {
   }
 
   readPacked(maxBytes: number): Uint8Array {
-    const bytes = new Uint8Array(this.readCount(Math.min(maxBytes, this.end >>> 3), "a length"));
-    for (let i = 0; i < bytes.length; i++) bytes[i] = this.read(8);
-    return bytes;
+    return this.#unpack(maxBytes).slice();
   }
 
   readText(maxBytes: number): string {
-    const bytes = this.readPacked(maxBytes);
+    const bytes = this.#unpack(maxBytes);
     try {
       return utf8Decoder.decode(bytes);
     } catch {
       throw new MalformedError("a string is not UTF-8");
     }
+  }
+
+  /** Valid until the next packed bytes are read or written. */
+  #unpack(maxBytes: number): Uint8Array {
+    const length = this.readCount(Math.min(maxBytes, this.end >>> 3), "a length");
+    const bytes = roomToPack(length);
+    for (let at = 0, bits = 8 * length; bits > 0; bits -= 32) packedWords[at++] = this.read(Math.min(bits, 32));
+    return bytes.subarray(0, length);
   }
 
   /** Throws unless only the padding of the last byte is left. */

@@ -113,14 +113,20 @@ export function writeDiscreteChanges(
 ): void {
   const { discrete } = part;
   if (discrete.length === 0) return;
-  let any = false;
-  for (let i = 0; i < discrete.length; i++) any ||= changedAt[at + i] > since;
-  writer.writeFlag(any);
-  if (!any) return;
+  let written = 0;
   for (let i = 0; i < discrete.length; i++) {
-    writer.writeFlag(changedAt[at + i] > since);
-    if (changedAt[at + i] > since) writeChanges(writer, discrete[i].field, values[at + i], since);
+    if (changedAt[at + i] <= since) continue;
+    if (written === 0) writer.writeFlag(true);
+    writeClearFlags(writer, i - written);
+    writer.writeFlag(true);
+    writeChanges(writer, discrete[i].field, values[at + i], since);
+    written = i + 1;
   }
+  writeClearFlags(writer, written === 0 ? 1 : discrete.length - written);
+}
+
+function writeClearFlags(writer: BitWriter, count: number): void {
+  for (let left = count; left > 0; left -= 32) writer.write(0, Math.min(left, 32));
 }
 
 export interface DiscreteSink<Entity> {

@@ -79,14 +79,40 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
 
   /** @internal As in a `Map`, a key that comes twice has its first place and its last value. */
   accept(value: unknown, path: string, scope: EntityScope): Snapshot {
-    const entries = new Map<unknown, Entry>();
-    for (const item of this.itemsOf(value, path)) {
-      const entry = this.acceptItem(item, entries.size, path, scope);
-      if (entry !== undefined) this.checkLength(entries.set(entry.identity, entry).size, path);
+    if (typeof value !== "object" || value === null || !(Symbol.iterator in value)) {
+      const wanted = { list: "an array", map: "a Map or [key, value] pairs", set: "a Set or an array" }[this.label];
+      throw new TypeError(`${path}: expected ${wanted}, not ${show(value)}`);
     }
     const accepted = new SnapshotBuilder(this.keys.arePlain);
+    if (this.isOrdered) {
+      if (Array.isArray(value)) this.checkLength(value.length, path);
+      for (const item of value as Iterable<unknown>) {
+        const index = accepted.length;
+        this.checkLength(index + 1, path);
+        accepted.add(index, index, this.acceptValue(item, index, path, scope));
+      }
+      return accepted.finish();
+    }
+    const entries = new Map<unknown, Entry>();
+    for (const item of value as Iterable<unknown>) {
+      if (this.valueField !== undefined && !(Array.isArray(item) && item.length === 2))
+        throw new TypeError(`${path}: expected [key, value] pairs, not ${show(item)}`);
+      const [key, given] = this.valueField === undefined ? [item] : (item as unknown[]);
+      const entry = this.acceptEntry(key, given, path, scope);
+      if (entry !== undefined) this.checkLength(entries.set(entry.identity, entry).size, path);
+    }
     for (const entry of entries.values()) accepted.add(entry.identity, entry.key, entry.value);
     return accepted.finish();
+  }
+
+  /** @internal Spelling out an element's path costs more than checking it, so only one that is refused is checked again with it. */
+  acceptValue(value: unknown, at: unknown, path: string, scope: EntityScope): unknown {
+    try {
+      return this.valueField?.accept(value, path, scope);
+    } catch (error) {
+      this.valueField?.accept(value, `${path}[${show(at)}]`, scope);
+      throw error;
+    }
   }
 
   /** @internal An element of a map or a set. There is none if its key has despawned, since it would be gone at once. */
@@ -94,7 +120,7 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
     const { field, areEntities } = this.keys;
     if (areEntities && key === undefined) throw new TypeError(`${path}: a key must be an entity, not undefined`);
     const stored = field?.accept(key, `${path} (a key)`, scope);
-    const accepted = this.valueField?.accept(value, `${path}[${show(key)}]`, scope);
+    const accepted = this.acceptValue(value, key, path, scope);
     if (areEntities && stored === NO_ENTITY) return undefined;
     return { identity: this.keys.identityOf(stored), key: stored, value: accepted };
   }
@@ -165,17 +191,8 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
     return this.empty;
   }
 
-  /** @internal */
-  protected abstract acceptItem(item: unknown, index: number, path: string, scope: EntityScope): Entry | undefined;
   /** @internal What games see. */
   protected abstract gather(contents: Snapshot, scope: EntityScope): object;
-
-  private itemsOf(value: unknown, path: string): Iterable<unknown> {
-    if (this.isOrdered && Array.isArray(value)) this.checkLength(value.length, path);
-    if (typeof value === "object" && value !== null && Symbol.iterator in value) return value as Iterable<unknown>;
-    const wanted = { list: "an array", map: "a Map or [key, value] pairs", set: "a Set or an array" }[this.label];
-    throw new TypeError(`${path}: expected ${wanted}, not ${show(value)}`);
-  }
 
   private exposeEach({ identities, keys, values }: Snapshot, scope: EntityScope): Snapshot {
     const { areEntities, arePlain } = this.keys;

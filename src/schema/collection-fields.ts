@@ -1,9 +1,8 @@
-import { show } from "../core/errors.ts";
 import type { Snapshot } from "./collection.ts";
-import { CollectionField, type Entry } from "./collection-field.ts";
+import { CollectionField } from "./collection-field.ts";
 import { listView, mapView, setView } from "./collection-views.ts";
 import type { DefaultOf } from "./composite-fields.ts";
-import type { EntityScope, Field } from "./field.ts";
+import type { EntityScope } from "./field.ts";
 
 export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultOf<Item>> & object> {
   /** Carries the type of the items; never set. */
@@ -12,11 +11,6 @@ export class ListField<Item = unknown> extends CollectionField<Iterable<DefaultO
   /** @internal */
   constructor(item: Item, maxLength: number) {
     super("list", undefined, item, maxLength);
-  }
-
-  /** @internal */
-  protected acceptItem(item: unknown, index: number, path: string, scope: EntityScope): Entry {
-    return { identity: index, key: index, value: (this.valueField as Field).accept(item, `${path}[${index}]`, scope) };
   }
 
   /** @internal */
@@ -37,13 +31,6 @@ export class MapField<Key = unknown, Value = unknown> extends CollectionField<
   }
 
   /** @internal */
-  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry | undefined {
-    if (!Array.isArray(item) || item.length !== 2)
-      throw new TypeError(`${path}: expected [key, value] pairs, not ${show(item)}`);
-    return this.acceptEntry(item[0], item[1], path, scope);
-  }
-
-  /** @internal */
   protected gather(contents: Snapshot, scope: EntityScope): object {
     return mapView(contents, this.keys, scope);
   }
@@ -56,11 +43,6 @@ export class SetField<Key = unknown> extends CollectionField<Iterable<DefaultOf<
   /** @internal */
   constructor(key: Key, maxLength: number) {
     super("set", key, undefined, maxLength);
-  }
-
-  /** @internal */
-  protected acceptItem(item: unknown, _index: number, path: string, scope: EntityScope): Entry | undefined {
-    return this.acceptEntry(item, undefined, path, scope);
   }
 
   /** @internal */

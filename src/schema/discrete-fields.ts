@@ -1,4 +1,4 @@
-import { type BitReader, type BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
+import { type BitReader, type BitWriter, MAX_BYTES_PER_UNIT, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { bitLength } from "../core/bits.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import { type DefinitionContext, Field } from "./field.ts";
@@ -172,9 +172,6 @@ export class EnumField<Name extends string> extends Field<Name> {
 export function checkLength(length: number, maxLength: number, path: string): void {
   if (length > maxLength) throw new RangeError(`${path}: a length of ${length} is above its maxLength of ${maxLength}`);
 }
-
-/** UTF-8 takes up to three bytes for each unit of a string's `length`. */
-const MAX_BYTES_PER_UNIT = 3;
 
 export class StringField extends Field<string> {
   /** @internal */

@@ -85,7 +85,8 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
 
   /** @internal */
   write(writer: BitWriter, stored: Parts): void {
-    for (const [i, axis] of this.axes.entries()) axis.write(writer, axis.quantise(stored[AXIS_NAMES[i]]));
+    const { axes } = this;
+    for (let i = 0; i < axes.length; i++) axes[i].write(writer, axes[i].quantise(stored[AXIS_NAMES[i]]));
   }
 
   /** @internal */
@@ -115,8 +116,10 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
 
   /** @internal */
   protected build(part: (axis: Axis, index: number) => number): Parts {
-    const parts = {} as Parts;
-    for (let i = 0; i < this.axes.length; i++) parts[AXIS_NAMES[i]] = part(this.axes[i], i);
+    const { axes } = this;
+    const parts = { x: part(axes[0], 0), y: part(axes[1], 1) } as Parts;
+    if (axes.length > 2) parts.z = part(axes[2], 2);
+    if (axes.length > 3) parts.w = part(axes[3], 3);
     return Object.freeze(parts);
   }
 }

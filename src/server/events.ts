@@ -63,16 +63,18 @@ export function sendToViewers(
   const { store, visibility } = replication;
   checkAlive(entity, type);
   const { bytes, named } = composeEvent(store, type, payload);
-  const letter = { bytes: bytes.slice(), named: [...named, entity] };
-  const forViewer = { ...letter, isFor: (viewer: Viewer) => !entity.alive || visibility.hasSlot(viewer, entity._slot) };
-  const forNewViewer = {
-    ...letter,
-    isFor: (viewer: Viewer) => entity.alive && visibility.relevancy.isRelevant(viewer, entity._page, entity._row),
-  };
+  const { _slot: slot } = entity;
+  const kept = bytes.slice();
+  const letterFor = (isFor: Letter["isFor"]): Letter => ({ bytes: kept, named: [...named, entity], isFor });
+  const forViewer = letterFor((viewer) => !entity.alive || visibility.hasSlot(viewer, slot));
+  const forNewViewer = letterFor(
+    (viewer) => entity.alive && visibility.relevancy.isRelevant(viewer, entity._page, entity._row),
+  );
   const isFresh = ((entity._page.fresh >>> entity._row) & 1) === 1;
   const mayGainViewers = isFresh || store.reconfigured.has(entity) || store.ownership.transferred.has(entity);
   for (const peer of peers) {
     const { viewer, outbox } = peer.connection;
+    if (!mayGainViewers && !(viewer && visibility.hasSlot(viewer, slot))) continue;
     const sees =
       viewer && visibility.sees(peer, entity) && !visibility.relevancy.isBackdrop(viewer, entity._page, entity._row);
     if (sees && !isConcealed(replication, viewer, entity)) outbox.post(forViewer, type.reliable);
@@ -107,8 +109,9 @@ export function emit(
   const letter = { bytes: bytes.slice(), named, isFor };
   for (const { connection } of peers) {
     const { viewer, outbox } = connection;
-    const squared = viewer?.viewpoint.distanceSquared(x, y, z) ?? Infinity;
-    if (viewer === undefined || squared > within ** 2 || isFor?.(viewer) === false) continue;
+    if (viewer === undefined) continue;
+    const squared = viewer.viewpoint.distanceSquared(x, y, z);
+    if (squared > within ** 2 || isFor?.(viewer) === false) continue;
     outbox.post(letter, type.reliable && squared <= reliableWithin ** 2 && outbox.backlogBytes < CROWDED_BYTES);
   }
   return { at: { x, y, z }, within, reliableWithin, source };
@@ -121,17 +124,19 @@ function checkAlive(entity: Handle, type: MessageType): void {
     );
 }
 
+/** The payload's only position field, or else the one called `at`. */
+function placeNameOf({ payload }: MessageType): string {
+  const positions = payload.members.filter(([, field]) => field instanceof VectorField && field.isPosition);
+  return positions.length === 1 ? positions[0][0] : "at";
+}
+
 function placeOf(
   type: MessageType,
   values: Record<string, unknown>,
   { at }: EmitOptions,
   source: Handle | undefined,
 ): Vec3 {
-  const fields = Object.entries(type.payload.fields as object);
-  const positions = fields
-    .filter(([, field]) => field instanceof VectorField && field.isPosition)
-    .map(([name]) => name);
-  const point = at ?? (positions.length === 1 ? values[positions[0]] : values.at);
+  const point = at ?? values[placeNameOf(type)];
   if (typeof point === "object" && point !== null) return toWorldPoint(point as Vec3, `${type.name}: its place`);
   if (source?._type.place !== undefined)
     return toWorldPoint(Reflect.get(source, source._type.place.name) as Vec3, type.name);

@@ -63,7 +63,8 @@ export class Outbox {
       this.hand(letter.bytes, isReliable);
     } else if (this.backlogBytes + letter.bytes.length <= MAX_QUEUED_BYTES / (isReliable ? 1 : 2)) {
       const bytes = mayWait ? letter.bytes : letter.bytes.slice();
-      this.queue.push({ ...letter, bytes, isReliable, queuedAt: this.store.capturedTick });
+      const { named, isFor, writes } = letter;
+      this.queue.push({ bytes, named, isFor, writes, isReliable, queuedAt: this.store.capturedTick });
       this.queuedBytes += costOf(letter);
     } else if (isReliable) {
       this.overflow();

@@ -72,10 +72,11 @@ export class Handle extends EntityObject {
   /** Moves to a private copy of its values, so that it can never read or write the slot's next entity. */
   _detach(): void {
     const remains = Page.create(this._page.store, this._type);
-    for (const [position, page] of this._page.parts.entries()) page.vacate(this._row, remains[position]);
-    [this._page] = remains;
+    for (const page of this._page.parts) page.vacate(this._row, remains[page.part.position]);
+    this._page = remains[0];
     this._row = 0;
-    for (const view of [this._placeView, ...(this._views ?? [])]) view?.follow(this);
+    this._placeView?.follow(this);
+    if (this._views !== undefined) for (const view of this._views) view?.follow(this);
   }
 }
 

@@ -47,6 +47,7 @@ export class Overrides {
     this.group?._entities.delete(entity);
     this.instigator?._overrides.instigated.delete(entity);
     this.parent?._overrides.attached.delete(entity);
+    if (this.instigated.size + this.attached.size === 0) return [];
     for (const other of this.instigated) other._overrides.instigator = undefined;
     for (const other of this.attached) other._overrides.parent = undefined;
     return [...this.instigated, ...this.attached];

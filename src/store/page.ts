@@ -100,7 +100,7 @@ export class Page {
     this.index = index;
     this.parts = parts;
     this.main = parts[0] ?? this;
-    this.exact = new Float64Array(rows * axes.length);
+    this.exact = axes.length === 0 ? NO_NUMBERS : new Float64Array(rows * axes.length);
     this.codes = index < 0 ? NO_CODES : new Int32Array(rows * axes.length);
     this.values = new Array(rows * discrete.length).fill(undefined);
     this.changedAt = index < 0 ? NO_NUMBERS : new Float64Array(rows);
@@ -230,8 +230,10 @@ export class Page {
     const { axes, discrete } = this.part;
     if (this.tracks[row] >= 0) this.history.close(this.tracks[row]);
     for (let axis = 0; axis < axes.length; axis++) remains.exact[axis] = this.exact[row * axes.length + axis];
-    for (let at = 0; at < discrete.length; at++) remains.values[at] = this.values[row * discrete.length + at];
-    this.values.fill(undefined, row * discrete.length, (row + 1) * discrete.length);
+    for (let at = 0; at < discrete.length; at++) {
+      remains.values[at] = this.values[row * discrete.length + at];
+      this.values[row * discrete.length + at] = undefined;
+    }
     this.handles[row] = undefined;
     if (this.overrides !== undefined) this.overrides[row] = undefined;
     const others = ~(1 << row);

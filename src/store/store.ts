@@ -155,6 +155,7 @@ export class Store implements LiveScope {
     this.checkUnlocked(`${entity._type.name}: despawning`);
     const going = [entity];
     for (const owner of going) {
+      if (((owner._page.leading >>> owner._row) & 1) === 0) continue;
       for (const owned of [...this.ownership.directlyOwnedBy(owner)]) {
         if (owned.isCopy) this.ownership.assign(owned, undefined);
         else going.push(owned);

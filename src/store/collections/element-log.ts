@@ -60,7 +60,8 @@ export class ElementLog implements ChangeSink {
   /** A client that has an earlier tick than this is sent the whole collection. */
   private knownSince: number;
   /** Oldest first. Only an element's last mention counts. */
-  private mentions: { readonly element: Element; readonly tick: number }[] = [];
+  private readonly mentioned: Element[] = [];
+  private readonly mentionTicks: number[] = [];
   private compactAt = FEWEST_REMOVALS;
 
   constructor(path: string, parent: ChangeSink, tick: number) {
@@ -102,19 +103,20 @@ export class ElementLog implements ChangeSink {
 
   mention(element: Element): void {
     if (element.changedAt <= this.knownSince) return;
-    if (this.mentions.push({ element, tick: element.changedAt }) >= this.compactAt) this.compact();
+    this.mentionTicks.push(element.changedAt);
+    if (this.mentioned.push(element) >= this.compactAt) this.compact();
   }
 
   /** What happened after tick `since`, unless that is forgotten or the whole collection is shorter. */
   editsSince(since: number): Edits | undefined {
     if (this.knownSince > since || this.size === 0) return undefined;
-    const { mentions } = this;
+    const { mentioned, mentionTicks } = this;
     const edits: Edits = { removed: [], changed: [], placed: [] };
-    let first = mentions.length;
-    while (first > 0 && mentions[first - 1].tick > since) first--;
-    for (let i = first; i < mentions.length; i++) {
-      const { element, tick } = mentions[i];
-      if (element.changedAt !== tick) continue;
+    let first = mentioned.length;
+    while (first > 0 && mentionTicks[first - 1] > since) first--;
+    for (let i = first; i < mentioned.length; i++) {
+      const element = mentioned[i];
+      if (element.changedAt !== mentionTicks[i]) continue;
       (element.isRemoved ? edits.removed : element.placedAt > since ? edits.placed : edits.changed).push(element);
     }
     return edits.removed.length > mostRemovals(this.size) ? undefined : edits;
@@ -122,11 +124,20 @@ export class ElementLog implements ChangeSink {
 
   /** Forgets mentions that no longer count, and all from the oldest removal that is one too many. */
   private compact(): void {
-    const current = this.mentions.filter(({ element, tick }) => element.changedAt === tick);
-    const removals = current.filter(({ element }) => element.isRemoved);
-    const lastForgotten = removals.at(-1 - mostRemovals(this.size));
-    if (lastForgotten !== undefined) this.knownSince = lastForgotten.tick;
-    this.mentions = current.filter(({ tick }) => tick > this.knownSince);
-    this.compactAt = 2 * this.mentions.length + FEWEST_REMOVALS;
+    const { mentioned, mentionTicks } = this;
+    let removals = 0;
+    for (let i = mentioned.length - 1; i >= 0 && removals <= mostRemovals(this.size); i--) {
+      if (!mentioned[i].isRemoved || mentioned[i].changedAt !== mentionTicks[i]) continue;
+      if (++removals > mostRemovals(this.size)) this.knownSince = mentionTicks[i];
+    }
+    let kept = 0;
+    for (let i = 0; i < mentioned.length; i++) {
+      if (mentioned[i].changedAt !== mentionTicks[i] || mentionTicks[i] <= this.knownSince) continue;
+      mentioned[kept] = mentioned[i];
+      mentionTicks[kept++] = mentionTicks[i];
+    }
+    mentioned.length = kept;
+    mentionTicks.length = kept;
+    this.compactAt = 2 * kept + FEWEST_REMOVALS;
   }
 }

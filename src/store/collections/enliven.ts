@@ -14,5 +14,5 @@ export function enliven(
   parent: ChangeSink,
   tick: number,
 ): LiveContents {
-  return new CLASSES[field.label](field, path, parent, tick, stored);
+  return new CLASSES[field.label](field, path, parent, tick, stored)._face;
 }

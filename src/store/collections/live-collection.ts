@@ -13,6 +13,8 @@ export interface Located {
   readonly indexes: readonly number[];
 }
 
+const NONE_PLACED: Located = { elements: [], indexes: [] };
+
 /** A collection in a server's entity. It knows when each element changed, so that a client is sent only what it lacks. */
 export abstract class LiveCollection<
   Elements extends { values(): Iterable<Element> } = { values(): Iterable<Element> },
@@ -26,9 +28,10 @@ export abstract class LiveCollection<
     this._field = field;
     this._log = new ElementLog(path, parent, tick);
     this._elements = elements;
-    // A stray property would be a write that never replicates.
-    Object.preventExtensions(this);
   }
+
+  /** What games hold of it. */
+  abstract get _face(): LiveContents;
 
   /** Puts the elements that were added or moved after tick `since` in order. */
   abstract _locate(placed: Element[], since: number): Located;
@@ -60,13 +63,14 @@ export abstract class LiveCollection<
    * The successor takes over the elements and their log, so that only differences are sent. This one keeps a copy, as
    * an array would, or a swap would lose one side.
    */
-  _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveCollection {
-    const next = enliven(this._field, this._snapshot(), this._log.path, parent, tick) as LiveCollection<Elements>;
+  _succeededBy(contents: Snapshot, parent: ChangeSink, tick: number): LiveContents {
+    const Same = this.constructor as new (...args: unknown[]) => LiveCollection<Elements>;
+    const next = new Same(this._field, this._log.path, parent, tick, this._snapshot());
     [this._log, next._log] = [next._log, this._log];
     [this._elements, next._elements] = [next._elements, this._elements];
     this._release();
     next._assign(contents);
-    return next;
+    return next._face;
   }
 
   _release(): void {
@@ -84,22 +88,10 @@ export abstract class LiveCollection<
       writeWhole(writer, field, this._snapshot());
       return;
     }
-    const writeSeries = (elements: readonly Element[], writeRest: (element: Element, i: number) => void): void => {
-      writer.writeSmall(elements.length);
-      for (const [i, element] of elements.entries()) {
-        field.keys.write(writer, element.key, i === 0 ? BEFORE_FIRST : elements[i - 1].key);
-        writeRest(element, i);
-      }
-    };
-    const writeValue = ({ value }: Element): void =>
-      field.valueField && writeChanges(writer, field.valueField, value, since);
-    const { elements, indexes } = this._locate(edits.placed, since);
-    writeSeries(edits.removed, () => {});
-    writeSeries(edits.changed, writeValue);
-    writeSeries(elements, (element, i) => {
-      if (field.isOrdered) writer.writeSmall(i === 0 ? indexes[0] : indexes[i] - indexes[i - 1] - 1);
-      writeValue(element);
-    });
+    const { elements, indexes } = edits.placed.length === 0 ? NONE_PLACED : this._locate(edits.placed, since);
+    this._writeSeries(writer, edits.removed, since);
+    this._writeSeries(writer, edits.changed, since);
+    this._writeSeries(writer, elements, since, field.isOrdered ? indexes : undefined);
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): unknown {
@@ -117,7 +109,10 @@ export abstract class LiveCollection<
   protected _replace(element: Element, stored: unknown): void {
     const { valueField } = this._field;
     if (valueField === undefined || this._field.sameValue(element.value, stored)) return;
-    element.value = reassign(valueField, element.value, stored, this._innerPath, element, element.stamp());
+    const tick = element.stamp();
+    element.value = valueField.holdsCollections
+      ? reassign(valueField, element.value, stored, this._innerPath, element, tick)
+      : stored;
     element.exposed = undefined;
   }
 
@@ -134,6 +129,22 @@ export abstract class LiveCollection<
     const value = valueField.expose(element.value, this._log.scope);
     if (element.exposed === undefined || !valueField.equals(value, element.exposed)) element.exposed = value;
     return element.exposed;
+  }
+
+  private _writeSeries(
+    writer: BitWriter,
+    elements: readonly Element[],
+    since: number,
+    indexes?: readonly number[],
+  ): void {
+    const { keys, valueField } = this._field;
+    writer.writeSmall(elements.length);
+    for (let i = 0; i < elements.length; i++) {
+      const { key, value, isRemoved } = elements[i];
+      keys.write(writer, key, i === 0 ? BEFORE_FIRST : elements[i - 1].key);
+      if (indexes !== undefined) writer.writeSmall(i === 0 ? indexes[0] : indexes[i] - indexes[i - 1] - 1);
+      if (valueField !== undefined && !isRemoved) writeChanges(writer, valueField, value, since);
+    }
   }
 
   private get _innerPath(): string {

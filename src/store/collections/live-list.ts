@@ -6,7 +6,9 @@ import { longestRise } from "../../schema/longest-rise.ts";
 import type { Element } from "./element-log.ts";
 import { LiveCollection, type Located } from "./live-collection.ts";
 
-/** These run on a copy, which is many times quicker than reading each index through its accessor. */
+const NINE = "9".charCodeAt(0);
+
+/** These run on a copy, which is many times quicker than reading each index through the proxy. */
 const SCANNING_METHODS = [
   "every",
   "filter",
@@ -51,28 +53,12 @@ export interface List<Item, Input = Item> extends Pick<readonly Item[], ReadingM
   reverse(): List<Item, Input>;
 }
 
-/** How many of `list[0]`, `list[1]` and so on have accessors. Lists take no other properties, so no write is lost. */
-let indexCount = 0;
-
 export class LiveList extends LiveCollection<Element[]> {
+  readonly _face: LiveList = new Proxy<LiveList>(this, AS_ARRAY);
+
   constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, contents: Snapshot) {
     super(field, path, parent, tick, []);
     for (const value of contents.values) this._elements.push(this._createItem(value, tick));
-    LiveList.addIndexes(field.maxLength + 1);
-  }
-
-  private static addIndexes(count: number): void {
-    for (; indexCount < count; indexCount++) {
-      const index = indexCount;
-      Object.defineProperty(LiveList.prototype, index, {
-        get(this: LiveList): unknown {
-          return this._expose(this._elements[index]);
-        },
-        set(this: LiveList, item: unknown): void {
-          this._set(index, item);
-        },
-      });
-    }
   }
 
   get length(): number {
@@ -100,8 +86,8 @@ export class LiveList extends LiveCollection<Element[]> {
     for (let index = 0; index < this.length; index++) yield index;
   }
 
-  *values(): IterableIterator<unknown> {
-    for (let index = 0; index < this.length; index++) yield this._expose(this._elements[index]);
+  values(): IterableIterator<unknown> {
+    return new ListIterator(this);
   }
 
   [Symbol.iterator](): IterableIterator<unknown> {
@@ -132,7 +118,7 @@ export class LiveList extends LiveCollection<Element[]> {
     return this._edit(from, Math.max(0, Math.min(Math.trunc(count) || 0, this.length - from)), items);
   }
 
-  sort(compare = compareAsText): this {
+  sort(compare = compareAsText): LiveList {
     const before = this._snapshot();
     const items = this.toJSON();
     // As in an array, what is absent goes last and is not compared.
@@ -145,7 +131,7 @@ export class LiveList extends LiveCollection<Element[]> {
     return this._reorder(order);
   }
 
-  reverse(): this {
+  reverse(): LiveList {
     return this._reorder([...this._elements.keys()].reverse());
   }
 
@@ -182,8 +168,12 @@ export class LiveList extends LiveCollection<Element[]> {
     this._elements = after;
   }
 
-  private _set(index: number, item: unknown): void {
-    if (index > this.length)
+  _get(index: number): unknown {
+    return this._expose(this._elements[index]);
+  }
+
+  _set(index: number, item: unknown): void {
+    if (!Number.isInteger(index) || index < 0 || index > this.length)
       throw new RangeError(`${this._log.path}: there is no index ${index} in a list of ${this.length}; use push()`);
     if (index === this.length) this.push(item);
     else this._replace(this._elements[index], this._accept(item, index));
@@ -195,31 +185,78 @@ export class LiveList extends LiveCollection<Element[]> {
     const stored = items.map((item, i) => this._accept(item, start + i));
     const tick = this._log.stamp();
     const added = stored.map((value) => this._createItem(value, tick));
-    // Engines can shift without moving the other elements, which keeps a queue cheap.
-    const isShift = start === 0 && count === 1 && added.length === 0;
-    const removed = isShift ? [this._elements.shift() as Element] : this._elements.splice(start, count, ...added);
+    const removed = replaceRange(this._elements, start, count, added);
     const values = removed.map((element) => this._expose(element));
     for (const element of removed) this._discard(element);
     return values;
   }
 
   /** `order` has, for each place, the index of the element that goes there. */
-  private _reorder(order: readonly number[]): this {
+  private _reorder(order: readonly number[]): LiveList {
     const stays = longestRise(order);
     const elements = order.map((index) => this._elements[index]);
     for (const [index, element] of elements.entries()) if (!stays[index]) element.placedAt = element.stamp();
     this._elements = elements;
-    return this;
+    return this._face;
   }
 
   private _accept(item: unknown, index: number): unknown {
-    return this._field.valueField?.accept(item, `${this._log.path}[${index}]`, this._log.scope);
+    return this._field.acceptValue(item, index, this._log.path, this._log.scope);
   }
 
   private _createItem(stored: unknown, tick: number): Element {
     return this._create(undefined, undefined, stored, tick);
   }
 }
+
+/** Engines push and shift without moving the other elements, which keeps a queue cheap. */
+function replaceRange(elements: Element[], start: number, count: number, added: readonly Element[]): Element[] {
+  if (start === 0 && count === 1 && added.length === 0) return [elements.shift() as Element];
+  if (start < elements.length) return elements.splice(start, count, ...added);
+  for (const element of added) elements.push(element);
+  return [];
+}
+
+/** Several times quicker than a generator. */
+class ListIterator implements IterableIterator<unknown> {
+  private index = 0;
+  private readonly list: LiveList;
+
+  constructor(list: LiveList) {
+    this.list = list;
+  }
+
+  next(): IteratorResult<unknown> {
+    const done = this.index >= this.list.length;
+    return { done, value: done ? undefined : this.list._get(this.index++) } as IteratorResult<unknown>;
+  }
+
+  [Symbol.iterator](): this {
+    return this;
+  }
+}
+
+const isIndex = (key: string | symbol): boolean => typeof key === "string" && key.charCodeAt(0) <= NINE;
+
+/** Only a proxy hears of `list[i]` and of `delete`. Methods are bound to the list, so that they do not go through it. */
+const AS_ARRAY: ProxyHandler<LiveList> = {
+  get(list, key): unknown {
+    if (isIndex(key)) return list._get(Number(key));
+    const member = list[key as keyof LiveList];
+    return typeof member === "function" && key !== "constructor" ? member.bind(list) : member;
+  },
+  set(list, key, value): boolean {
+    if (isIndex(key)) list._set(Number(key), value);
+    else if (key === "length") list.length = value;
+    else throw new TypeError(`${list._log.path}: a list has no property ${show(key)} to write`);
+    return true;
+  },
+  has: (list, key) => (isIndex(key) ? Number(key) >= 0 && Number(key) < list.length : key in list),
+  deleteProperty(list): never {
+    throw new TypeError(`${list._log.path}: a list has no holes, so delete cannot work; use splice()`);
+  },
+  defineProperty: () => false,
+};
 
 for (const name of SCANNING_METHODS) {
   Object.defineProperty(LiveList.prototype, name, {

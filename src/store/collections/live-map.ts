@@ -34,8 +34,15 @@ export interface KeyedSet<Key, KeyInput = Key> extends Iterable<Key> {
 abstract class LiveKeyed extends LiveCollection<Map<unknown, Element>> {
   constructor(field: CollectionField, path: string, parent: ChangeSink, tick: number, contents: Snapshot) {
     super(field, path, parent, tick, new Map());
-    for (const [i, identity] of contents.identities.entries())
-      this._elements.set(identity, this._create(identity, contents.keys[i], contents.values[i], tick));
+    const { identities, keys, values } = contents;
+    for (let i = 0; i < identities.length; i++)
+      this._elements.set(identities[i], this._create(identities[i], keys[i], values[i], tick));
+    // A stray property would be a write that never replicates.
+    Object.preventExtensions(this);
+  }
+
+  get _face(): this {
+    return this;
   }
 
   abstract [Symbol.iterator](): IterableIterator<unknown>;
