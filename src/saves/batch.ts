@@ -42,12 +42,13 @@ export function packDetails({ account, unknownFields, rest }: Details): string {
   return `${account === null ? "" : `@${account}`}${ID_SEPARATOR}${unknownFields}${ID_SEPARATOR}${rest}`;
 }
 
-/** All that a batch writes. */
-export function rowsOf({ columns, rows, version }: Batch): Row[] {
-  return [...rows, ...columns.flatMap((ofType) => encodeColumns(ofType, version))];
+/** All that a batch writes. Each row is made when it is asked for, so a large batch never lies in memory as text. */
+export function* rowsOf({ columns, rows, version }: Batch): Generator<Row> {
+  yield* rows;
+  for (const ofType of columns) yield* encodeColumns(ofType, version);
 }
 
-export function encodeColumns(columns: Columns, version: number): Row[] {
+export function* encodeColumns(columns: Columns, version: number): Generator<Row> {
   const { type, layout, ids, numbers, values, detailed } = columns;
   const details = columns.details.split(ID_SEPARATOR);
   let nextDetailed = 0;
@@ -62,13 +63,14 @@ export function encodeColumns(columns: Columns, version: number): Row[] {
     for (let axis = 0; axis < form; axis++) text += AXIS_OPENINGS[axis] + numbers[nextNumber++];
     return `${text}}`;
   };
-  return ids.split(ID_SEPARATOR).map((id, index) => {
+  let index = 0;
+  for (const id of ids.split(ID_SEPARATOR)) {
     const [marked = "", unknownFields = "", rest = ""] =
-      detailed[nextDetailed] === index ? details.slice(3 * nextDetailed, 3 * ++nextDetailed) : [];
+      detailed[nextDetailed] === index++ ? details.slice(3 * nextDetailed, 3 * ++nextDetailed) : [];
     const account = marked === "" ? null : marked.slice(1);
     let fields = "";
     for (let i = 0; i < layout.length; i++) fields += openings[i] + encodeField(layout[i]);
     if (unknownFields !== "") fields += `${fields && ","}${unknownFields}`;
-    return { id, account, type, version, data: `{"fields":{${fields}}${rest && ","}${rest}}` };
-  });
+    yield { id, account, type, version, data: `{"fields":{${fields}}${rest && ","}${rest}}` };
+  }
 }

@@ -41,6 +41,7 @@ export class EntityChanges implements WriteReader {
   private readonly store: Store;
   private readonly pending: Pending;
   private readonly version: number;
+  private readonly server: Server;
 
   constructor(server: Server, pending: Pending, version: number) {
     const { game } = server;
@@ -49,6 +50,7 @@ export class EntityChanges implements WriteReader {
     this.store = store;
     this.pending = pending;
     this.version = version;
+    this.server = server;
     this.level = names.level;
     this.identities = names.identities;
     this.references = names.references;
@@ -132,7 +134,9 @@ export class EntityChanges implements WriteReader {
       this.recorded.delete(entity._slot);
       letGo(entity);
     }
-    return this.copiers.flatMap((copier) => copier.take()).flatMap((columns) => encodeColumns(columns, this.version));
+    return this.copiers
+      .flatMap((copier) => copier.take())
+      .flatMap((columns) => [...encodeColumns(columns, this.version)]);
   }
 
   private released(entity: Handle, name: string | undefined): void {
@@ -181,6 +185,7 @@ export class EntityChanges implements WriteReader {
       placed,
       net: writeNet(entity, placed !== undefined, this.identities, this.references),
       aside,
+      seen: account === null || owner instanceof Handle ? undefined : this.server.time,
     };
     return { account, unknownFields, rest: membersOf(rest) };
   }

@@ -52,6 +52,8 @@ export interface EntityData {
   gone?: true;
   net?: NetData;
   aside?: Aside[];
+  /** For what a peer owns directly: the game time at which it was written, when that peer was there. */
+  seen?: number;
 }
 
 export interface EntryData {

@@ -6,5 +6,6 @@ export { memorySave } from "./memory.ts";
 export type { Migration, Migrations, SavedEntity, SavedEntry } from "./migrations.ts";
 export type { OpenOptions } from "./open.ts";
 export { openSave } from "./open.ts";
+export type { SavedPlayer } from "./roster.ts";
 export type { Save } from "./save.ts";
 export type { SaveOptions } from "./settings.ts";

@@ -55,6 +55,10 @@ export class MemorySave {
     return {
       label: LABEL,
       readPlayer: (account) => [...this.rows.values()].filter((row) => row.account === account),
+      readAccounts: (after) =>
+        [...this.rows.values()]
+          .filter(({ account }) => account !== null && (after === undefined || account > after))
+          .sort((a, b) => ((a.account as string) < (b.account as string) ? -1 : 1)),
       write: (batch) => {
         if (holder.hasCrashed) return;
         if (this.isFailing) throw new Error("it is set to fail");

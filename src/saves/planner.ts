@@ -9,7 +9,8 @@ import type { Leftovers } from "./entity-changes.ts";
 import { explained, SaveError } from "./errors.ts";
 import type { Aside, EntityData, EntryData, Row, SavedValue } from "./format.ts";
 import { type Migration, migrate } from "./migrations.ts";
-import { isObject, MISSING_ROW, type Naming, ValueReader } from "./values.ts";
+import { parseRecord } from "./record-data.ts";
+import { MISSING_ROW, type Naming, ValueReader } from "./values.ts";
 
 /** An entity whose record has been checked against today's definitions. */
 export interface EntityPlan {
@@ -50,8 +51,12 @@ export class Planner {
   private readonly types: ReadonlyMap<string, EntityType>;
   private readonly sets = new Map<string, MirroredSetDefinition>();
   private readonly migrations: readonly Migration[];
-  private lastId = 0;
-  private readonly madeUpIds: Naming = { nameOfId: () => undefined, idOfName: () => ++this.lastId };
+  /** The ids that stand for the names in one record. */
+  private readonly madeUp = new Map<string, number>();
+  private readonly madeUpIds: Naming = {
+    nameOfId: () => undefined,
+    idOfName: (name) => this.madeUp.get(name) ?? this.madeUp.set(name, this.madeUp.size + 1).size,
+  };
 
   constructor(game: Game, migrations: readonly Migration[]) {
     this.migrations = migrations;
@@ -80,24 +85,37 @@ export class Planner {
     this.unused.set(sentence, (this.unused.get(sentence) ?? 0) + 1);
   }
 
+  /** A record's data after the game's migrations, or `undefined` if one drops it. */
+  read(row: Row): ((EntityData | EntryData) & { type: string }) | undefined {
+    const { length } = this.migrations;
+    if (!(Number.isInteger(row.version) && row.version >= 0))
+      throw new SaveError("corrupt", `its version is ${show(row.version)}`);
+    if (row.version > length)
+      throw new SaveError("newer", `it has been through migration ${row.version}, but this game has ${length}`);
+    const saved = parseRecord(row);
+    return migrate(this.migrations, row.version, saved) ? saved : undefined;
+  }
+
   private planRow(row: Row, plans: Plans): void {
-    const saved = Object.assign(parse(row.data), { type: row.type });
+    const saved = this.read(row);
     const isMigrated = row.version < this.migrations.length;
-    if (!migrate(this.migrations, row.version, saved)) {
+    if (this.madeUp.size > 0) this.madeUp.clear();
+    if (saved === undefined) {
       plans.dropped.push(row.id);
     } else if ("fields" in saved) {
       const type = this.types.get(saved.type);
       if (type === undefined) this.note(`${saved.type} is no longer a saved type`);
-      else this.planEntity({ row, type, data: saved, isMigrated }, plans);
+      else this.planEntity(row, type, saved, isMigrated, plans);
     } else {
       const set = this.sets.get(saved.type);
       if (set === undefined) this.note(`${saved.type} is no longer a saved set`);
-      else this.planEntry({ ...saved, row, isMigrated }, set, plans);
+      else this.planEntry(row, set, saved, isMigrated, plans);
     }
   }
 
-  private planEntity(plan: Omit<EntityPlan, "values" | "leftovers">, plans: Plans): void {
-    const { row, type, data, isMigrated } = plan;
+  private planEntity(row: Row, type: EntityType, data: EntityData, isMigrated: boolean, plans: Plans): void {
+    if (row.account !== null && (type.definition.kind === "singleton" || data.placed !== undefined))
+      throw new TypeError("a player cannot have a singleton, or the place of an entity of the level");
     const columns = type.saved as Column[];
     const reader = new ValueReader(this.madeUpIds);
     const aside = data.aside?.filter((item) => !columns.some((column) => isElementOf(item, column))) ?? [];
@@ -122,11 +140,13 @@ export class Planner {
   }
 
   private planEntry(
-    saved: EntryData & Pick<EntryPlan, "row" | "type" | "isMigrated">,
+    row: Row,
     set: MirroredSetDefinition,
+    saved: EntryData & { type: string },
+    isMigrated: boolean,
     plans: Plans,
   ): void {
-    const { type, section } = saved;
+    const { type, section, order } = saved;
     if (section !== section >>> 0) throw new RangeError(`${type}: ${show(section)} is not the number of a section`);
     const reader = new ValueReader(this.madeUpIds);
     const key = reader.read(set.key as Field, saved.key, `${type}.key`);
@@ -135,7 +155,8 @@ export class Planner {
     for (const loss of new Set(reader.losses)) this.note(loss);
     const aside =
       reader.losses.length > 0 ? [...(saved.aside ?? []), { field: "value", value: saved.value }] : saved.aside;
-    if (isKeyWhole && value !== MISSING_ROW) plans.entries.push({ ...saved, key, value, aside });
+    if (isKeyWhole && value !== MISSING_ROW)
+      plans.entries.push({ row, type, section, key, value, order, aside, isMigrated });
   }
 }
 
@@ -169,15 +190,4 @@ export function readField(column: Column, data: EntityData, reader: ValueReader,
 
 function isElementOf(item: Aside, { name, field }: Column): item is Extract<Aside, { element: unknown }> {
   return item.field === name && "element" in item && field instanceof CollectionField;
-}
-
-function parse(text: string): EntityData | EntryData {
-  let data: unknown;
-  try {
-    data = JSON.parse(text);
-  } catch {
-    throw new SaveError("corrupt", "its record is not JSON");
-  }
-  if (isObject(data) && (isObject(data.fields) || typeof data.order === "number")) return data as never;
-  throw new SaveError("corrupt", "its record is neither an entity nor an entry");
 }

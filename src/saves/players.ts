@@ -4,7 +4,7 @@ import type { Peer } from "../server/peer.ts";
 import { explained, type SaveError } from "./errors.ts";
 import type { Row } from "./format.ts";
 import type { Planner, Plans } from "./planner.ts";
-import { isStorableKey, type Storage, whenDone } from "./storage/storage.ts";
+import { checkAccount, type Storage, whenDone } from "./storage/storage.ts";
 
 /** While writes fail, no new player is let in once this many have left whose entities are only in memory. */
 const MOST_UNWRITTEN = 10_000;
@@ -50,6 +50,12 @@ export class Players {
   /** `saveNumber` is that of the save which will hold `rows`. */
   left(account: string, rows: readonly Row[], saveNumber: number): void {
     this.unwritten.set(account, { rows, saveNumber });
+    this.readings.delete(account);
+  }
+
+  /** The rows of one who has left, while storage is out of date about them. */
+  unwrittenOf(account: string): readonly Row[] | undefined {
+    return this.unwritten.get(account)?.rows;
   }
 
   written(saveNumber: number): void {
@@ -73,8 +79,7 @@ export class Players {
   }
 
   private startReading(account: string): Reading {
-    if (!isStorableKey(account))
-      throw new RangeError("an account must be well-formed text of up to 512 characters, with no NUL");
+    checkAccount(account);
     if (this.unwritten.size + this.readings.size >= MOST_UNWRITTEN)
       throw new RangeError(`${MOST_UNWRITTEN} players are waiting to be read or written`);
     const reading: Reading = { isWanted: true };

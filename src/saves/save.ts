@@ -4,6 +4,7 @@ import { explained, SaveError } from "./errors.ts";
 import type { Header, Row } from "./format.ts";
 import type { Planner, Plans } from "./planner.ts";
 import { Players } from "./players.ts";
+import { Roster, type SavedPlayer } from "./roster.ts";
 import type { SaveSettings } from "./settings.ts";
 import type { Contents, Storage } from "./storage/storage.ts";
 import { SavedWorld } from "./world.ts";
@@ -19,17 +20,27 @@ export class Save {
   readonly world: SavedWorld;
   private readonly players: Players;
   private readonly writer: Writer;
+  private readonly roster: Roster;
 
-  /** @internal Loads `contents` into the server, and keeps it from then on. */
-  constructor(server: Server, storage: Storage, settings: SaveSettings, planner: Planner, contents: Contents) {
+  /** @internal Loads `contents` into the server, after any records that `world` has, and keeps it from then on. */
+  constructor(
+    server: Server,
+    storage: Storage,
+    settings: SaveSettings,
+    planner: Planner,
+    contents: Contents,
+    world = new SavedWorld(server, settings, planner, contents.header),
+  ) {
     const report = (error: SaveError): void => server.errors.report(error, "saving");
-    const world = new SavedWorld(server, settings, planner, contents);
+    world.add(contents.rows);
+    world.complete();
     const players = new Players(storage, planner, report);
     const source = { takeBatch: () => world.takeBatch(), written: (number: number) => players.written(number) };
     const writer = new Writer(server, storage, settings, source, contents.header?.time);
     this.world = world;
     this.players = players;
     this.writer = writer;
+    this.roster = new Roster({ server, storage, planner, players, world, writer });
     this.isNew = contents.header === undefined;
     this.unused = [...planner.unused].map(
       ([sentence, count]) => `${sentence} (${count} ${count === 1 ? "record" : "records"})`,
@@ -81,10 +92,27 @@ export class Save {
   flush(): Promise<void> {
     return this.writer.flush();
   }
+
+  /** What is saved of an account, if anything is. For a player who is online, that is as of the last save. */
+  readPlayer(account: string): Promise<SavedPlayer | undefined> {
+    return this.roster.read(account);
+  }
+
+  /** Goes through every account in the save, a few hundred at a time, while the game runs. */
+  readPlayers(): AsyncIterable<SavedPlayer> {
+    return this.roster.readAll();
+  }
+
+  /** Deletes for good all that these accounts own, unless they are online. Resolves with how many, once that is on disk. */
+  deletePlayers(accounts: readonly string[]): Promise<number> {
+    return this.roster.delete(accounts);
+  }
 }
 
 /** Whether the records of offline players have yet to be checked against today's definitions. Throws if it is too new. */
 export function needsChecking(header: Header | undefined, { migrations, definitions }: SaveSettings): boolean {
+  if (header !== undefined && !(Number.isInteger(header.version) && header.version >= 0))
+    throw new SaveError("corrupt", "its header is damaged; restore a backup");
   if (header !== undefined && header.version > migrations.length) {
     throw new SaveError(
       "newer",

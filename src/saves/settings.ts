@@ -33,20 +33,27 @@ export function saveSettings({ game }: Server, options: SaveOptions): SaveSettin
   };
 }
 
+const TOO_LATE = "Open a save straight after createServer: before spawning, creating kits and listening";
+
 /** Throws unless a save can still be loaded into `server`. */
 export function checkFresh(server: Server): void {
-  const { game, settings, replication, clients, streams } = server;
-  if (server.closed) throw new Error("This server has closed");
-  if (clients.keeper !== undefined) throw new Error("This server already has a save");
+  const { game, settings, replication } = server;
+  checkUntouched(server, settings.startTick);
   if (settings.secondLogin === "allow")
     throw new Error(
       'A server with a save cannot have secondLogin: "allow", since both clients would need the same items',
     );
   const given = game.level.length + game.entityTypes.filter(({ definition }) => definition.kind === "singleton").length;
   const count = replication.store.shelves.reduce((sum, shelf) => sum + shelf.count + shelf.copyCount, 0);
+  if (count !== given) throw new Error(TOO_LATE);
+}
+
+/** The part of `checkFresh` that still holds while a save is loading. */
+export function checkUntouched({ closed, clients, streams, tick }: Server, startTick: number): void {
+  if (closed) throw new Error("This server has closed");
+  if (clients.keeper !== undefined) throw new Error("This server already has a save");
   const hasEntries = [...streams.sets.values()].some(({ sections }) =>
     [...sections.values()].some(({ entries }) => entries.size > 0),
   );
-  if (server.tick !== settings.startTick || count !== given || hasEntries || streams.haveBeenListed)
-    throw new Error("Open a save straight after createServer: before spawning, creating kits and listening");
+  if (tick !== startTick || hasEntries || streams.haveBeenListed) throw new Error(TOO_LATE);
 }

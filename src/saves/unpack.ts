@@ -23,8 +23,19 @@ export class Unpacker {
     this.planner = planner;
   }
 
-  /** `owner` gets those that no entity owns. Spawn hooks run last, when everything is whole. */
-  unpack({ entities, dropped }: Plans, owner: object | undefined, fail: (error: SaveError) => void): void {
+  /** Whether an entity can be made whatever other records there are. */
+  standsAlone(plan: EntityPlan): boolean {
+    const { owner, net, gone } = plan.data;
+    const hasReferences = this.changes.references.columns[plan.type.index].length > 0;
+    return owner === undefined && net === undefined && !gone && !hasReferences && !isGiven(plan);
+  }
+
+  /** `owner` gets those that no entity owns. Returns those that were spawned, whose hooks have not run. */
+  unpack(
+    { entities, dropped }: Omit<Plans, "entries">,
+    owner: object | undefined,
+    fail: (error: SaveError) => void,
+  ): Handle[] {
     const { identities, references } = this.changes;
     const { store } = this.server.replication;
     for (const plan of entities) if (plan.data.gone) this.removePlaced(plan);
@@ -60,7 +71,7 @@ export class Unpacker {
       this.changes.markLoaded(handles[i], owner === undefined && !plan.isMigrated);
     for (const entity of displaced) this.changes.markChanged(entity);
     references.arrived(standIns);
-    for (const entity of handles) if (!claimed.has(entity)) this.server.lifetimes.spawned(entity);
+    return handles.filter((entity) => !claimed.has(entity));
   }
 
   /** Owners come first. What has no owner here stays in the save, unless a migration dropped that. */

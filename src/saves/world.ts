@@ -1,17 +1,23 @@
+import { show } from "../core/errors.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
+import type { Handle } from "../store/handle.ts";
 import type { Batch } from "./batch.ts";
 import { EntityChanges, type Pending } from "./entity-changes.ts";
 import { Entries } from "./entries.ts";
-import type { SaveError } from "./errors.ts";
-import type { Row } from "./format.ts";
-import type { Planner, Plans } from "./planner.ts";
+import { explained, SaveError } from "./errors.ts";
+import type { Header, Row } from "./format.ts";
+import type { EntityPlan, Planner, Plans } from "./planner.ts";
 import type { SaveSettings } from "./settings.ts";
-import type { Contents } from "./storage/storage.ts";
 import { Unpacker } from "./unpack.ts";
 
 /** Keeps a product such as 0.1 × 30 from being rounded up to the next tick. */
 const ROUNDING_TICKS = 1e-6;
+const MAX_TICK = 2 ** 48;
+
+function raise(error: SaveError): never {
+  throw error;
+}
 
 /** All of a server that is saved: it is filled from records, and gives what has changed as batches. */
 export class SavedWorld {
@@ -23,31 +29,59 @@ export class SavedWorld {
   private readonly settings: SaveSettings;
   private readonly planner: Planner;
 
-  /** Throws if the records cannot be mapped. */
-  constructor(server: Server, settings: SaveSettings, planner: Planner, { header, rows }: Contents) {
-    const plans = planner.plan(rows);
+  /** While it loads: what cannot be made until all records are there. */
+  private waiting: Plans = { entities: [], entries: [], dropped: [] };
+  /** While it loads: the entities whose spawn hooks have yet to run. */
+  private readonly unannounced: Handle[][] = [];
+
+  constructor(server: Server, settings: SaveSettings, planner: Planner, header: Header | undefined) {
     this.server = server;
     this.settings = settings;
     this.planner = planner;
     const savedTick = header && Math.ceil(header.time * server.settings.tickRate - ROUNDING_TICKS) + 0;
+    if (header && !(typeof header.time === "number" && header.time >= 0 && (savedTick as number) <= MAX_TICK))
+      throw new SaveError("corrupt", `its time is ${show(header.time)}; restore a backup`);
     // A zone's clock is shared, and has gone on since its last save.
     if (savedTick !== undefined) server.startAt(Math.max(savedTick, server.replication.borders ? server.tick : 0));
     this.changes = new EntityChanges(server, this.pending, settings.migrations.length);
     this.unpacker = new Unpacker(server, this.changes, this.pending, planner);
+  }
+
+  /**
+   * Takes some of the world's records, and throws if they cannot be mapped. An entity that depends on no other is made at
+   * once, so that its record is let go.
+   */
+  add(rows: readonly Row[]): void {
+    const { waiting, unpacker } = this;
+    const { entities, entries, dropped } = this.planner.plan(rows);
+    const alone: EntityPlan[] = [];
+    for (const plan of entities) (unpacker.standsAlone(plan) ? alone : waiting.entities).push(plan);
+    for (const plan of entries) waiting.entries.push(plan);
+    for (const id of dropped) waiting.dropped.push(id);
+    this.unannounced.push(unpacker.unpack({ entities: alone, dropped: [] }, undefined, raise));
+  }
+
+  /** Call it once all records have been added. Spawn hooks run last, when everything is whole. */
+  complete(): void {
+    const { waiting, server } = this;
+    this.waiting = { entities: [], entries: [], dropped: [] };
     for (const contents of server.streams.sets.values()) {
       if (!contents.type.definition.options.persistent) continue;
       const entries = new Entries(contents, this.pending, this.changes.identities);
-      entries.load(plans.entries.filter(({ type }) => type === contents.type.name));
+      entries.load(waiting.entries.filter(({ type }) => type === contents.type.name));
       this.sets.push(entries);
     }
-    this.unpacker.unpack(plans, undefined, (error) => {
-      throw error;
-    });
+    try {
+      this.unannounced.push(this.unpacker.unpack(waiting, undefined, raise));
+    } catch (error) {
+      throw error instanceof SaveError ? error : explained("its records do not fit together", error, "unmapped");
+    }
+    for (const entities of this.unannounced.splice(0)) this.announce(entities);
   }
 
   bringBack(peer: Peer | undefined, plans: Plans, report: (error: SaveError) => void): void {
     const { borders } = this.server.replication;
-    const unpack = (): void => this.unpacker.unpack(plans, peer, report);
+    const unpack = (): void => this.announce(this.unpacker.unpack(plans, peer, report));
     if (borders === undefined) unpack();
     else
       borders.reclaim(
@@ -59,6 +93,11 @@ export class SavedWorld {
   /** Has the next batch write these rows as they are. */
   keep(rows: readonly Row[]): void {
     for (const row of rows) if (!this.pending.has(row.id) || row.account !== null) this.pending.set(row.id, row);
+  }
+
+  /** Has the next batch delete these rows, but for any whose entity is in the world. */
+  discard(rows: readonly Row[]): void {
+    for (const { id } of rows) if (this.changes.identities.find(id) === undefined) this.pending.set(id, undefined);
   }
 
   /** Throws if the rows cannot be mapped. */
@@ -96,5 +135,9 @@ export class SavedWorld {
     }
     this.pending.clear();
     return { time: this.server.time, version: migrations.length, definitions, columns, rows, deleted };
+  }
+
+  private announce(entities: readonly Handle[]): void {
+    for (const entity of entities) this.server.lifetimes.spawned(entity);
   }
 }

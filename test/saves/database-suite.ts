@@ -93,6 +93,63 @@ export function testDatabase(database) {
     ]);
   });
 
+  test("a world of several pages comes back whole before any spawn hook runs, and so do all of its deletions", async () => {
+    const location = await database.create();
+    const Rock = entity({ size: t.int() }, { persistent: true });
+    const Sign = entity({ rock: t.ref(Rock) }, { persistent: true });
+    const game = defineGame({ entities: { Rock, Sign } });
+    const first = await open(location, {}, game);
+    const sign = first.server.spawn(Sign);
+    for (let size = 1; size <= 5001; size++) sign.rock = first.server.spawn(Rock, { size });
+    sign.rock.owner = sign;
+    await first.save.flush();
+    await first.close();
+
+    const server = createServer(game);
+    const counts = new Set();
+    server.onSpawn(Rock, () => counts.add(server.count(Rock) + server.count(Sign)));
+    const save = await openSave(server, location);
+    const [{ rock }] = server.query(Sign);
+    expect([[...counts], rock.size, rock.owner.is(Sign)]).toEqual([[5002], 5001, true]);
+    for (const each of server.query(Rock)) server.despawn(each);
+    await save.flush();
+    server.close();
+    await server.finished;
+    expect(await database.query(location, "SELECT type FROM wildwire_records")).toEqual([{ type: "Sign" }]);
+  });
+
+  test("offline players are read, listed over several pages and deleted, but never one who is online", async () => {
+    const location = await filled();
+    const guests = Array.from({ length: 501 }, (_, i) => `guest:${i}`);
+    const rows = guests.map((account, i) => `('world', 'g${i}', '', '${account}', 'Player', 0, '{"fields":{}}', NULL)`);
+    await database.query(location, `INSERT INTO wildwire_records VALUES ${rows}`);
+    const { save, join, close } = await open(location);
+    const listed = async () => (await Array.fromAsync(save.readPlayers())).map(({ account }) => account).sort();
+    expect((await save.readPlayer("ann")).entities).toMatchObject([{ type: "Player", fields: { gold: 700 } }]);
+    expect(await listed()).toEqual(["ann", ...guests].sort());
+    await join("guest:7");
+    expect(await save.deletePlayers([...guests, "nobody"])).toBe(500);
+    expect([await listed(), await save.readPlayer("guest:8")]).toEqual([["ann", "guest:7"], undefined]);
+    await close();
+    await expect(save.readPlayer("ann")).rejects.toThrow("This server has closed");
+  });
+
+  test("an account or a name of 512 bytes is kept, and one more, a NUL or half a character is refused", async () => {
+    const location = await database.create();
+    const letters = Array.from({ length: 170 }, (_, i) => String.fromCharCode(0x4e00 + ((i * 7919) % 20_000))).join("");
+    const longest = `${letters}ab`;
+    const { server, save, join } = await open(location, { name: longest });
+    const reversed = [...longest].reverse().join("");
+    (await join(reversed)).gold = 3;
+    server.mirroredSet(Notes).set(longest.slice(0, 126), { item: Items.wood, amount: 1 });
+    await save.flush();
+    expect((await save.readPlayer(reversed)).entities[0].fields.gold).toBe(3);
+    for (const text of [`${longest}x`, "a\0b", "a\ud83c"]) {
+      await expect(open(location, { name: text })).rejects.toThrow("512 bytes");
+      await expect(save.readPlayer(text)).rejects.toThrow("512 bytes");
+    }
+  });
+
   test("a save in format 1 still opens", async () => {
     const location = await database.create();
     await database.query(location, readFileSync(new URL("../fixtures/saves/format-1.sql", import.meta.url), "utf8"));

@@ -183,3 +183,43 @@ test("gold and chests are conserved over any joins, leaves, trades, failed write
   });
   fc.assert(property, { seed: 6, numRuns: 120 });
 });
+
+test("a player who has left is read at once, through the migrations, with how long it has been away", async () => {
+  const world = savedWorld();
+  const [ann, bob] = [world.join("ann"), world.join("bob")];
+  ann.player.gold = 4;
+  ann.leave();
+  expect((await world.save.readPlayer("ann")).entities[0].fields.gold).toBe(4);
+  world.net.run(5);
+  expect((await world.save.readPlayer("bob")).awaySeconds).toBe(0);
+  bob.leave();
+  world.restart(village, {
+    migrations: { 1: { entity: ({ fields }) => fields.gold && Object.assign(fields, { gold: 2 * fields.gold }) } },
+  });
+  world.net.run(5);
+  const { awaySeconds, entities } = await world.save.readPlayer("ann");
+  expect([Math.round(awaySeconds), entities[0].fields.gold]).toEqual([10, 8]);
+});
+
+test("a deleted player starts afresh, and one who comes back while being deleted keeps everything", async () => {
+  const world = savedWorld();
+  for (const { player, leave } of [world.join("ann"), world.join("bob")]) {
+    player.gold = 4;
+    leave();
+  }
+  const deleted = world.save.deletePlayers(["ann", "bob"]);
+  world.join("bob").leave();
+  expect(await deleted).toBe(1);
+  world.crash();
+  expect([world.join("ann").player.gold, world.join("bob").player.gold]).toEqual([0, 4]);
+});
+
+test("while writes fail, a new player is let in behind 9,999 who have left and not behind 10,000", () => {
+  const world = savedWorld();
+  world.disk.isFailing = true;
+  for (let i = 0; i < 9999; i++) world.save.keep(`left ${i}`, []);
+  world.join("ann").leave();
+  const bob = world.net.join({ account: "bob" });
+  expect(() => world.net.step(3)).toThrow("10000 players are waiting");
+  expect([world.join("ann").client.connected, bob.closeReason?.code]).toEqual([true, "error"]);
+});

@@ -1,7 +1,9 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, existsSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { pathToFileURL } from "node:url";
+import { DatabaseSync } from "node:sqlite";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { defineGame, entity, t } from "wildwire";
 import { simulate } from "wildwire/testing";
@@ -80,6 +82,43 @@ test("a save can be backed up while it runs, and a link to it is the same save",
   symlinkSync(path, link);
   await expect(open(link)).rejects.toMatchObject({ code: "in-use" });
 });
+
+test.each([
+  ["deleted", (path) => rmSync(path)],
+  ["replaced", (path) => renameSync(fixture(), path)],
+])("a server whose file is %s closes, instead of saving where nobody can find it", async (_, change) => {
+  const path = sqlite.create();
+  const { server, save } = await open(path);
+  await save.flush();
+  change(path);
+  await expect(save.flush()).rejects.toMatchObject({ code: "taken" });
+  expect(server.closed).toBe(true);
+});
+
+test("a write fails while another program is writing, and goes through once that is done", async () => {
+  const path = sqlite.create();
+  const { server, save } = await open(path);
+  await save.flush();
+  const other = new DatabaseSync(path);
+  other.exec("BEGIN IMMEDIATE");
+  server.spawn(Chest, { gold: 3 });
+  await expect(save.flush()).rejects.toMatchObject({ code: "unavailable", message: expect.stringContaining("locked") });
+  other.close();
+  await save.flush();
+  expect(sqlite.query(path, "SELECT 1 FROM wildwire_records WHERE type = 'Chest'")).toHaveLength(1);
+});
+
+test.each([0, 1])(
+  "a disk that fills up after %d saves keeps those whole, and players can still be read",
+  async (saves) => {
+    const path = sqlite.create();
+    const program = fileURLToPath(new URL("hoarder.ts", import.meta.url));
+    const command = ['ulimit -f 400; exec "$@"', "sh", process.execPath, "--conditions=wildwire-source", program];
+    const output = execFileSync("sh", ["-c", ...command, path, `${saves}`], { encoding: "utf8" });
+    expect(JSON.parse(output)).toEqual({ code: "unavailable", joined: true, finished: false });
+    expect((await open(path)).server.count(Chest)).toBe(saves);
+  },
+);
 
 test("missing folders are made, and the file only by the first save", async () => {
   const path = join(sqlite.create(), "säves #1", "world.db");

@@ -5,10 +5,11 @@ import { show } from "../../core/errors.ts";
 import type { Server } from "../../server/server.ts";
 import type { Batch } from "../batch.ts";
 import { SaveError } from "../errors.ts";
-import type { Row } from "../format.ts";
+import type { Header, Row } from "../format.ts";
 import { IN_USE } from "./database.ts";
+import { unflattened } from "./flat-rows.ts";
 import type { Ledger } from "./ledger.ts";
-import type { Contents, Storage } from "./storage.ts";
+import type { Storage } from "./storage.ts";
 import { type Address, Thread } from "./thread.ts";
 
 /** The saves of one database share its thread, its connection and, in SQLite, its lock. */
@@ -35,7 +36,7 @@ export class DatabaseStorage implements Storage {
     this.label = `the save ${show(name)} in ${describe(this.address)}`;
   }
 
-  async open(server: Server): Promise<Contents> {
+  async open(server: Server): Promise<Header | undefined> {
     const { address, name } = this;
     const findHolder = () => sharedByLocation.get(address.location)?.holders.get(name);
     // A room may be asked for again while its last save is still being written.
@@ -52,9 +53,24 @@ export class DatabaseStorage implements Storage {
       this.announceRelease = announce;
     });
     this.shared.holders.set(name, { server, released });
-    const contents = await this.thread.call("open", name);
-    this.revision = contents.revision;
-    return contents;
+    const { header, revision } = await this.thread.call("open", name);
+    this.revision = revision;
+    return header;
+  }
+
+  /** Goes through the world's records a page at a time. The thread reads each while the one before is visited. */
+  async visitWorld(visit: (rows: Row[]) => void): Promise<void> {
+    let reading = this.thread.call("readWorld", this.name, "");
+    for (let rows = unflattened(await reading); rows.length > 0; rows = unflattened(await reading)) {
+      reading = this.thread.call("readWorld", this.name, rows[rows.length - 1].id);
+      // Nothing waits for it if `visit` throws.
+      reading.catch(() => {});
+      visit(rows);
+    }
+  }
+
+  readAccounts(after: string | undefined): Promise<Row[]> {
+    return this.thread.call("readAccounts", this.name, after);
   }
 
   readPlayers(afterId: string): Promise<Row[]> {

@@ -18,7 +18,7 @@ export interface Database {
   query<Result>(sql: string, ...parameters: (string | number)[]): Promise<Result[]>;
   /** Nothing is written to the database before the first of these, which creates the tables. */
   transaction(work: () => Promise<void>): Promise<void>;
-  put(save: string, zone: string, rows: readonly CheckedRow[]): Promise<void>;
+  put(save: string, zone: string, rows: Iterable<CheckedRow>): Promise<void>;
   delete(save: string, ids: readonly string[]): Promise<void>;
   close(): Promise<void>;
 }

@@ -2,8 +2,9 @@ import { type Batch, rowsOf } from "../batch.ts";
 import { SaveError } from "../errors.ts";
 import type { Header, Row } from "../format.ts";
 import type { Database } from "./database.ts";
+import { type FlatRows, flattened } from "./flat-rows.ts";
 import { checked, checkFormat, Records } from "./records.ts";
-import { type Contents, visitPlayers } from "./storage.ts";
+import { visitPlayers } from "./storage.ts";
 
 /** One server's right to write a save: the save is still at the revision that this server last read or wrote. */
 export interface Claim {
@@ -14,6 +15,7 @@ export interface Claim {
 
 /** A single server's world is one zone. */
 const ZONE = "";
+const MAX_REVISION = 2 ** 52;
 /** The second case is a retry of a write that went through, although its answer was lost. */
 const ADVANCE_ZONE = `
   INSERT INTO wildwire_zones AS zones VALUES ($1, $2, 1, $3, 1, $4, $5, $6)
@@ -34,11 +36,11 @@ export class Ledger {
     this.records = new Records(database);
   }
 
-  async open(save: string): Promise<Contents & { readonly revision: number }> {
+  async open(save: string): Promise<{ readonly header: Header | undefined; readonly revision: number }> {
     const { database } = this;
     await database.lock(save);
     this.hasTables = await database.inspect();
-    if (!this.hasTables) return { header: undefined, rows: [], revision: 0 };
+    if (!this.hasTables) return { header: undefined, revision: 0 };
     await checkFormat(database);
     const zones = await database.query("SELECT zone FROM wildwire_zones WHERE save = $1 AND zone <> $2", save, ZONE);
     if (zones.length > 0)
@@ -48,15 +50,25 @@ export class Ledger {
       save,
       ZONE,
     );
-    const rows = await this.records.ofZone(save, ZONE);
-    if (header === undefined && rows.length > 0) throw new SaveError("corrupt", "it has records but no header");
+    if (header === undefined) {
+      const rows = await database.query("SELECT 1 FROM wildwire_records WHERE save = $1 LIMIT 1", save);
+      if (rows.length > 0) throw new SaveError("corrupt", "it has records but no header; restore a backup");
+      return { header, revision: 0 };
+    }
+    if (!Number.isSafeInteger(header.revision) || header.revision < 0 || header.revision >= MAX_REVISION)
+      throw new SaveError("corrupt", "its header is damaged; restore a backup");
     // Reading a record checks it.
     if (database.isFile)
       await visitPlayers(
         (id) => this.readPlayers(save, id),
         () => {},
       );
-    return { header, rows, revision: header?.revision ?? 0 };
+    return { header, revision: header.revision };
+  }
+
+  /** Some of the records of the world, in order of id. */
+  async readWorld(save: string, afterId: string): Promise<FlatRows> {
+    return flattened(await this.records.ofWorld(save, afterId));
   }
 
   /** Some of the records of all players, in order of id. */
@@ -65,9 +77,11 @@ export class Ledger {
   }
 
   async readPlayer(save: string, account: string): Promise<Row[]> {
-    await this.database.lock(save);
-    this.hasTables ||= await this.database.inspect();
-    return this.hasTables ? this.records.ofAccount(save, account) : [];
+    return (await this.isReadable(save)) ? this.records.ofAccount(save, account) : [];
+  }
+
+  async readAccounts(save: string, after: string | undefined): Promise<Row[]> {
+    return (await this.isReadable(save)) ? this.records.ofAccounts(save, after) : [];
   }
 
   async write({ save, writer, revision }: Claim, batch: Batch): Promise<void> {
@@ -92,5 +106,11 @@ export class Ledger {
 
   close(): Promise<void> {
     return this.database.close();
+  }
+
+  private async isReadable(save: string): Promise<boolean> {
+    await this.database.lock(save);
+    this.hasTables ||= await this.database.inspect();
+    return this.hasTables;
   }
 }

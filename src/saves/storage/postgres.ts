@@ -10,10 +10,17 @@ const QUERY_MS = 60_000;
 /** A process that is paused in the middle of a transaction must not keep its successor waiting. */
 const STALLED_MS = 5000;
 const ROWS_PER_STATEMENT = 5000;
-/** With keepalives, the server drops the locks of a machine that has vanished within 25 s. */
+/** A message to PostgreSQL holds at most 1 GB, and `pg` makes each array of it as one string. */
+const CHARACTERS_PER_STATEMENT = 2 ** 24;
+/**
+ * With keepalives, the server drops the locks of a machine that has vanished within 25 s. Whatever the database's defaults, a
+ * statement sees what was committed while it waited for a lock, and a commit is on disk when it is answered.
+ */
 const SESSION_SETTINGS = `
   SET lock_timeout = ${LOCK_WAIT_MS};
   SET idle_in_transaction_session_timeout = ${STALLED_MS};
+  SET default_transaction_isolation = 'read committed';
+  SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off';
   SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
 const PUT = putRecords(`
   SELECT $1, id, $2, account, type, version, data, checksum
@@ -110,15 +117,16 @@ export class Postgres implements Database {
     }
   }
 
-  async put(save: string, zone: string, rows: readonly CheckedRow[]): Promise<void> {
-    for (let first = 0; first < rows.length; first += ROWS_PER_STATEMENT) {
-      const some = rows.slice(first, first + ROWS_PER_STATEMENT);
+  async put(save: string, zone: string, rows: Iterable<CheckedRow>): Promise<void> {
+    for (const some of statementsOf(rows))
       await this.query(PUT, save, zone, ...PUT_COLUMNS.map((column) => some.map((row) => row[column])));
-    }
   }
 
   async delete(save: string, ids: readonly string[]): Promise<void> {
-    if (ids.length > 0) await this.query("DELETE FROM wildwire_records WHERE save = $1 AND id = ANY($2)", save, ids);
+    for (let first = 0; first < ids.length; first += ROWS_PER_STATEMENT) {
+      const some = ids.slice(first, first + ROWS_PER_STATEMENT);
+      await this.query("DELETE FROM wildwire_records WHERE save = $1 AND id = ANY($2)", save, some);
+    }
   }
 
   async close(): Promise<void> {
@@ -153,6 +161,19 @@ export class Postgres implements Database {
       throw error;
     }
   }
+}
+
+function* statementsOf(rows: Iterable<CheckedRow>): Generator<CheckedRow[]> {
+  let some: CheckedRow[] = [];
+  let characters = 0;
+  for (const row of rows) {
+    characters += row.data.length;
+    if (some.push(row) < ROWS_PER_STATEMENT && characters < CHARACTERS_PER_STATEMENT) continue;
+    yield some;
+    some = [];
+    characters = 0;
+  }
+  if (some.length > 0) yield some;
 }
 
 function lockKey(...names: string[]): string {

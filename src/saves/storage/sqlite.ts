@@ -1,13 +1,27 @@
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
+import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { DatabaseSync } from "node:sqlite";
+import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { show } from "../../core/errors.ts";
 import { messageOf, SaveError } from "../errors.ts";
 import { type CheckedRow, type Database, IN_USE, LOCK_WAIT_MS } from "./database.ts";
+import { checkFormat } from "./records.ts";
 import { createTables, putRecords } from "./tables.ts";
 
+const SQLITE_ERROR = 1;
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
+/** A large save makes the log as large, and SQLite would keep it so. */
+const KEPT_LOG_BYTES = 32 * 2 ** 20;
+const ROW = "(?, ?, ?, ?, ?, ?, ?, ?)";
+/** A third faster than one at a time, and far below SQLite's 32,766 variables. */
+const ROWS_PER_STATEMENT = 32;
+const PUT_SEVERAL = putRecords(`VALUES ${Array(ROWS_PER_STATEMENT).fill(ROW)}`);
+const COLUMNS = 8;
+/** No checksum covers which save and zone a record is in, and one that is in neither would be passed over. */
+const FIND_STRAY = `
+  SELECT id FROM wildwire_records AS records
+  WHERE NOT EXISTS (SELECT 1 FROM wildwire_zones AS zones WHERE zones.save = records.save AND zones.zone = records.zone) LIMIT 1`;
 
 /** The low byte of an extended result code is the primary one. */
 const resultCodeOf = (error: unknown): number => Reflect.get(error as object, "errcode") & 0xff;
@@ -23,6 +37,8 @@ export class Sqlite implements Database {
   private connection: DatabaseSync | undefined = undefined;
   private isWritable = false;
   private isInspected = false;
+  /** That of the file which is open. */
+  private inode: bigint | undefined = undefined;
   private path: string;
 
   constructor(path: string) {
@@ -54,6 +70,9 @@ export class Sqlite implements Database {
     if (this.isInspected) return true;
     const [{ integrity_check: verdict }] = await this.query<{ integrity_check: string }>("PRAGMA integrity_check(1)");
     if (verdict !== "ok") throw damaged(verdict);
+    await checkFormat(this);
+    const [stray] = await this.query<{ id: string }>(FIND_STRAY);
+    if (stray !== undefined) throw damaged(`the record ${show(stray.id)} has no header`);
     this.isInspected = true;
     return true;
   }
@@ -63,11 +82,16 @@ export class Sqlite implements Database {
       const named = Object.fromEntries(parameters.map((value, i) => [`$${i + 1}`, value]));
       return this.connect().prepare(sql).all(named) as Result[];
     } catch (error) {
-      throw [SQLITE_CORRUPT, SQLITE_NOTADB].includes(resultCodeOf(error)) ? damaged(messageOf(error)) : error;
+      // A missing table or column is a plain error, and node:sqlite throws a RangeError for an integer beyond 2⁵³.
+      const isDamage = [SQLITE_ERROR, SQLITE_CORRUPT, SQLITE_NOTADB].includes(resultCodeOf(error));
+      throw isDamage || error instanceof RangeError ? damaged(messageOf(error)) : error;
     }
   }
 
   async transaction(work: () => Promise<void>): Promise<void> {
+    // SQLite would go on writing to a file that nobody can open again.
+    if (this.inode !== undefined && this.inode !== inodeOf(this.path))
+      throw new SaveError("taken", "its file has been deleted or replaced");
     try {
       const connection = this.connectToWrite();
       connection.exec("BEGIN IMMEDIATE");
@@ -75,6 +99,8 @@ export class Sqlite implements Database {
         connection.exec(createTables("WITHOUT ROWID"));
       await work();
       connection.exec("COMMIT");
+      // A new file gets its log now, before any backup can be in the way.
+      if (!this.isWritable) this.connectToWrite().exec("BEGIN IMMEDIATE; COMMIT");
     } catch (error) {
       // This rolls back whatever SQLite has not, and the next try starts afresh.
       this.disconnect();
@@ -82,10 +108,16 @@ export class Sqlite implements Database {
     }
   }
 
-  async put(save: string, zone: string, rows: readonly CheckedRow[]): Promise<void> {
-    const statement = this.connect().prepare(putRecords("VALUES (?, ?, ?, ?, ?, ?, ?, ?)"));
-    for (const { id, account, type, version, data, checksum } of rows)
-      statement.run(save, id, zone, account, type, version, data, checksum);
+  async put(save: string, zone: string, rows: Iterable<CheckedRow>): Promise<void> {
+    const putSeveral = this.connect().prepare(PUT_SEVERAL);
+    const values: SQLInputValue[] = [];
+    for (const { id, account, type, version, data, checksum } of rows) {
+      if (values.push(save, id, zone, account, type, version, data, checksum) < COLUMNS * ROWS_PER_STATEMENT) continue;
+      putSeveral.run(...values);
+      values.length = 0;
+    }
+    const putOne = this.connect().prepare(putRecords(`VALUES ${ROW}`));
+    while (values.length > 0) putOne.run(...values.splice(0, COLUMNS));
   }
 
   async delete(save: string, ids: readonly string[]): Promise<void> {
@@ -97,6 +129,8 @@ export class Sqlite implements Database {
     this.disconnect();
     this.lockFile?.close();
     this.lockFile = undefined;
+    this.inode = undefined;
+    this.isInspected = false;
   }
 
   private connect(): DatabaseSync {
@@ -109,13 +143,16 @@ export class Sqlite implements Database {
     this.disconnect();
     const connection = this.openFile(false);
     // FULL makes a commit survive a power cut too.
-    connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
-    this.isWritable = true;
+    connection.exec(`PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${KEPT_LOG_BYTES}`);
+    // An empty file has nothing to roll back to, and with a log all of a new world would be written twice.
+    this.isWritable = statSync(this.path).size > 0;
+    if (this.isWritable) connection.exec("PRAGMA journal_mode = WAL");
     return connection;
   }
 
   private openFile(readOnly: boolean): DatabaseSync {
     this.connection = new DatabaseSync(this.path, { readOnly });
+    this.inode = inodeOf(this.path);
     this.connection.exec(`PRAGMA busy_timeout = ${LOCK_WAIT_MS}`);
     return this.connection;
   }
@@ -125,6 +162,10 @@ export class Sqlite implements Database {
     this.connection = undefined;
     this.isWritable = false;
   }
+}
+
+function inodeOf(path: string): bigint | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
 }
 
 function damaged(detail: string): SaveError {

@@ -15,6 +15,8 @@ export interface Storage {
   /** What messages call it. */
   readonly label: string;
   readPlayer(account: string): Eventually<readonly Row[]>;
+  /** The records of the next few accounts, with each one's together. A zone's storage has none: its players may be elsewhere. */
+  readAccounts?(after: string | undefined): Eventually<readonly Row[]>;
   /** Writes all of it or none. Writing the same batch again does no harm. */
   write(batch: Batch): Eventually<void>;
   release(): Eventually<void>;
@@ -44,7 +46,12 @@ export async function visitPlayers(
   for (let rows = await readAfter(""); rows.length > 0; rows = await readAfter(rows[rows.length - 1].id)) visit(rows);
 }
 
-/** Whether every database can index `text` and give it back as it was. */
+/** Whether every database can index `text` and give it back as it was. PostgreSQL has 2,704 bytes for a name and an account. */
 export function isStorableKey(text: string): boolean {
-  return text.length <= 512 && text.isWellFormed() && !text.includes("\0");
+  return Buffer.byteLength(text) <= 512 && text.isWellFormed() && !text.includes("\0");
+}
+
+export function checkAccount(account: string): void {
+  if (typeof account !== "string" || !isStorableKey(account))
+    throw new RangeError("an account must be well-formed text of up to 512 bytes, with no NUL");
 }
