@@ -74,7 +74,7 @@ export class ZoneLedger {
   async write({ save, zone, epoch }: Fence, revision: number, batch: Batch, { sent, opened }: Mail): Promise<void> {
     const { database } = this;
     const { time, version, definitions, deleted } = batch;
-    const rows = checked(rowsOf(batch));
+    const rows = [...checked(rowsOf(batch))];
     const owners = sent.flatMap(({ zone, accounts, placed }): Owner[] => [
       ...accounts.map((name) => ({ kind: "account" as const, name, zone })),
       ...placed.map((name) => ({ kind: "placed" as const, name, zone })),
