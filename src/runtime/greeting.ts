@@ -145,7 +145,8 @@ function checkTypes(object: Record<string, unknown>, types: Record<string, strin
 }
 
 function isUdpAddress(value: unknown): boolean {
-  return isObject(value) && /^[\da-f.:]+$/i.test(String(value.address)) && Number.isInteger(value.port);
+  const { address, port } = Object(value);
+  return typeof address === "string" && /^[\da-f.:]+$/i.test(address) && Number.isInteger(port);
 }
 
 function isObject(value: unknown): value is Record<string, unknown> {
