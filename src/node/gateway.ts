@@ -28,6 +28,7 @@ export class Gateway {
   private readonly webSockets = new WebSocketServer({
     ...WS_LIMITS,
     noServer: true,
+    autoPong: false,
     maxPayload: MAX_PACKET_BYTES,
     maxBufferedChunks: MAX_FRAME_PIECES,
   });

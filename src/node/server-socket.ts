@@ -3,12 +3,15 @@ import type { WebSocket } from "ws";
 import type { ErrorHandler } from "../core/hooks.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
 import { CloseReason } from "../link/goodbye.ts";
+import { WINDOW_BYTES } from "../link/link.ts";
 import type { Endpoint } from "../link/transport.ts";
 import { plainAddress } from "./addresses.ts";
 import { WsSocket } from "./ws-socket.ts";
 
 const PINGS_PER_SECOND = 10;
 const PING_BURST = 50;
+/** `ws` goes on parsing frames while it waits for a close to be answered, and the link no longer limits them. */
+const MAX_BYTES_AFTER_CLOSING = 64 * 1024;
 /** The status with which a browser closes the sockets of a page that is closed or reloaded. */
 const GOING_AWAY = 1001;
 
@@ -32,10 +35,11 @@ export class ServerSocket extends WsSocket {
     // The link limits packets, but it never sees these frames.
     const allowance = new TokenBucket(PINGS_PER_SECOND, PING_BURST);
     const countPing = (): void => {
-      if (allowance.trySpend(1, performance.now())) return;
+      if (this.isClosed || allowance.trySpend(1, performance.now())) return;
       this.end(new CloseReason("limit", `The client sent over ${PINGS_PER_SECOND} pings a second`));
     };
     webSocket.on("ping", countPing).on("pong", countPing);
+    webSocket.on("ping", (data) => this.isBeingRead && webSocket.pong(data));
   }
 
   /** The address at which the client reached this machine. */
@@ -63,7 +67,7 @@ export class ServerSocket extends WsSocket {
   }
 
   ping(): void {
-    if (this.isOpen) this.webSocket.ping();
+    if (this.isBeingRead) this.webSocket.ping();
   }
 
   /** Makes a fault in reading the client's datagrams end only this connection, as one in reading its socket does. */
@@ -84,6 +88,20 @@ export class ServerSocket extends WsSocket {
   fail(error: unknown, source: string): void {
     this.report(error, source);
     this.end(new CloseReason("error", "The server failed while handling this client"));
+  }
+
+  /** A client that plays over UDP is not timed out for leaving its socket unread, so nothing may pile up there. */
+  private get isBeingRead(): boolean {
+    return this.isOpen && this.bufferedBytes < WINDOW_BYTES;
+  }
+
+  protected override hangUp(): void {
+    super.hangUp();
+    let bytes = 0;
+    this.stream.on("data", ({ length }) => {
+      bytes += length;
+      if (bytes > MAX_BYTES_AFTER_CLOSING) this.webSocket.pause();
+    });
   }
 
   protected override reasonForStatus(status: number): CloseReason {

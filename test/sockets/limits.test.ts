@@ -1,8 +1,20 @@
 import { once } from "node:events";
 import { expect, test, vi } from "vitest";
 import { connect } from "wildwire";
+import { WsSocket } from "../../src/node/ws-socket.ts";
 import { chatServer, disconnection, echo, game, Noise, nextJoin, nextLeave } from "../runtime/chat.ts";
-import { clientOn, closing, GREETING, goodbye, joinRaw, openRaw, openTcp, serve, website } from "./loopback.ts";
+import {
+  clientOn,
+  closing,
+  GREETING,
+  goodbye,
+  joinRaw,
+  openRaw,
+  openTcp,
+  serve,
+  upgradeRequest,
+  website,
+} from "./loopback.ts";
 
 const WINDOW_BYTES = 256 * 1024;
 const MAX_PACKET_BYTES = 16 * 1024;
@@ -98,6 +110,31 @@ test("a proxy's occasional ping is answered, and compression is declined", async
   await once(socket, "pong");
   expect(socket.extensions).toBe("");
   expect(await echo(client, "hi")).toBe("hi");
+});
+
+test("pings are not answered into a socket that is not being read", async () => {
+  const httpServer = await website();
+  const { url } = await serve(chatServer(), { httpServer });
+  const [[stream], socket] = await Promise.all([once(httpServer, "connection"), openRaw(url)]);
+  const unread = vi.spyOn(WsSocket.prototype, "bufferedBytes", "get");
+  const pong = once(socket, "pong");
+  for (const bytes of [WINDOW_BYTES, WINDOW_BYTES - 1]) {
+    unread.mockReturnValue(bytes);
+    socket.ping(String(bytes));
+    await once(stream, "data");
+  }
+  unread.mockRestore();
+  expect(String(await pong)).toBe(String(WINDOW_BYTES - 1));
+});
+
+test("a client that goes on sending after it was refused is no longer read", async () => {
+  const httpServer = await website();
+  const { port } = await serve(chatServer(), { httpServer });
+  const [[stream], flood] = await Promise.all([once(httpServer, "connection"), openTcp(port)]);
+  flood.write(upgradeRequest("/"));
+  flood.write(Buffer.alloc(6_000_000, Buffer.of(0x82, 0x80, 0, 0, 0, 0)));
+  await closing(stream);
+  expect(stream.bytesRead).toBeLessThan(5 * 64 * 1024);
 });
 
 test("without resuming, a socket error is a lost connection on both sides", async () => {
