@@ -1,7 +1,7 @@
 import { CloseReason } from "../link/goodbye.ts";
-import { destinationOf } from "../runtime/destination.ts";
+import { type Destination, destinationOf } from "../runtime/destination.ts";
 import { encodeAnswer, type Greeting } from "../runtime/greeting.ts";
-import type { Rooms } from "../runtime/rooms.ts";
+import { Rooms } from "../runtime/rooms.ts";
 import type { Connection } from "../server/connection.ts";
 import type { Doorkeeper, Pass } from "../server/doorkeeper.ts";
 import type { Server } from "../server/server.ts";
@@ -21,11 +21,14 @@ export class Admissions {
   private readonly tickets = new Tickets();
   /** Counted apart from sockets, since a peer that is away has none but still takes a place. */
   private readonly peers: AddressCounts;
+  /** The open rooms that each address has caused. They outlast its peers, so it could otherwise take them all. */
+  private readonly rooms: AddressCounts;
 
   constructor(target: Server | Rooms, maxPerAddress: number, doorkeeper?: Doorkeeper) {
     this.doorkeeper = doorkeeper;
     this.target = target;
     this.peers = new AddressCounts(maxPerAddress);
+    this.rooms = new AddressCounts(maxPerAddress);
   }
 
   admit(socket: ServerSocket, greeting: Greeting, { identity, onAdmitted }: Pass): void {
@@ -33,7 +36,7 @@ export class Admissions {
     const release = this.peers.add(socket.address);
     if (release === undefined) throw new CloseReason("full", "This address has too many players");
     try {
-      const { server, room } = destinationOf(this.target, greeting);
+      const { server, room } = this.destinationFor(socket, greeting);
       const ticket = this.tickets.issue(room);
       const onEnd = (reason: CloseReason): void => {
         this.tickets.end(ticket, reason);
@@ -80,6 +83,21 @@ export class Admissions {
     };
     this.offerUdp(socket, connection);
     return true;
+  }
+
+  private destinationFor({ address }: ServerSocket, greeting: Greeting): Destination {
+    const { target } = this;
+    if (!(target instanceof Rooms && target.wouldCreate(greeting))) return destinationOf(target, greeting);
+    const release = this.rooms.add(address);
+    if (release === undefined) throw new CloseReason("full", "This address has opened too many rooms");
+    try {
+      const destination = destinationOf(target, greeting);
+      destination.server.onClose(release);
+      return destination;
+    } catch (error) {
+      release();
+      throw error;
+    }
   }
 
   private answer(socket: ServerSocket, { room, token }: Ticket, resumed: boolean, tab?: number): void {

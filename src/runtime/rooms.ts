@@ -147,6 +147,12 @@ export class Rooms<Data = unknown> {
     return readCode(requested) ?? requested;
   }
 
+  /** @internal Whether a client asks for a room that is not there yet, and that it may create. */
+  wouldCreate({ room, create }: RoomRequest): boolean {
+    const name = this.nameOf(room);
+    return create ?? (!this.byName.has(name) && readCode(name) === undefined);
+  }
+
   /** @internal The room that a client asked for, created if that is allowed. */
   roomFor({ room, create }: RoomRequest): Room<Data> {
     if (create === true) {
@@ -154,9 +160,9 @@ export class Rooms<Data = unknown> {
       throw new CloseReason("no-such-room", "A private room cannot be named: give either room or create: true");
     }
     const name = this.nameOf(room);
+    if (this.wouldCreate({ room, create })) return this.create(name, { emptySeconds: this.emptySeconds });
     const existing = this.byName.get(name);
     if (existing !== undefined) return existing;
-    if (create !== false && readCode(name) === undefined) return this.create(name, { emptySeconds: this.emptySeconds });
     throw new CloseReason("no-such-room", `There is no room ${show(name)}`);
   }
 

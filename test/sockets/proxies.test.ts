@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer as createHttpsServer } from "node:https";
 import { getCACertificates, setDefaultCACertificates } from "node:tls";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { connect } from "wildwire";
+import { connect, createRooms } from "wildwire";
 import { Port } from "../../src/node/port.ts";
 import { listenSettings } from "../../src/node/settings.ts";
 import { chatServer, echo, game, tickWhen } from "../runtime/chat.ts";
@@ -95,6 +95,27 @@ test("an address cannot fill the server with peers that are away", async () => {
   server.peers[0].kick();
   await tickWhen(server, () => server.peers.length === 0);
   expect((await joinRaw(url, from("203.0.113.9"))).client.connected).toBe(true);
+});
+
+test("an address cannot take every room by opening and leaving them", async () => {
+  const rooms = createRooms(game, () => {});
+  const { url } = await serve(rooms, { ...TRUSTING, maxPerAddress: 2, handshakesPerSecond: 60_000 });
+  async function visit(address, request) {
+    const socket = await openRaw(url, from(address));
+    socket.send(JSON.stringify({ protocol: 1, ...request }));
+    const [answer] = await once(socket, "message");
+    socket.close(1001);
+    await once(socket, "close");
+    await vi.waitFor(() => expect(rooms.all().filter(({ server }) => server.clientCount > 0)).toEqual([]), 30_000);
+    return String(answer).startsWith("{");
+  }
+  const outcomes = [];
+  for (const request of [{ room: "" }, { room: "a" }, { create: true }, { create: true }, { room: "b" }, { room: "a" }])
+    outcomes.push(await visit("203.0.113.9", request));
+  expect(outcomes).toEqual([false, true, true, false, false, true]);
+  expect(await visit("203.0.113.10", { room: "c" })).toBe(true);
+  rooms.get("a").server.close();
+  expect(await visit("203.0.113.9", { room: "b" })).toBe(true);
 });
 
 test("an address has only so many connections that have sent no request", async () => {
