@@ -22,6 +22,23 @@ const MOST_AXES = 4;
 export type Baselines = number;
 /** The client holds no baseline, so values are sent outright. */
 export const NO_BASELINES: Baselines = 0;
+/** `HISTORY_TICKS` squared. */
+export const BASELINE_PAIRS = 1024;
+
+/** Several smalls for one write, above five bits that hold their length. */
+function packSmalls(...values: number[]): number {
+  let bits = 0;
+  let length = 0;
+  for (const value of values) {
+    bits |= smallBits(value) << length;
+    length += smallLength(value);
+  }
+  return (bits << 5) | length;
+}
+
+function writePacked(writer: BitWriter, smalls: number): void {
+  writer.write(smalls >>> 5, smalls & 31);
+}
 
 export function baselines(newerAge: number, olderAge: number): Baselines {
   return newerAge * HISTORY_TICKS + olderAge;
@@ -41,11 +58,13 @@ export function reachOf(pair: Baselines): number {
   return step === 0 ? 1 : newerAge(pair) / step;
 }
 
-export function writeBaselines(writer: BitWriter, pair: Baselines): void {
+const NAMED_PAIRS = /* @__PURE__ */ Int32Array.from({ length: BASELINE_PAIRS }, (_, pair) => {
   const newer = newerAge(pair);
-  const step = olderAge(pair) - newer;
-  if (pair === NO_BASELINES) writer.writeSmall(0);
-  else writer.write(smallBits(newer) | (smallBits(step) << smallLength(newer)), smallLength(newer) + smallLength(step));
+  return pair === NO_BASELINES ? packSmalls(0) : packSmalls(newer, Math.max(0, olderAge(pair) - newer));
+});
+
+export function writeBaselines(writer: BitWriter, pair: Baselines): void {
+  writePacked(writer, NAMED_PAIRS[pair]);
 }
 
 export function readBaselines(reader: BitReader): Baselines {
@@ -68,16 +87,10 @@ function zigzag(miss: number): number {
   return (miss << 1) ^ (miss >> 31);
 }
 
-/** For three low residuals, three bits each: the small 0 and their smalls, above five bits that hold the length. */
-const LOW_TRIPLES = /* @__PURE__ */ Int32Array.from({ length: 2 ** (3 * SMALL_WIDTH) }, (_, triple) => {
-  let bits = 1;
-  let length = 1;
-  for (let shift = 0; shift < 3 * SMALL_WIDTH; shift += SMALL_WIDTH) {
-    bits |= smallBits((triple >>> shift) & LOW_RESIDUALS) << length;
-    length += smallLength((triple >>> shift) & LOW_RESIDUALS);
-  }
-  return (bits << 5) | length;
-});
+/** By three low residuals, of three bits each: the small 0, and theirs. */
+const LOW_TRIPLES = /* @__PURE__ */ Int32Array.from({ length: 512 }, (_, triple) =>
+  packSmalls(0, triple & LOW_RESIDUALS, (triple >>> SMALL_WIDTH) & LOW_RESIDUALS, triple >>> (2 * SMALL_WIDTH)),
+);
 
 const residuals = new Int32Array(MOST_AXES);
 
@@ -109,23 +122,20 @@ export function writeMotion(
   }
 }
 
-/** A mover's position in one write, which it nearly always fits. Returns whether it did. */
+/** The short way for a mover's position, which nearly always applies. Returns whether it did. */
 function writeTriple(writer: BitWriter, moving: number): boolean {
   const x = residuals[0];
   const y = residuals[1];
   const z = residuals[2];
   const width = bitLength(x | y | z);
   if (width <= SMALL_WIDTH) {
-    const entry = LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))];
-    writer.write(entry >>> 5, entry & 31);
+    writePacked(writer, LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))]);
     return true;
   }
-  if (width > 8 || moving !== 0b111) return false;
+  if (width > 15 || moving !== 0b111) return false;
   const header = smallLength(width - SMALL_WIDTH);
-  writer.write(
-    smallBits(width - SMALL_WIDTH) | ((x | (y << width) | (z << (2 * width))) << header),
-    header + 3 * width,
-  );
+  writer.write(smallBits(width - SMALL_WIDTH) | (x << header), header + width);
+  writer.write(y | (z << width), 2 * width);
   return true;
 }
 

@@ -1,8 +1,15 @@
 import { grown, IntList } from "../core/arrays.ts";
 import type { BitWriter } from "../core/bit-stream.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { HISTORY_TICKS } from "../core/history.ts";
-import { type Baselines, newerAge, olderAge, reachOf, writeMotion, writeOutright } from "../protocol/motion.ts";
+import {
+  BASELINE_PAIRS,
+  type Baselines,
+  newerAge,
+  olderAge,
+  reachOf,
+  writeMotion,
+  writeOutright,
+} from "../protocol/motion.ts";
 import { writeDiscreteChanges, writeEveryDiscrete, writeIdentity } from "../protocol/state.ts";
 import type { Changes } from "../store/changes.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
@@ -16,13 +23,12 @@ const ROWS = 0;
 /** Where each row's record starts. It ends where the next row's starts. */
 const STARTS = 1;
 const SHEET_SIZE = STARTS + PAGE_ROWS + 1;
-const PAIRS = HISTORY_TICKS * HISTORY_TICKS;
 /** Encoding a page in one pass is about this many times cheaper, for each record, than encoding them as they are asked for. */
 const BATCH_GAIN = 5;
 
 /** Roughly how many records one tick asked for, by pair of baselines. */
 class Demand {
-  readonly counts = new Int32Array(PAIRS);
+  readonly counts = new Int32Array(BASELINE_PAIRS);
   readonly pairs = new IntList();
 
   add(pair: Baselines, count: number): void {
@@ -41,7 +47,7 @@ export class Records {
   private sheets = new Int32Array(SHEET_SIZE);
   private sheetsLength = SHEET_SIZE;
   /** By pair, if it is in demand: each page's sheet. */
-  private readonly indexes: (Int32Array<ArrayBuffer> | undefined)[] = new Array(PAIRS).fill(undefined);
+  private readonly indexes: (Int32Array<ArrayBuffer> | undefined)[] = new Array(BASELINE_PAIRS).fill(undefined);
   private readonly pairsInDemand: Baselines[] = [];
   private readonly spareIndexes: Int32Array<ArrayBuffer>[] = [];
   /** A pair and a page for each sheet. */

@@ -76,32 +76,17 @@ export class RunWriter {
   }
 
   private writeRun(page: number, rows: number, straggling: number, block: number): void {
-    const { packets, records } = this;
-    const { writer, sent, usual } = packets;
-    const { stragglers } = this.viewer.holdings;
+    const { packets } = this;
+    const { writer, sent } = packets;
     const start = writer.length;
     if (this.mustStop) {
       this.viewer.holdings.leaveOut(page, rows);
       this.leftOut += countBits(rows);
       return;
     }
-    let exceptions = 0;
-    for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      pairs[row] = stragglers.baselinesOf(block + row, sent.tick);
-      if (pairs[row] !== usual || usual === NO_BASELINES) exceptions |= 1 << row;
-    }
-    // Naming the usual baselines for a few rows is shorter than a mask of all the others.
-    if (2 * countBits(exceptions) > countBits(rows) && straggling === rows) exceptions = rows;
+    const exceptions = straggling === 0 ? 0 : this.findExceptions(rows, straggling, block);
     packets.cursor.write(writer, page, rows, exceptions);
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      const isException = ((exceptions >>> row) & 1) === 1;
-      const pair = isException ? pairs[row] : usual;
-      if (isException) writeBaselines(writer, pair);
-      if (pair !== NO_BASELINES) records.writeChange(writer, page * PAGE_ROWS + row, pair);
-      else records.writeWithoutBaselines(writer, page * PAGE_ROWS + row, stragglers.heldTick(block + row, sent.tick));
-    }
+    this.writeRecords(page, rows, exceptions, block);
     if (writer.length - start > packets.largestBits) {
       writer.rewind(start);
       packets.cursor.undo();
@@ -113,8 +98,36 @@ export class RunWriter {
       sent.runs.push(page);
       sent.runs.push(rows);
       this.hasWritten = true;
-      for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest))
-        stragglers.markSent(block + lowestBit(rest), sent.tick);
+      this.viewer.holdings.stragglers.markSent(block, straggling, sent.tick);
+    }
+  }
+
+  /** Returns the rows that are to name their own baselines, which it leaves in `pairs`. */
+  private findExceptions(rows: number, straggling: number, block: number): number {
+    const { usual, sent } = this.packets;
+    const { stragglers } = this.viewer.holdings;
+    let exceptions = usual === NO_BASELINES ? straggling : 0;
+    for (let rest = straggling; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      pairs[row] = stragglers.baselinesOf(block + row, sent.tick);
+      exceptions |= +(pairs[row] !== usual) << row;
+    }
+    // Naming the usual baselines for a few rows is shorter than a mask of all the others.
+    return straggling === rows && 2 * countBits(exceptions) > countBits(rows) ? rows : exceptions;
+  }
+
+  private writeRecords(page: number, rows: number, exceptions: number, block: number): void {
+    const { records } = this;
+    const { writer, usual, sent } = this.packets;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      const row = lowestBit(rest);
+      const slot = page * PAGE_ROWS + row;
+      const isException = ((exceptions >>> row) & 1) === 1;
+      const pair = isException ? pairs[row] : usual;
+      if (isException) writeBaselines(writer, pair);
+      if (pair !== NO_BASELINES) records.writeChange(writer, slot, pair);
+      else
+        records.writeWithoutBaselines(writer, slot, this.viewer.holdings.stragglers.heldTick(block + row, sent.tick));
     }
   }
 

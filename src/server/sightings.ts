@@ -1,5 +1,6 @@
 import { grown, type IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { PAGE_ROWS } from "../store/page.ts";
 
 /** The viewer is within the slot's reach, allowing for hysteresis. */
 export const NEAR = 0;
@@ -12,6 +13,8 @@ export class Sightings {
   /** A slot's masks lie together, since most questions are about one slot and all viewers. */
   private masks = new Int32Array(0);
   private stride = 0;
+  /** By viewer: a bit for each page in which it has ever had a slot, so that leaving does not cost the whole world. */
+  private readonly visited: Int32Array<ArrayBuffer>[] = [];
   /** By viewer: the entities of the level that are relevant to it. It has the others only as a backdrop. */
   private readonly relevantOfLevel: (Set<number> | undefined)[] = [];
 
@@ -19,6 +22,7 @@ export class Sightings {
     const groups = Math.ceil(viewers / 32);
     if (2 * groups > this.stride) this.widen(2 * (groups + (groups >>> 3)));
     this.masks = grown(this.masks, slots * this.stride);
+    while (this.visited.length < viewers) this.visited.push(new Int32Array(0));
   }
 
   /** Which of the viewers in one group of 32 stand so to a slot. */
@@ -32,6 +36,9 @@ export class Sightings {
 
   flip(relation: Relation, viewer: number, slot: number): void {
     this.masks[slot * this.stride + 2 * (viewer >>> 5) + relation] ^= 1 << viewer;
+    const visited = grown(this.visited[viewer], (slot >>> 10) + 1);
+    visited[slot >>> 10] |= 1 << (slot >>> 5);
+    this.visited[viewer] = visited;
   }
 
   isRelevantOfLevel(viewer: number, slot: number): boolean {
@@ -61,10 +68,16 @@ export class Sightings {
   forgetViewer(viewer: number): void {
     this.relevantOfLevel[viewer] = undefined;
     const { masks, stride } = this;
-    for (let at = 2 * (viewer >>> 5); at < masks.length; at += stride) {
-      masks[at + NEAR] &= ~(1 << viewer);
-      masks[at + SEEN] &= ~(1 << viewer);
+    for (const [word, pages] of this.visited[viewer].entries()) {
+      for (let rest = pages; rest !== 0; rest = withoutLowestBit(rest)) {
+        const first = (32 * word + lowestBit(rest)) * PAGE_ROWS * stride + 2 * (viewer >>> 5);
+        for (let at = first; at < first + PAGE_ROWS * stride; at += stride) {
+          masks[at + NEAR] &= ~(1 << viewer);
+          masks[at + SEEN] &= ~(1 << viewer);
+        }
+      }
     }
+    this.visited[viewer].fill(0);
   }
 
   private widen(stride: number): void {

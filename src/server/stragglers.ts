@@ -1,4 +1,5 @@
 import { grown, IntList } from "../core/arrays.ts";
+import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
@@ -114,9 +115,11 @@ export class Stragglers {
     return this.age(at + COVERED, tick) === 1 && this.age(at + COVERED_SINCE, tick) >= ticks;
   }
 
-  markSent(at: number, tick: number): void {
-    this.cover(at, tick);
-    this.ticks[at + SENT] = tick;
+  markSent(block: number, rows: number, tick: number): void {
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
+      this.cover(block + lowestBit(rest), tick);
+      this.ticks[block + lowestBit(rest) + SENT] = tick;
+    }
   }
 
   /** The client has the row's last change, so it has the row at this tick and the one before. */
