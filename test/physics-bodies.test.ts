@@ -186,9 +186,38 @@ test("changing colliders and asking in every tick disturbs neither a stack nor a
   });
   expect({ ...stack[3].position }).toEqual(at(...[20, 3.5, 10].map((n) => expect.closeTo(n, 1))));
   expect(load.position.x).toBeCloseTo(31.5, 0);
-  go(STILL, 2);
   expect(physics.counts.awake).toBe(1);
 });
+
+test("however often colliders change and are asked about within a tick, a body falls and sleeps as it would have", async () => {
+  async function drop(changes) {
+    const { server, go, physics } = await stage();
+    const crate = server.spawn(Crate, { position: at(20, 4, 10) });
+    const mover = physics.addCollider({ box: at(1, 1, 1) }, { position: at(0, 9, 0) });
+    const heights = [];
+    go(STILL, 3, () => {
+      for (let change = 0; change < changes; change++) {
+        mover.move({ position: at(change, 9, 0) });
+        physics.castRay(at(0, 9, 0), DOWN, 1);
+      }
+      heights.push(crate.position.y);
+    });
+    expect(physics.counts.awake).toBe(0);
+    return heights;
+  }
+  expect(await drop(40)).toEqual((await drop(0)).map((y) => expect.closeTo(y, 2)));
+});
+
+test.each([{ sphere: { radius: 0.5 } }, { box: at(1, 1, 1) }, { capsule: { radius: 0.3, height: 1 } }])(
+  "%j overlaps the terrain only when it touches it",
+  async (solid) => {
+    const { physics } = await stage();
+    expect([0.45, 0.55].map((y) => physics.overlap({ ...solid, position: at(20, y, 20) }).isBlocked)).toEqual([
+      true,
+      false,
+    ]);
+  },
+);
 
 test("a server tells of each entity as it spawns and despawns, also of one that goes with its owner", async () => {
   const { server, walker } = await stage();

@@ -44,6 +44,38 @@ test("a character climbs a gentle slope, but not a steep one even by jumping", a
   }
 });
 
+test.each([51, 65, 80])("pressing against a slope of %i° never edges a character up it", async (degrees) => {
+  const { go, walker } = await stage({ heightAt: ramp(degrees) });
+  go({ x: 4, z: 1 }, 10, () => expect(walker.position.y).toBeLessThan(0.02));
+});
+
+test("a slope just within the limit is climbed", async () => {
+  const { go, walker } = await stage({ heightAt: ramp(49) });
+  go(EAST, 4);
+  expect(walker.position.y).toBeGreaterThan(5);
+});
+
+test.each([
+  [0.5, 0.3, 0.3],
+  [4, 0.39, 0.39],
+  [4, 0.55, 0],
+])("at %f m/s, a step of %f m leaves a character at %f m", async (x, step, height) => {
+  const { go, walker } = await stage({ shapes: [box(40, 2 * step, 40, at(31, 0, 10))] });
+  go({ x, z: x / 3 }, 5);
+  expect(walker.position.y).toBeCloseTo(height, 1);
+});
+
+test.each([5, 20, 50, 200])("at %i m/s a character passes through neither a thin wall nor a thin floor", async (x) => {
+  const shapes = [box(0.01, 40, 9, at(20, 0, 10)), box(9, 0.01, 9, at(18, 5, 10))];
+  const { go, walker } = await stage({ shapes });
+  go({ x, z: 0 }, 3);
+  expect(walker.position.x).toBeCloseTo(19.62, 1);
+  go({ ...STILL, y: x }, 2);
+  expect(walker.position.y).toBeCloseTo(3.15, 1);
+  go({ ...STILL, y: -x }, 2);
+  expect(walker.position.y).toBeCloseTo(0, 1);
+});
+
 test("a character walks up a low step and is stopped by a high one", async () => {
   const { walker, go } = await stage({ shapes: [box(4, 0.6, 4, at(14, 0, 10)), box(2, 2, 4, at(16, 0, 10))] });
   go(EAST, 3);

@@ -1,6 +1,7 @@
 import { within } from "../core/errors.ts";
 import type { Tiles, Vec3 } from "../index.ts";
 import { finite, size } from "./checks.ts";
+import { OpenSpace } from "./open-space.ts";
 import type { Platforms } from "./platforms.ts";
 import type { KinematicCharacterController, RapierCollider, RapierShape } from "./rapier.ts";
 import { Groups, type Scene } from "./scene.ts";
@@ -60,6 +61,7 @@ export class Character {
   private readonly scene: Scene;
   private readonly tiles: Tiles;
   private readonly platforms: Platforms;
+  private readonly openSpace: OpenSpace;
   private readonly shape: RapierShape;
   /** Rapier moves a collider, not a shape. Nothing meets this one, which is put wherever a move starts. */
   private readonly probe: RapierCollider;
@@ -83,6 +85,14 @@ export class Character {
     this.centreMetres = height / 2 + SKIN_METRES;
     this.minGroundNormalY = Math.fround(Math.cos(slope));
     this.shape = toRapier(scene.rapier, { capsule: { radius, height } });
+    this.openSpace = new OpenSpace(scene, {
+      radius,
+      height,
+      skinMetres: SKIN_METRES,
+      nudgeMetres: NUDGE_METRES,
+      stepMetres: this.stepMetres,
+      minGroundNormalY: this.minGroundNormalY,
+    });
     this.probe = scene.add(scene.describe(this.shape).setCollisionGroups(0).setEnabled(false));
     this.slider = scene.world.createCharacterController(SKIN_METRES);
     this.slider.disableSnapToGround();
@@ -110,7 +120,6 @@ export class Character {
 
     let centre = plus(state.position, DOWN, -this.centreMetres);
     if (state.grounded) centre = this.ride(centre, time - seconds);
-    centre = this.leaveOverlaps(centre);
 
     const startSpeed = motion.y ?? (state.grounded ? Math.max(0, motion.jump ?? 0) : state.velocity.y);
     // Gravity on the ground makes Rapier's controller stall; keeping to the ground does its job there.
@@ -120,11 +129,14 @@ export class Character {
     const wanted = { x: motion.x * seconds, y: ((startSpeed + endSpeed) / 2) * seconds, z: motion.z * seconds };
     if (!this.tiles.isLoaded(plus(centre, wanted), OVERHANG_METRES)) wanted.x = wanted.z = 0;
 
-    const moved = this.walk(centre, wanted, isWalking);
+    const open = this.openSpace.move(centre, wanted, isWalking);
+    if (!open) centre = this.leaveOverlaps(centre);
+    const moved = open ? minus(open.centre, centre) : this.walk(centre, wanted, isWalking);
     centre = plus(centre, moved);
     // Between two steep faces it has no ground, and yet must be able to jump out.
     const isWedged = startSpeed < -WEDGED_METRES_PER_SECOND && Math.abs(moved.y) < Math.abs(wanted.y) / 100;
-    const grounded = wanted.y <= 0 && this.walker.computedGrounded() && (isWedged || this.hasFooting(centre));
+    const grounded =
+      open?.grounded ?? (wanted.y <= 0 && this.walker.computedGrounded() && (isWedged || this.hasFooting(centre)));
     const hitCeiling = wanted.y > 0 && moved.y < wanted.y / 2;
     state.position = plus(centre, DOWN, this.centreMetres);
     state.velocity = { x: moved.x / seconds, y: grounded || hitCeiling ? 0 : endSpeed, z: moved.z / seconds };
@@ -138,10 +150,33 @@ export class Character {
     if (isWalking) walker.enableSnapToGround(Math.max(stepMetres, FOOTING_METRES));
     else walker.disableSnapToGround();
     const moved = this.sweep(walker, centre, wanted);
-    if (isWalking || walker.numComputedCollisions() === 0) return moved;
+    if (isWalking) return this.isCreeping(centre, moved) ? { ...moved, y: 0 } : moved;
+    if (walker.numComputedCollisions() === 0) return moved;
     // In one sweep, Rapier lets a character in the air cling to a cliff by pressing against it, and so scale it.
     const across = this.sweep(walker, centre, { ...wanted, y: 0 });
     return plus(across, this.sweep(walker, plus(centre, across), { x: 0, y: wanted.y, z: 0 }));
+  }
+
+  /** Whether it has risen only by Rapier's nudges off ground that is too steep, which would add up from move to move. */
+  private isCreeping(centre: Vec3, { y }: Vec3): boolean {
+    const { walker } = this;
+    const count = walker.numComputedCollisions();
+    if (y <= 0 || y > count * NUDGE_METRES) return false;
+    for (let index = 0; index < count; index++) {
+      const { normal1, witness1 } = walker.computedCollision(index) as { normal1: Vec3; witness1: Vec3 };
+      // At a slow pace, it is the nudges that take it over the edge of a step.
+      const beyond = plus(witness1, normal1, -SKIN_METRES);
+      beyond.y = centre.y - this.centreMetres + this.stepMetres;
+      if (normal1.y >= this.minGroundNormalY || this.isOverGround(beyond, beyond.y - witness1.y + SKIN_METRES))
+        return false;
+    }
+    return true;
+  }
+
+  private isOverGround(point: Vec3, maxMetres: number): boolean {
+    const { world, rapier } = this.scene;
+    const below = world.castRayAndGetNormal(new rapier.Ray(point, DOWN), maxMetres, true, undefined, Groups.query);
+    return below !== null && below.normal.y >= this.minGroundNormalY;
   }
 
   private sweep(controller: KinematicCharacterController, centre: Vec3, wanted: Vec3, except?: RapierCollider): Vec3 {
@@ -186,10 +221,8 @@ export class Character {
 
   /** Rapier calls any slope ground. The ray finds it under a step's edge, and the capsule at a ledge's. */
   private hasFooting(centre: Vec3): boolean {
-    const { world, rapier } = this.scene;
-    const reach = this.centreMetres + this.stepMetres + FOOTING_METRES;
-    const below = world.castRayAndGetNormal(new rapier.Ray(centre, DOWN), reach, true, undefined, Groups.query);
-    if (below && below.normal.y >= this.minGroundNormalY) return true;
+    if (this.isOverGround(centre, this.centreMetres + this.stepMetres + FOOTING_METRES)) return true;
+    const { world } = this.scene;
     const hit = world.castShape(centre, UNTURNED, DOWN, this.shape, 0, FOOTING_METRES, true, undefined, Groups.query);
     return hit !== null && hit.normal1.y >= this.minGroundNormalY;
   }

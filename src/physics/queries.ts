@@ -3,7 +3,7 @@ import type { Vec3 } from "../index.ts";
 import { checkPose, finite } from "./checks.ts";
 import type { RapierCollider } from "./rapier.ts";
 import { type AnyEntity, Groups, type Scene } from "./scene.ts";
-import { type Solid, toRapier } from "./shapes.ts";
+import { radiusOf, type Solid, toRapier } from "./shapes.ts";
 import { copy, length, type Pose, plus, UNTURNED, ZERO } from "./vectors.ts";
 
 export interface QueryOptions<E> {
@@ -94,13 +94,17 @@ export function overlap(scene: Scene, solid: Solid & Pose, except?: Exception): 
   checkPose(solid);
   const met = new Set<AnyEntity | undefined>();
   const note = (collider: RapierCollider): boolean => Boolean(met.add(scene.entityOf(collider)));
-  scene.world.intersectionsWithShape(
-    solid.position,
-    solid.rotation ?? UNTURNED,
-    toRapier(scene.rapier, solid),
-    note,
-    ...filter(scene, except),
-  );
+  const { world, rapier } = scene;
+  const { position, rotation = UNTURNED } = solid;
+  const shape = toRapier(rapier, solid);
+  world.intersectionsWithShape(position, rotation, shape, note, ...filter(scene, except));
+  // That test finds terrain only for a ball.
+  const reach = radiusOf(solid);
+  world.collidersWithAabbIntersectingAabb(position, { x: reach, y: reach, z: reach }, (collider) => {
+    const isTerrain = collider.shapeType() === rapier.ShapeType.HeightField;
+    if (isTerrain && collider.contactShape(shape, position, rotation, 0)) met.add(undefined);
+    return !met.has(undefined);
+  });
   const entities = [...met].filter((entity) => entity !== undefined).sort((a, b) => a.id - b.id);
   return { entities, isBlocked: met.size > 0 };
 }

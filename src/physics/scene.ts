@@ -29,6 +29,8 @@ export class Scene {
   /** Whether colliders have come or moved since the last step. Queries find them only after one. */
   isStale = false;
   steps = 0;
+  /** The length of the last step in which bodies moved, until another step has followed it. */
+  private movedSeconds = 0;
   /** Where characters have moved from since the last tick or frame. */
   characterPlaces: Vec3[] = [];
 
@@ -88,9 +90,16 @@ export class Scene {
     return this.entities.get(collider);
   }
 
-  /** Lets queries see every change, by a step too short to move anything. */
+  /** Lets queries see every change, by a step that moves nothing because its solver has no iterations. */
   refresh(): void {
-    if (this.isStale) this.step(INSTANT_SECONDS);
+    if (!this.isStale) return;
+    const { world } = this;
+    const iterations = world.numSolverIterations;
+    world.numSolverIterations = 0;
+    // Rapier divides the last step's movement by this step's length, to judge whether a body is at rest.
+    this.step(this.movedSeconds || INSTANT_SECONDS);
+    this.movedSeconds = 0;
+    world.numSolverIterations = iterations;
   }
 
   step(seconds: number): void {
@@ -111,6 +120,7 @@ export class Scene {
       world.ccdSolver,
     );
     this.isStale = false;
+    this.movedSeconds = seconds;
     this.steps++;
   }
 
