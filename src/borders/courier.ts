@@ -5,19 +5,26 @@ import type { Server } from "../server/server.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Copies } from "./copies.ts";
 import type { Copy } from "./copy.ts";
-import type { CommandNote, Destination, ErrandNote } from "./notes.ts";
+import { HUB } from "./interest.ts";
+import type { Neighbour } from "./neighbour.ts";
+import type { Destination, Job } from "./notes.ts";
 import type { Post } from "./post.ts";
 
-type Job = ErrandNote | CommandNote;
-
 const MOST_WAITING = 16_384;
+/** An errand outwaits the longest lease, and so a dead zone's takeover. A command that late would only surprise its sender. */
+const ERRAND_SECONDS = 360;
 
 /**
  * Takes an errand or a command to the zone that owns its entity, and runs it there. A job is only ever in one place, so it
  * runs at most once. It follows an entity that has moved on, and waits for one that has not arrived or a link that is down.
  */
 export class Courier {
+  /** Whether an entity of this name has reached the zone, and waits to be let in. */
+  isAtDoor = (_name: string): boolean => false;
   private readonly waiting: { readonly job: Job; readonly until: number }[] = [];
+  /** The neighbours that are sent jobs. One is only added just before a retry, so that no job overtakes those that wait. */
+  private readonly reachable = new Set<Neighbour>();
+  private isLeaving = false;
   private readonly dropped: Counter;
   private readonly server: Server;
   private readonly identities: Identities;
@@ -50,11 +57,43 @@ export class Courier {
   /** Takes a job from the game, or from another zone. */
   take(job: Job): void {
     if (this.advance(job)) return;
-    if (this.waiting.length < MOST_WAITING) this.waiting.push({ job, until: this.server.time + this.patienceSeconds });
+    const until = this.server.time + (job.kind === "errand" ? ERRAND_SECONDS : this.patienceSeconds);
+    if (this.waiting.length < MOST_WAITING) this.waiting.push({ job, until });
     else this.dropped.add();
   }
 
+  /** Before the zone stops: from now on jobs wait at both ends of each link, so that none is on its way when it does. */
+  leave(): void {
+    this.isLeaving = true;
+    this.reachable.clear();
+    for (const neighbour of this.post.neighbours.values()) this.opened(neighbour);
+  }
+
+  /** Whether, after `leave`, all that was on its way has arrived, as far as the other zones can be heard. */
+  get hasLeft(): boolean {
+    return [...this.post.neighbours.values()].every(({ isHolding, isHeard }) => isHolding || !isHeard);
+  }
+
+  /** Takes out those that wait, for the zone's next process. */
+  takeWaiting(): Job[] {
+    return this.waiting.splice(0).map(({ job }) => job);
+  }
+
+  opened(neighbour: Neighbour): void {
+    if (this.isLeaving) neighbour.tell({ kind: "leaving" });
+  }
+
+  holdFor(neighbour: Neighbour): void {
+    neighbour.isLeaving = true;
+    this.reachable.delete(neighbour);
+    neighbour.tell({ kind: "holding" });
+  }
+
   retry(): void {
+    for (const neighbour of this.post.neighbours.values()) {
+      if (neighbour.isHeard && !neighbour.isLeaving && !this.isLeaving) this.reachable.add(neighbour);
+      else this.reachable.delete(neighbour);
+    }
     if (this.waiting.length === 0) return;
     // A handler may add jobs of its own.
     const jobs = this.waiting.splice(0);
@@ -74,12 +113,20 @@ export class Courier {
     if (to.name !== undefined && copy !== undefined) {
       // A copy that knows no better than the sender did is of an entity that is on its way here.
       if (to.zone === this.own && copy.term <= to.term) return false;
-      return this.post.send([copy.zone], { ...job, to: this.destinationOf(entity as Handle) });
+      return this.send(copy.term < to.term ? job : { ...job, to: this.destinationOf(entity as Handle) });
     }
-    if (entity === undefined && to.zone !== this.own) return this.post.send([to.zone], job);
-    const isComing = to.name !== undefined && to.isAhead && this.copies.termAtDeath(to.name) === undefined;
-    if (entity === undefined && isComing) return false;
+    if (entity === undefined && to.zone !== this.own) return this.send(job);
+    if (entity === undefined && to.name !== undefined) {
+      if ((to.isAhead && this.copies.termAtDeath(to.name) === undefined) || this.isAtDoor(to.name)) return false;
+    }
     this.run(job);
     return true;
+  }
+
+  /** What is sent to a zone that has died is lost with it, so nothing is once that zone has fallen silent. */
+  private send(job: Job): boolean {
+    const { neighbours } = this.post;
+    const next = neighbours.get(job.to.zone) ?? neighbours.get(HUB);
+    return next !== undefined && this.reachable.has(next) && next.tell(job);
   }
 }

@@ -1,9 +1,10 @@
 import type { Identities } from "../saves/identities.ts";
 import type { MessageType } from "../schema/message-type.ts";
 import { type Emission, emit, sendToPeers, sendToViewers } from "../server/events.ts";
+import type { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
 import type { Handle } from "../store/handle.ts";
-import { Broadcasts } from "./broadcasts.ts";
+import { Hearing } from "./hearing.ts";
 import type { Interest } from "./interest.ts";
 import type { EventNote, PeerAddress } from "./notes.ts";
 import type { Post } from "./post.ts";
@@ -15,24 +16,18 @@ export class Events implements WayHome {
   private readonly identities: Identities;
   private readonly interest: Interest;
   private readonly post: Post;
-  private readonly broadcasts: Broadcasts;
+  private readonly hearing: Hearing;
 
   constructor(server: Server, identities: Identities, interest: Interest, post: Post, epoch: number) {
     this.server = server;
     this.identities = identities;
     this.interest = interest;
     this.post = post;
-    this.broadcasts = new Broadcasts(server, interest.own, epoch, ({ event, payload }, peers) => {
-      const type = server.game.events[event];
-      sendToPeers(server.replication.store, peers, type, post.unpack(type.payload, payload, type.name));
-    });
+    this.hearing = new Hearing(server, interest.own, epoch, (note, peers) => this.deliver(note, peers));
   }
 
   broadcast(type: MessageType, payload: unknown): void {
-    this.post.send(
-      [...this.interest.linked, ...this.interest.distant],
-      this.broadcasts.stamp(this.noteOf(type, payload)),
-    );
+    this.tell([...this.interest.linked, ...this.interest.distant], type, payload, {});
   }
 
   sendToViewers(entity: Handle, type: MessageType, payload: unknown): void {
@@ -54,7 +49,7 @@ export class Events implements WayHome {
   }
 
   send(peer: PeerAddress, type: MessageType, payload: unknown): void {
-    this.tell([peer.zone], type, payload, { peer });
+    this.post.send([peer.zone], { peer, ...this.noteOf(type, payload) });
   }
 
   kick(peer: PeerAddress, message: string): void {
@@ -62,12 +57,12 @@ export class Events implements WayHome {
   }
 
   receive(note: EventNote, visitors: Visitors): void {
-    const { event, payload: packed, peer, viewersOf, around, origin } = note;
-    if (origin !== undefined) {
-      this.broadcasts.receive(note);
-      return;
-    }
-    const { game, replication, peers } = this.server;
+    if (note.peer === undefined) this.hearing.receive(note);
+    else this.deliver(note, [visitors.resident(note.peer) ?? []].flat());
+  }
+
+  private deliver({ event, payload: packed, viewersOf, around }: EventNote, peers: readonly Peer[]): void {
+    const { game, replication } = this.server;
     const type = game.events[event];
     const payload = this.post.unpack(type.payload, packed, type.name);
     if (around !== undefined) {
@@ -80,13 +75,12 @@ export class Events implements WayHome {
       const entity = this.identities.find(viewersOf);
       if (entity !== undefined) sendToViewers(replication, peers, entity, type, payload);
     } else {
-      const resident = peer && visitors.resident(peer);
-      sendToPeers(replication.store, resident ? [resident] : [], type, payload);
+      sendToPeers(replication.store, peers, type, payload);
     }
   }
 
   private tell(zones: number[], type: MessageType, payload: unknown, audience: Partial<EventNote>): void {
-    this.post.send(zones, { ...audience, ...this.noteOf(type, payload) });
+    this.post.send(zones, this.hearing.stamp({ ...audience, ...this.noteOf(type, payload) }));
   }
 
   private noteOf(type: MessageType, payload: unknown): EventNote {

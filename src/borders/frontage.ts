@@ -42,8 +42,6 @@ export interface BorderSettings {
   readonly owners: ReadonlyMap<string, string>;
 }
 
-/** A link counts as down after this long without an ack. Heartbeats are four times as frequent. */
-const SILENT_SECONDS = 1;
 const VISITOR_SWEEP_SECONDS = 30;
 
 const reader = new BitReader();
@@ -60,7 +58,7 @@ export class Frontage implements Borders, Host {
   readonly post: Post;
   readonly interest: Interest;
   readonly visitors: Visitors;
-  private readonly courier: Courier;
+  readonly courier: Courier;
   /** Rows in which a reference may have changed. */
   private readonly relinked = new RowMarks();
   private readonly mismatched = new Set<number>();
@@ -119,8 +117,7 @@ export class Frontage implements Borders, Host {
 
   /** Whether a linked zone is keeping up with this one. */
   hears(zone: number): boolean {
-    const neighbour = this.post.neighbours.get(zone);
-    return neighbour?.isOpen === true && neighbour.line.silentSeconds < SILENT_SECONDS;
+    return this.post.neighbours.get(zone)?.isHeard === true;
   }
 
   owns(x: number, z: number): boolean {
@@ -224,6 +221,7 @@ export class Frontage implements Borders, Host {
     this.server.logger.info({ zone: this.interest.map.names[neighbour.zone] }, "linked with a zone");
     this.custody.opened(neighbour);
     this.sets.opened(neighbour);
+    this.courier.opened(neighbour);
   }
 
   closed({ zone }: Neighbour, hasTimedOut: boolean): void {
@@ -243,6 +241,8 @@ export class Frontage implements Borders, Host {
   handle(note: Note, from: Neighbour): void {
     if (note.kind === "relay") this.post.send(note.zones, note.note);
     else if (note.kind === "errand" || note.kind === "command") this.courier.take(note);
+    else if (note.kind === "leaving") this.courier.holdFor(from);
+    else if (note.kind === "holding") from.isHolding = true;
     else if (note.kind === "bulletin") this.run(note.bulletin, note.payload, note.about, true);
     else if (note.kind === "answer") this.commands.receive(note);
     else if (note.kind === "event") this.events.receive(note, this.visitors);

@@ -46,8 +46,7 @@ export class Line {
   /** Since the other end last showed that it hears this one. */
   silentSeconds = 0;
   bytesSent = 0;
-  /** The latest that has been heard of, or 0. */
-  theirEpoch = 0;
+  private theirEpoch = 0;
   private round = 0;
   private readonly unacked: Piece[] = [];
   private unackedBytes = 0;

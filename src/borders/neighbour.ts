@@ -13,6 +13,8 @@ import type { Intake } from "./intake.ts";
 import type { Line } from "./line.ts";
 import type { Note } from "./notes.ts";
 
+/** A link counts as down after this long without an ack. Heartbeats are four times as frequent. */
+const SILENT_SECONDS = 1;
 const NO_BYTES = new Uint8Array(0);
 
 const reader = new BitReader();
@@ -38,6 +40,9 @@ export class Neighbour {
   readonly line: Line;
   /** Set while a session is open. */
   feed: Feed | undefined = undefined;
+  /** Whether the other zone has said that it is about to stop, and whether it has heard that this one is. */
+  isLeaving = false;
+  isHolding = false;
   private intake: Intake | undefined = undefined;
   private cadence = new Cadence();
   private endings = 0;
@@ -53,6 +58,11 @@ export class Neighbour {
 
   get isOpen(): boolean {
     return this.feed !== undefined && this.endings === this.line.endings;
+  }
+
+  /** Whether the other zone is keeping up with this one. */
+  get isHeard(): boolean {
+    return this.isOpen && this.line.silentSeconds < SILENT_SECONDS;
   }
 
   /** Returns false, having done nothing, unless a session is open. */
@@ -95,6 +105,7 @@ export class Neighbour {
     this.endings = this.line.endings;
     this.packets.length = this.notes.length = 0;
     this.cadence = new Cadence();
+    this.isLeaving = this.isHolding = false;
     const { feed, intake } = this;
     this.feed = this.intake = undefined;
     if (feed === undefined) return;

@@ -58,6 +58,8 @@ export interface CommandNote {
   readonly ticket?: number;
 }
 
+export type Job = ErrandNote | CommandNote;
+
 export interface AnswerNote {
   readonly kind: "answer";
   readonly peer: PeerAddress;
@@ -69,7 +71,7 @@ export interface AnswerNote {
 
 export interface EventNote {
   readonly kind: "event";
-  /** Of a broadcast: the zone that sent it, and a number that rises with each of that zone's. */
+  /** Unless it is for one peer: the zone that sent it, and a number that rises with each of that zone's. */
   readonly origin?: { readonly zone: number; readonly order: number };
   readonly event: number;
   readonly payload: SavedValue;
@@ -113,6 +115,8 @@ export type Note =
   | { readonly kind: "gone"; readonly name: string; readonly term: number }
   /** The session has now carried all the entities, or all the entries, that there were at its start. */
   | { readonly kind: "all-entities" | "all-entries" }
+  /** The sender is about to stop, and sends no more jobs; the answer says that the receiver keeps its own for the next. */
+  | { readonly kind: "leaving" | "holding" }
   | { readonly kind: "kick"; readonly peer: PeerAddress; readonly message: string }
   /** For the first zone to pass on. */
   | { readonly kind: "relay"; readonly zones: readonly number[]; readonly note: Note };

@@ -8,7 +8,7 @@ import type { Peer } from "../server/peer.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
-import type { NoteKinds } from "./notes.ts";
+import type { NoteKinds, VisitorState } from "./notes.ts";
 import type { Parcel } from "./parcel.ts";
 import { placeOfPeer } from "./party.ts";
 import type { Registry } from "./registry.ts";
@@ -41,6 +41,7 @@ export class Arrivals {
   private readonly invited = new Map<string, Invited>();
   /** Those that have been read, and wait for their clients. */
   private readonly held = new Map<string, { readonly parcel: Parcel; untilSeconds: number }>();
+  private readonly heldNames = new Set<string>();
   /** Those that have been opened, for as long as the database lists them or a nudge could bring them again. */
   private readonly opened = new Map<string, Parcel["tick"]>();
   private reading: "no" | "yes" | "and again" = "no";
@@ -49,14 +50,12 @@ export class Arrivals {
   private readonly onArrived: (entities: readonly Handle[]) => void;
 
   constructor(context: ZoneContext, onArrived: (entities: readonly Handle[]) => void) {
-    const { notes, crossings } = context;
+    const { notes } = context;
     this.context = context;
     this.onArrived = onArrived;
+    context.zone.frontage.courier.isAtDoor = (name) => this.heldNames.has(name);
     notes.on("nudge", (nudge) => this.isOpenedBy(nudge) || this.read());
-    notes.on("invite", ({ key, invitation, player }, from) => {
-      this.expect(key, invitation, player);
-      notes.send(from, "answer", { key, state: crossings.stateOf(key) });
-    });
+    notes.on("invite", (invite, from) => notes.send(from, "answer", { key: invite.key, state: this.answer(invite) }));
   }
 
   afterTick(): void {
@@ -106,12 +105,23 @@ export class Arrivals {
 
   /**
    * Takes the parcels that were waiting when the zone was loaded. Throws if their records cannot be mapped. One may be why
-   * the last process failed, so only those whose clients come are unpacked.
+   * the last process failed, so of those with records, only those whose clients come are unpacked.
    */
   start(listed: Listed): void {
     this.hold(listed);
     for (const { parcel } of this.held.values()) this.context.save.world.check(parcel.rows);
     this.openHeld(false);
+  }
+
+  /** The last places of a zone go to those who wait to cross, and not to those who are only near. */
+  private answer({ key, invitation, player, isDue }: NoteKinds["invite"]): VisitorState {
+    const { server, crossings } = this.context;
+    const state = crossings.stateOf(key);
+    const room = server.settings.maxClients - server.clientCount;
+    this.expect(key, invitation, player);
+    if (state !== "absent" || room > (isDue ? 0 : 1) || crossings.expects(key)) return state;
+    if (isDue) crossings.dismissResting();
+    return "full";
   }
 
   private hold(listed: Listed): void {
@@ -121,6 +131,7 @@ export class Arrivals {
       try {
         const parcel: Parcel = JSON.parse(data);
         for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
+        for (const { name } of parcel.cargo) this.heldNames.add(name);
         this.held.set(id, { parcel, untilSeconds });
       } catch (error) {
         throw new SaveError("corrupt", `the parcel ${id} is damaged (${messageOf(error)}); restore a backup`);
@@ -158,7 +169,7 @@ export class Arrivals {
     try {
       work();
     } catch (error) {
-      post.isShut = true;
+      post.shut();
       server.errors.report(error, "opening a handoff");
       server.close("The zone failed", { restart: true });
     }
@@ -195,17 +206,26 @@ export class Arrivals {
   }
 
   private openHeld(mayUnpack = true): void {
-    const { server, crossings, post, definitions } = this.context;
+    const { server, crossings, post, zone, definitions } = this.context;
     if (server.closed || post.isLeaving || this.held.size === 0) return;
     for (const [id, { parcel, untilSeconds }] of this.held) {
       const fits = parcel.definitions === definitions;
       const isComplete = parcel.peers.every(({ key }) => crossings.stateOf(key) === "ready");
       if (fits && !isComplete && server.time <= untilSeconds) continue;
-      const isUnpacked = mayUnpack && fits && isComplete && this.hasOwnersOf(parcel);
+      const isWhole = fits && isComplete && this.hasOwnersOf(parcel);
       this.held.delete(id);
+      for (const { name } of parcel.cargo) this.heldNames.delete(name);
       this.opened.set(id, parcel.tick);
       post.markOpened(id);
-      post.move(() => this.failZoneIfThrown(() => (isUnpacked ? this.unpack(parcel) : this.shelve(parcel))));
+      post.move(() => {
+        // Nothing that is saved is at stake, so the zone need not fail.
+        if (isWhole && parcel.rows.length + parcel.peers.length === 0)
+          server.guard("opening a handoff", () => this.unpack(parcel));
+        else this.failZoneIfThrown(() => (isWhole && mayUnpack ? this.unpack(parcel) : this.shelve(parcel)));
+        // A command goes by its number, which other definitions may not share.
+        for (const job of parcel.jobs ?? [])
+          if (fits || job.kind === "errand") server.guard("opening a handoff", () => zone.frontage.courier.take(job));
+      });
       if (server.closed) return;
     }
   }

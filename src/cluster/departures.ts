@@ -24,7 +24,7 @@ export class Departures {
   private readonly strays = new Set<Handle>();
   /** Since when a peer's client alone has been holding its handoff up. */
   private readonly waits = new WeakMap<Peer, { readonly sinceSeconds: number; readonly lastTick: number }>();
-  private readonly busySince = new WeakMap<Handle, number>();
+  private readonly busySince = new WeakMap<Handle | Peer, number>();
   private readonly movers: Movers;
   private readonly invitations: Invitations;
   private readonly handoffs: Counter;
@@ -76,6 +76,28 @@ export class Departures {
       if (peer.connection.standing === "member")
         this.send(this.partyOf(peer), registry.zone, (it) => keys.get(it) as string);
     return keys;
+  }
+
+  sendToSuccessor(party: Party): void {
+    this.send(party, this.context.registry.zone, newKey);
+  }
+
+  sendJobsToSuccessor(): void {
+    const { server, registry, zone, post, definitions } = this.context;
+    const jobs = zone.frontage.courier.takeWaiting();
+    const parcel: Parcel = {
+      definitions,
+      epoch: 0,
+      tick: server.tick,
+      term: 0,
+      cargo: [],
+      owners: [],
+      peers: [],
+      rows: [],
+      jobs,
+    };
+    if (jobs.length > 0)
+      post.send({ id: newKey(), zone: registry.zone, accounts: [], placed: [], data: JSON.stringify(parcel) });
   }
 
   private partyOf(member: Handle | Peer): Party {
@@ -133,7 +155,12 @@ export class Departures {
     for (const peer of party.peers) {
       this.invitations.want(peer, zone, isOpen);
       const wait = this.waits.get(peer);
-      const isNew = !isOpen || peer.away || wait === undefined || server.tick - wait.lastTick > REVIEW_TICKS;
+      const isNew =
+        !isOpen ||
+        peer.away ||
+        this.invitations.isFull(peer, zone) ||
+        wait === undefined ||
+        server.tick - wait.lastTick > REVIEW_TICKS;
       this.waits.set(peer, { sinceSeconds: isNew ? server.time : wait.sinceSeconds, lastTick: server.tick });
     }
     const mayGo = (peer: Peer): boolean =>
@@ -144,13 +171,13 @@ export class Departures {
     return true;
   }
 
-  /** Whether it is in the middle of something that a move would end, such as a swing, and has not been for too long. */
-  private isBusy({ entities }: Party): boolean {
+  /** Whether it is in the middle of something that a move would end, such as a swing or a stream, and has not been for too long. */
+  private isBusy({ entities, peers }: Party): boolean {
     const { luggage, time } = this.context.server;
-    if (!entities.some((entity) => luggage.isBusy(entity))) return false;
-    const since = this.busySince.get(entities[0]) ?? -Infinity;
-    if (time - since > 2 * BUSY_SECONDS) this.busySince.set(entities[0], time);
-    return time - (this.busySince.get(entities[0]) as number) < BUSY_SECONDS;
+    if (!entities.some((entity) => luggage.isBusy(entity)) && !peers.some(isStreaming)) return false;
+    const first = peers.at(0) ?? entities[0];
+    if (time - (this.busySince.get(first) ?? -Infinity) > 2 * BUSY_SECONDS) this.busySince.set(first, time);
+    return time - (this.busySince.get(first) as number) < BUSY_SECONDS;
   }
 
   private send(party: Party, to: string, keyOf: (peer: Peer) => string): void {
@@ -159,7 +186,7 @@ export class Departures {
 
   /** No save is taken during this, so the next has the parcel and not the party. */
   private pack({ entities, peers }: Party, to: string, keyOf: (peer: Peer) => string): void {
-    const { server, save, map, zone, crossings, post, definitions } = this.context;
+    const { server, registry, save, map, zone, crossings, post, definitions } = this.context;
     const { changes } = save.world;
     const keys = peers.map(keyOf);
     const cargo = packCargo(zone, entities);
@@ -171,7 +198,7 @@ export class Departures {
     const term = zone.frontage.custody.release(entities, map.indexOf(to));
     for (const peer of peers) this.forwardGifts(peer, map.indexOf(to));
     const departed = peers.map((peer, i) => ({ ...crossings.depart(peer), key: keys[i] }));
-    const epoch = zone.frontage.post.neighbours.get(map.indexOf(to))?.line.theirEpoch ?? 0;
+    const epoch = to === registry.zone ? 0 : (registry.epochs.get(to) ?? 0);
     const parcel: Parcel = { definitions, epoch, tick: server.tick, term, cargo, owners, peers: departed, rows };
     const accounts = peers.flatMap(({ account }) => account ?? []);
     post.send({ id: newKey(), zone: to, accounts, placed, data: JSON.stringify(parcel) });
@@ -185,6 +212,14 @@ export class Departures {
     const address = { zone: to, epoch: 0, id: peer.id, name: peer.name, account: peer.account };
     server.replication.store.ownership.heirs.set(peer, () => zone.frontage.visitors.get(address));
   }
+}
+
+/** Mirrored sets do not count, since they carry on in the next zone. */
+function isStreaming({ connection }: Peer): boolean {
+  const { incoming, outgoing } = connection.viewer?.streams ?? {};
+  return [...(incoming?.values() ?? []), ...(outgoing?.values() ?? [])].some(
+    ({ type }) => type.definition.kind === "stream",
+  );
 }
 
 /** A singleton never leaves its zone, and so neither does what it owns. */

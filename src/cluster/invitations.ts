@@ -58,12 +58,16 @@ export class Invitations {
     offer.askedAt = server.time;
     const invitation = crossings.invitationFor(peer, placeOfPeer(peer));
     const player = JSON.stringify(peer.account ?? [registry.zone, registry.epoch, peer.id]);
-    notes.send(zone, "invite", { key: offer.key, invitation, player });
+    notes.send(zone, "invite", { key: offer.key, invitation, player, isDue: isUrgent });
   }
 
   isReady(peer: Peer, zone: string): boolean {
     const offer = this.find(peer, zone);
     return offer?.state === "ready" && this.context.server.time - offer.answeredAt < FRESH_SECONDS && !peer.away;
+  }
+
+  isFull(peer: Peer, zone: string): boolean {
+    return this.find(peer, zone)?.state === "full";
   }
 
   keyFor(peer: Peer, zone: string): string {
@@ -111,8 +115,10 @@ export class Invitations {
     const url = offer && registry.urls.get(offer.zone);
     if (offer === undefined || url === undefined) return;
     Object.assign(offer, { state, answeredAt: server.time });
-    if (state !== "absent" || !offer.hasTicket) offer.seenAt = server.time;
-    if (offer.hasTicket) return;
+    if (state === "loading" || state === "ready" || !offer.hasTicket) offer.seenAt = server.time;
+    // Its ticket may have been spent in vain.
+    if (state === "full" && offer.hasTicket) this.withdraw(offer);
+    if (state === "full" || offer.hasTicket) return;
     // Only now is the other zone known to expect the client.
     offer.hasTicket = true;
     crossings.invite(offer.peer, offer.key, url, ticketFor(registry.secret, offer.zone, offer.key, server.time));

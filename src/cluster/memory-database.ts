@@ -7,6 +7,7 @@ import type { Registry, SealedParcel } from "./registry.ts";
 export class MemoryDatabase {
   isDown = false;
   readonly urls = new Map<string, string>();
+  private readonly epochs = new Map<string, number>();
   private readonly zones = new Map<string, { epoch: number; header?: Header }>();
   private readonly rows = new Map<string, Row & { readonly zone: string }>();
   private readonly parcels = new Map<string, SealedParcel>();
@@ -18,6 +19,7 @@ export class MemoryDatabase {
     const { epoch = 0, header } = this.zones.get(zone) ?? {};
     const state = { epoch: epoch + 1, header };
     this.zones.set(zone, state);
+    this.epochs.set(zone, state.epoch);
     return state;
   }
 
@@ -36,6 +38,7 @@ export class MemoryDatabase {
       unassigned: [],
       levelOwners: new Map(this.placed),
       urls: this.urls,
+      epochs: this.epochs,
       get isWell() {
         return !database.isDown;
       },

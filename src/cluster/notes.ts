@@ -2,12 +2,12 @@ import { type Bus, MAX_BUS_MESSAGE_BYTES } from "../borders/bus.ts";
 import type { Unsubscribe } from "../core/hooks.ts";
 import type { Crossings, Invitation } from "../zones/crossing/crossings.ts";
 
-export type VisitorState = ReturnType<Crossings["stateOf"]>;
+export type VisitorState = ReturnType<Crossings["stateOf"]> | "full";
 
 /** What zones tell each other about handoffs. Each note is repeated while it matters, so any can be lost. */
 export interface NoteKinds {
-  /** Expect this player's client. `player` is the same in all of one player's invitations. */
-  invite: { readonly key: string; readonly invitation: Invitation; readonly player: string };
+  /** Expect this player's client. `player` is the same in all of one player's invitations, and `isDue` says that it waits to cross. */
+  invite: { readonly key: string; readonly invitation: Invitation; readonly player: string; readonly isDue: boolean };
   answer: { readonly key: string; readonly state: VisitorState };
   /** This parcel for you has been committed. Unless it is large, it comes along and need not be read. */
   nudge: { readonly id: string; readonly data?: string };

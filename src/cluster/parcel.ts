@@ -1,5 +1,5 @@
 import type { Cargo } from "../borders/cargo.ts";
-import type { PeerAddress } from "../borders/notes.ts";
+import type { Job, PeerAddress } from "../borders/notes.ts";
 import type { Row } from "../saves/format.ts";
 import type { PeerParcel } from "../zones/crossing/crossings.ts";
 
@@ -20,4 +20,6 @@ export interface Parcel {
   readonly peers: readonly (PeerParcel & { readonly key: string })[];
   /** The records of those entities that are saved. */
   readonly rows: readonly Row[];
+  /** From a zone's last process to its next: the errands and commands that were waiting. */
+  readonly jobs?: readonly Job[];
 }

@@ -11,8 +11,7 @@ export class Post implements Storage {
   readonly label: string;
   /** Set once the zone is being handed over. Nothing comes or goes after that. */
   isLeaving = false;
-  /** Once it is set, nothing more is written. */
-  isShut = false;
+  private stopWriting: ((why: SaveError) => void) | undefined = undefined;
   private mail: Mail = { sent: [], opened: [] };
   private current: { readonly batch: Batch; readonly mail: Mail } | undefined = undefined;
   private revision = 0;
@@ -25,6 +24,10 @@ export class Post implements Storage {
     this.label = registry.label;
     this.registry = registry;
     this.notes = notes;
+  }
+
+  get isShut(): boolean {
+    return this.stopWriting === undefined;
   }
 
   /** How many parcels are not yet known to be committed. */
@@ -44,6 +47,16 @@ export class Post implements Storage {
     );
   }
 
+  /** Nothing more is written, and whoever waits for a save is told. */
+  shut(): void {
+    this.stopWriting?.(new SaveError("taken", "This process has given its zone up, and saves nothing more"));
+    this.stopWriting = undefined;
+  }
+
+  onShut(stop: (why: SaveError) => void): void {
+    this.stopWriting = stop;
+  }
+
   /** Runs a departure or an arrival. The game's hooks run in the middle of it, and a save that they ask for waits for its end. */
   move(work: () => void): void {
     this.isMoving = true;
@@ -53,7 +66,7 @@ export class Post implements Storage {
       const { deferred } = this;
       this.isMoving = false;
       this.deferred = undefined;
-      if (!this.isShut) deferred?.();
+      deferred?.();
     }
   }
 
@@ -75,7 +88,6 @@ export class Post implements Storage {
   }
 
   write(batch: Batch): Eventually<void> {
-    if (this.isShut) throw new SaveError("taken", "this process has given the zone up");
     // A batch is first written in the call that takes it, and is then tried until it succeeds.
     if (this.current?.batch !== batch) {
       this.current = { batch, mail: this.mail };

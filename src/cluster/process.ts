@@ -4,6 +4,7 @@ import { setting } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import { isLoopback } from "../node/addresses.ts";
+import { isInCloseHandler } from "../node/close-handlers.ts";
 import { type DrainOptions, graceSecondsOf } from "../node/drain.ts";
 import { type Listener, listen } from "../node/listen.ts";
 import { socketUrl } from "../runtime/dial.ts";
@@ -19,7 +20,7 @@ import type { ClusterOptions } from "./options.ts";
 import { type Applicant, type Claim, claimZone } from "./postgres/claim.ts";
 import { Lease, servedUrls } from "./postgres/lease.ts";
 import { openServices, type Services } from "./services.ts";
-import { handOver, openZone } from "./tenure.ts";
+import { handOver, openZone, quieten } from "./tenure.ts";
 import type { ZoneServer } from "./zone-server.ts";
 
 const SPARE_POLL_MS = 250;
@@ -77,15 +78,12 @@ export class ClusterProcess<Data = unknown> {
    * it saves and tells clients to come back. Resolves with false if a save failed.
    */
   drain(options: DrainOptions = {}): Promise<boolean> {
-    const waitSeconds = Math.max(SPARE_WAIT_SECONDS, graceSecondsOf(options));
-    this.stopped ??= this.stop(waitSeconds, options);
-    return this.stopped;
+    return this.stopOnce(Math.max(SPARE_WAIT_SECONDS, graceSecondsOf(options)), options);
   }
 
   /** Saves and stops, without waiting for a spare. Clients are told to come back. */
   close(): Promise<boolean> {
-    this.stopped ??= this.stop(0, {});
-    return this.stopped;
+    return this.stopOnce(0, {});
   }
 
   /** @internal Resolves once it serves a zone or has found none free. */
@@ -178,6 +176,12 @@ export class ClusterProcess<Data = unknown> {
     return hasSaved;
   }
 
+  /** Stopping waits for `onClose` handlers, so one of those is given only the wait for the last save. */
+  private stopOnce(waitSeconds: number, options: DrainOptions): Promise<boolean> {
+    this.stopped ??= this.stop(waitSeconds, options);
+    return isInCloseHandler() ? (this.server?.saved ?? Promise.resolve(true)) : this.stopped;
+  }
+
   private async stop(waitSeconds: number, { message, restart = true }: DrainOptions): Promise<boolean> {
     // `stopped` is only set once this has returned.
     await Promise.resolve();
@@ -187,6 +191,8 @@ export class ClusterProcess<Data = unknown> {
       await handOver(tenure.zone, tenure.name, tenure.lease, waitSeconds).catch((err: unknown) =>
         this.logger.error({ err }, "the zone could not be handed over"),
       );
+    } else if (tenure !== undefined) {
+      await quieten(tenure.zone);
     }
     await this.listener.close(message, { restart });
     const hasSaved = tenure === undefined || (await this.retire(tenure));

@@ -43,6 +43,8 @@ export interface Registry {
   readonly levelOwners: ReadonlyMap<string, string>;
   /** By zone: the URLs of those that are being served. */
   readonly urls: ReadonlyMap<string, string>;
+  /** By zone: the epochs of those. */
+  readonly epochs: ReadonlyMap<string, number>;
   /** Whether the database has answered of late. */
   readonly isWell: boolean;
   /** All of it or none, and none once a later epoch has begun. Repeating a `revision` does nothing. */

@@ -14,7 +14,7 @@ import type { JoinOptions } from "../testing/simulation.ts";
 import { Timeline } from "../testing/timeline.ts";
 import { MemoryDatabase } from "./memory-database.ts";
 import type { ZoneSettings } from "./options.ts";
-import { ZoneServer } from "./zone-server.ts";
+import { QUIET_SECONDS, ZoneServer } from "./zone-server.ts";
 
 export interface ClusterSimulationOptions extends ZoneSettings {
   /** As for `joinCluster`. */
@@ -149,10 +149,14 @@ export class ClusterSimulation {
     return this.start(zone);
   }
 
-  /** Has another process take a zone over with its players, as `drain` does. */
+  /** Has another process take a zone over with its players, as `drain` does. That takes a few ticks. */
   async drain(zone: string): Promise<void> {
     const former = this.zoneNamed(zone);
-    await former.handOver();
+    former.quieten();
+    for (let left = QUIET_SECONDS * this.tickRate; left > 0 && !former.isQuiet; left--) this.step();
+    // A handler may have stopped it, and then the next process starts from its last save.
+    if (!former.server.closed)
+      await former.handOver().catch((error: unknown) => former.server.closed || Promise.reject(error));
     this.unlist(zone);
     this.leaving.add(former.server);
     await this.start(zone);

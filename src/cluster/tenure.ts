@@ -13,7 +13,7 @@ import type { Lease } from "./postgres/lease.ts";
 import { PostgresRegistry } from "./postgres/registry.ts";
 import type { Services } from "./services.ts";
 import { until } from "./until.ts";
-import { ZoneServer } from "./zone-server.ts";
+import { QUIET_SECONDS, ZoneServer } from "./zone-server.ts";
 
 /** A zone that has stalled catches up by this many ticks at a time, with sockets served in between. */
 const MOST_TICKS_AT_ONCE = 4;
@@ -76,11 +76,17 @@ export async function openZone(
   }
 }
 
+export async function quieten(zone: ZoneServer): Promise<void> {
+  zone.quieten();
+  await until(() => zone.isQuiet, 1000 * QUIET_SECONDS);
+}
+
 /** Gives a zone and its players to a spare process, if one offers itself within `waitSeconds`. */
 export async function handOver(zone: ZoneServer, name: string, lease: Lease, waitSeconds: number): Promise<void> {
   const { server } = zone;
   await lease.announce("draining");
   await until(() => lease.hasSuccessor || server.closed, 1000 * waitSeconds);
+  await quieten(zone);
   if (!lease.hasSuccessor || server.closed) return;
   await zone.handOver();
   await lease.release();

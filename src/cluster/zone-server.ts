@@ -20,9 +20,13 @@ import { Post } from "./post.ts";
 import type { Registry } from "./registry.ts";
 import { ticketFor } from "./tickets.ts";
 import { Transfers } from "./transfers.ts";
+import { Wanderers } from "./wanderers.ts";
 
 /** How far beyond the hysteresis a player can get while its handoff is under way. */
 const OVERSHOOT_METRES = 12;
+
+/** How long a zone that stops waits for its neighbours to hear of it. */
+export const QUIET_SECONDS = 2;
 
 /** One server as one zone, for one epoch. It has no clock or socket of its own. */
 export class ZoneServer {
@@ -34,6 +38,7 @@ export class ZoneServer {
   private readonly context: ZoneContext;
   private readonly departures: Departures;
   private readonly transfers: Transfers;
+  private readonly wanderers: Wanderers;
   private keys = new Map<Peer, string>();
 
   /** Loads the zone's save into `server`, which has just been created with the cluster's present tick. */
@@ -83,6 +88,7 @@ export class ZoneServer {
       for (const entity of entities) this.departures.consider(entity);
       this.transfers.runReady();
     });
+    this.wanderers = new Wanderers(this.context);
     const logins = new Logins(this.context, this.arrivals);
     this.doorkeeper = {
       get entrances() {
@@ -106,6 +112,7 @@ export class ZoneServer {
     const sets = new Map([...server.streams.sets.values()].map((contents) => [contents.type.name, contents]));
     const isOwn = ({ type, data }: Row): boolean => !sets.get(type)?.isCopy?.((JSON.parse(data) as EntryData).section);
     save.world.keep(registry.unassigned.filter((row) => sets.has(row.type) && isOwn(row)));
+    this.wanderers.start();
     try {
       this.arrivals.start(parcels);
     } catch (error) {
@@ -113,9 +120,19 @@ export class ZoneServer {
     }
   }
 
+  /** Begins to stop. Let it tick on until `isQuiet`, for `QUIET_SECONDS` at most, and then hand it over or close it. */
+  quieten(): void {
+    this.borders.frontage.courier.leave();
+  }
+
+  /** Whether no errand is on its way to it or from it. */
+  get isQuiet(): boolean {
+    return this.server.closed || this.borders.frontage.courier.hasLeft;
+  }
+
   /** Closes the server without saving. */
   abandon(): void {
-    this.context.post.isShut = true;
+    this.context.post.shut();
     this.borders.leave();
     this.server.close(undefined, { restart: true });
   }
@@ -128,11 +145,11 @@ export class ZoneServer {
     const { post, zone, notes } = this.context;
     this.transfers.close();
     this.keys = this.departures.sendAllToSuccessor();
-    post.isLeaving = true;
+    this.bequeath();
     zone.leave();
     notes.stop();
     await this.save.flush();
-    post.isShut = true;
+    post.shut();
   }
 
   /** Tells those clients where the next process is. */
@@ -140,6 +157,13 @@ export class ZoneServer {
     const { crossings, registry, server } = this.context;
     for (const [peer, key] of this.keys)
       crossings.invite(peer, key, url, ticketFor(registry.secret, registry.zone, key, server.time));
+  }
+
+  /** Leaves the next process what no save holds and no set-up brings back. */
+  private bequeath(): void {
+    for (const party of this.wanderers.guests()) this.departures.sendToSuccessor(party);
+    this.departures.sendJobsToSuccessor();
+    this.context.post.isLeaving = true;
   }
 
   private keep(saving: Keeper, logins: Logins): void {
@@ -157,7 +181,11 @@ export class ZoneServer {
         }
         if (!post.isShut) saving.afterTick();
       },
-      close: async () => (post.isShut ? undefined : saving.close()),
+      close: async () => {
+        if (post.isShut) return;
+        if (!post.isLeaving) this.bequeath();
+        await saving.close();
+      },
     };
   }
 }

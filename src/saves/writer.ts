@@ -21,6 +21,8 @@ interface Waiter {
 interface Destination extends Storage {
   /** Whether the world is not fit to be saved at this moment, as during a handoff. If so, it calls `write` once it is. */
   defers?(write: () => void): boolean;
+  /** Calls `stop` once it will take no more writes, as when its zone has been handed over. */
+  onShut?(stop: (why: SaveError) => void): void;
 }
 
 interface Source {
@@ -62,6 +64,7 @@ export class Writer {
     this.savedTime = savedTime;
     this.startTick = server.tick;
     this.dueTime = server.time + settings.autosaveSeconds;
+    this.storage.onShut?.((why) => this.stop(why));
     this.timing = server.monitor.timing("save", "How long each save took to be written");
     this.failureCount = server.monitor.counter("save_failures", "Writes of a save that failed");
     server.monitor.gauge(
@@ -149,6 +152,14 @@ export class Writer {
     for (const waiter of this.waiters) if (waiter.saveNumber <= saveNumber) waiter.resolve();
     this.waiters = this.waiters.filter((waiter) => waiter.saveNumber > saveNumber);
     if (this.waiters.length > 0) this.write();
+  }
+
+  /** A write that is under way may still succeed. */
+  private stop(why: SaveError): void {
+    const isLost = ({ saveNumber }: Waiter): boolean => !this.isWriting || saveNumber >= this.nextNumber;
+    this.stoppedBy ??= why;
+    for (const waiter of this.waiters.filter(isLost)) waiter.reject(why);
+    this.waiters = this.waiters.filter((waiter) => !isLost(waiter));
   }
 
   private fail(error: SaveError): void {

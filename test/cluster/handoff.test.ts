@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { createRecorder, openPlayback } from "wildwire/recording";
 import { Invited } from "../../src/zones/crossing/messages.ts";
-import { at, Chest, game, Horse, News, Note, Pat, Player, ranch, Take, Tool } from "./ranch.ts";
+import { at, Bang, Chest, game, Horse, News, Note, Pat, Player, ranch, Scroll, Take, Tool } from "./ranch.ts";
 
 describe("a player who walks over a border", () => {
   test("keeps its objects, its prediction, its fields and all that it owns", async () => {
@@ -97,6 +97,72 @@ describe("a player who walks over a border", () => {
       ada.walk(x, 5, () => ["west", "east"].map((zone) => net.server(zone).broadcast(News, { number: number++ })));
     run(3);
     expect(heard.toSorted((a, b) => a - b)).toEqual(Array.from({ length: number }, (_, i) => i));
+  });
+
+  test.each([1, 2, 3, 4])("hears each event of a place or an entity once, with seed %d", async (seed) => {
+    const { net, join, run } = await ranch({
+      seed,
+      bus: { roundTripMs: 30 * seed, jitterMs: 20, loss: seed > 2 ? 0.1 : 0 },
+    });
+    const horses = [
+      net.server("west").spawn(Horse, { position: at(-3) }),
+      net.server("east").spawn(Horse, { position: at(3) }),
+    ];
+    const ada = join();
+    const heard = [];
+    let number = 0;
+    for (const event of [News, Bang]) ada.client.onEvent(event, (payload) => heard.push(payload.number));
+    const sound = (zone, i) => {
+      net.server(zone).emit(Bang, { number: number++, at: at(0) }, { within: 100, reliableWithin: 100 });
+      net.server(zone).sendToViewers(horses[i], News, { number: number++ });
+    };
+    for (const x of [1, -1]) ada.walk(x, 5, () => ["west", "east"].map(sound));
+    run(3);
+    expect(heard.toSorted((a, b) => a - b)).toEqual(Array.from({ length: number }, (_, i) => i));
+  });
+
+  test("is not handed over in the middle of a short stream", async () => {
+    const { net, join, run } = await ranch();
+    const ada = join();
+    let count = 0;
+    ada.client.onStream(Scroll, { record: () => void count++ });
+    const peer = net.peerOf(ada.client);
+    peer.budgetBytesPerSecond = 8000;
+    peer.stream(
+      Scroll,
+      Array.from({ length: 2000 }, (_, i) => ({ number: 1e6 + i })),
+    );
+    ada.entity().position.x = 10;
+    run(3);
+    expect([count, net.zoneOf(ada.client)]).toEqual([2000, "east"]);
+  });
+
+  test("plays on in its own zone while the next is full, and crosses once it is not", async () => {
+    const { net, join, run } = await ranch({ server: { maxClients: 2 } });
+    const residents = ["Bo", "Cy"].map((name) => {
+      const player = join(name);
+      net.server("west").teleport(player.entity(), at(500));
+      run(2);
+      return player;
+    });
+    const ada = join();
+    ada.entity().position.x = 10;
+    run(25);
+    expect([net.zoneOf(ada.client), ada.client.away, ada.comebacks]).toEqual(["west", false, []]);
+    residents[0].client.close();
+    run(2);
+    expect([net.zoneOf(ada.client), ada.comebacks]).toEqual(["east", []]);
+  });
+
+  test("takes the last place in the next zone from one who is only near it", async () => {
+    const { net, join, run } = await ranch({ server: { maxClients: 3 } });
+    const [near, bo, cy] = [join("Di"), join("Bo"), join("Cy")];
+    for (const player of [bo, cy]) net.server("west").teleport(player.entity(), at(500));
+    run(3);
+    const ada = join();
+    ada.entity().position.x = 10;
+    run(3);
+    expect([near, bo, cy, ada].map(({ client }) => net.zoneOf(client))).toEqual(["west", "east", "east", "east"]);
   });
 });
 
@@ -230,6 +296,23 @@ test.each([
   net.heal();
   run(8);
   expect([net.zoneOf(ada.client), ada.comebacks]).toEqual(["east", []]);
+});
+
+test("an errand for a player waits while its zone is drained", async () => {
+  const gifts = new Map();
+  const setUp = (server) =>
+    gifts.set(
+      server.zone,
+      server.errand("Gift", {}, (_, player) => player.bag.push(1)),
+    );
+  const { net, join, run } = await ranch({ setUp, clients: { roundTripMs: 300 } });
+  const ada = join();
+  run(2);
+  const [copy] = net.server("east").query(Player, { copies: true });
+  await net.drain("west");
+  gifts.get("east")(copy);
+  run(4);
+  expect([...ada.entity().bag]).toEqual([1]);
 });
 
 test("a drained zone's players carry on with its next process", async () => {

@@ -10,6 +10,7 @@ import {
   place,
   predict,
   predicted,
+  stream,
   t,
   tileGrid,
   zoned,
@@ -36,13 +37,16 @@ const Walk = control(Player, { input: { x: t.int({ min: -1, max: 1 }) }, predict
 export const Take = command({ chest: t.ref(Chest) }, { forward: false });
 export const Pat = command({ horse: t.ref(Horse) });
 export const News = event({ number: t.int() });
+export const Bang = event({ number: t.int(), at: t.position() });
+export const Scroll = stream({ number: t.int() });
 export const at = (x, z = 0) => ({ x, y: 0, z });
 
 export const game = defineGame(
   {
     entities: { Player, Tool, Note, Horse, Chest },
     commands: { Take, Pat },
-    events: { News },
+    events: { News, Bang },
+    streams: { Scroll },
     level: [place(Chest, [{ position: at(8) }])],
   },
   predicted({ Walk }),

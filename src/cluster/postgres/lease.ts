@@ -6,6 +6,7 @@ export type LeaseState = "loading" | "serving" | "draining";
 interface Renewal {
   readonly zone: string;
   readonly url: string;
+  readonly epoch: number;
   readonly state: LeaseState;
   readonly holder: string;
   readonly successor: string | null;
@@ -18,9 +19,10 @@ const RENEW = `
     UPDATE wildwire_leases SET expires = now() + $4 * interval '1 s', state = $5
     WHERE save = $1 AND zone = $2 AND holder = $3 RETURNING zone
   )
-  SELECT zone, url, state, holder, successor, zone IN (SELECT zone FROM renewed) AS "isRenewed",
+  SELECT zone, url, epoch, state, holder, successor, zone IN (SELECT zone FROM renewed) AS "isRenewed",
     extract(epoch FROM now() - origin)::float8 AS "gameSeconds"
-  FROM wildwire_leases JOIN wildwire_clusters USING (save) WHERE save = $1 AND (expires > now() OR zone = $2)`;
+  FROM wildwire_leases JOIN wildwire_zones USING (save, zone) JOIN wildwire_clusters USING (save)
+  WHERE save = $1 AND (expires > now() OR zone = $2)`;
 const RELEASE = "UPDATE wildwire_leases SET expires = now(), holder = '' WHERE save = $1 AND zone = $2 AND holder = $3";
 
 const RENEW_EVERY_MS = 250;
@@ -39,6 +41,7 @@ export async function servedUrls(pool: pg.Pool, save: string): Promise<string[]>
 /** Keeps one process's hold on a zone, and meanwhile learns the game's time and where the other zones are. */
 export class Lease {
   urls: ReadonlyMap<string, string> = new Map();
+  epochs: ReadonlyMap<string, number> = new Map();
   /** Whether a spare process has offered to take the zone. */
   hasSuccessor = false;
   private state: LeaseState = "loading";
@@ -118,6 +121,7 @@ export class Lease {
     const own = rows.find((row) => row.zone === zone);
     const others = rows.filter((row) => row.holder !== holder && row.holder !== "" && row.state !== "loading");
     this.urls = new Map(others.map((row) => [row.zone, row.url]));
+    this.epochs = new Map(others.map((row) => [row.zone, row.epoch]));
     this.hasWarned = false;
     this.isLost ||= own?.isRenewed !== true;
     if (own === undefined) return;

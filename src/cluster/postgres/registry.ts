@@ -59,6 +59,10 @@ export class PostgresRegistry implements Registry {
     return this.lease.urls;
   }
 
+  get epochs(): ReadonlyMap<string, number> {
+    return this.lease.epochs;
+  }
+
   get isWell(): boolean {
     return this.lease.isWell;
   }

@@ -102,6 +102,10 @@ export class Crossings {
     this.expected.set(key, { peer, invitation, sinceSeconds: this.server.time, hasView: false });
   }
 
+  expects(key: string): boolean {
+    return this.expected.has(key);
+  }
+
   /** `"ready"` once the client has the world around it, so that it can cross unnoticed. */
   stateOf(key: string): "absent" | "loading" | "ready" {
     const visitor = this.expected.get(key);
@@ -117,6 +121,12 @@ export class Crossings {
       connection.isResting = !connection.isResting;
       peer.send(Nearing, { isNear: !connection.isResting });
     }
+  }
+
+  /** Gives up the place of a client that is only near, if there is one. */
+  dismissResting(): void {
+    const [key] = [...this.expected].find(([, { peer }]) => peer.connection.isResting) ?? [];
+    if (key !== undefined) this.dismiss(key);
   }
 
   dismiss(key: string): void {
