@@ -13,7 +13,7 @@ export class Homes {
   readonly zones: readonly string[];
   /** Differs between any two maps that would put a record in different zones. */
   readonly fingerprint: string;
-  private readonly game: Game;
+  readonly game: Game;
   private readonly map: ZoneMap;
 
   constructor(game: Game, map: ZoneMap) {

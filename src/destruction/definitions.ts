@@ -159,6 +159,7 @@ export const SavedDamage = mirroredSet(t.int({ min: -1, max: 2 ** 20 }), t.bytes
   subscribers: "chosen",
   persistent: true,
   local: true,
+  sectionField: "damageKey",
 });
 
 export type DestructibleTypes = Readonly<Record<string, Destructible>>;

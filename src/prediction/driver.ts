@@ -13,7 +13,10 @@ import { revised, steadyTimetable, tickOf } from "./timetable.ts";
 /** Each peer's newest term, among all controls: a peer steers one entity at a time. */
 const newestTerms = new WeakMap<Peer, { readonly term: number; end(): void }>();
 
-type Packed = { readonly newestTerm: number; readonly seat: PackedSeat | undefined };
+/** As far as a client predicts without hearing from a server. */
+const MOST_MADE_UP_SECONDS = 2;
+
+type Packed = { readonly newestTerm: number; readonly tick: number; readonly seat: PackedSeat | undefined };
 
 /** The server's side of a control: it steps each controlled entity once a tick. */
 export class Driver<C extends Control> {
@@ -95,10 +98,14 @@ export class Driver<C extends Control> {
   private pack(peer: Peer, names: EntityNames): Packed {
     const seat = this.seatOf(peer);
     this.seats.delete(peer);
-    return { newestTerm: newestTerms.get(peer)?.term ?? 0, seat: seat && packSeat(seat, this.format, names) };
+    return {
+      newestTerm: newestTerms.get(peer)?.term ?? 0,
+      tick: this.server.tick,
+      seat: seat && packSeat(seat, this.format, names),
+    };
   }
 
-  private unpack(peer: Peer, { newestTerm, seat }: Packed, names: EntityNames): void {
+  private unpack(peer: Peer, { newestTerm, tick, seat }: Packed, names: EntityNames): void {
     if (seat !== undefined || !newestTerms.has(peer))
       newestTerms.set(peer, { term: newestTerm, end: () => this.release(peer) });
     if (seat === undefined) return;
@@ -108,7 +115,10 @@ export class Driver<C extends Control> {
       return;
     }
     entity.net.controller = peer;
-    this.seats.set(peer, unpackSeat(seat, entity, this.format, this.server.settings.tickRate));
+    const { tickRate } = this.server.settings;
+    const unpacked = unpackSeat(seat, entity, this.format, tickRate);
+    unpacked.buffer.missedTicks = Math.max(0, Math.min(this.server.tick - tick, MOST_MADE_UP_SECONDS * tickRate));
+    this.seats.set(peer, unpacked);
   }
 
   private receive(peer: Peer, packet: InputPacket): void {
@@ -122,7 +132,11 @@ export class Driver<C extends Control> {
     for (const [peer, seat] of [...this.seats]) {
       // One entity's step throwing must not stop the others.
       try {
-        if (this.seatOf(peer) === seat) this.advance(seat);
+        // The client has taken the steps that a slow handoff left out, and would otherwise be pulled back.
+        const missed = Math.min(seat.buffer.missedTicks, Math.max(0, seat.buffer.length - 1));
+        seat.buffer.missedTicks = 0;
+        for (let ago = missed; ago >= 0 && this.seatOf(peer) === seat; ago--)
+          this.advance(seat, this.server.tick - ago);
       } catch (error) {
         errors.push(error);
       }
@@ -132,9 +146,9 @@ export class Driver<C extends Control> {
     if (errors.length > 0) throw errors[0];
   }
 
-  private advance(seat: Seat): void {
+  private advance(seat: Seat, tick: number): void {
     const { buffer } = seat;
-    const { tick, settings } = this.server;
+    const { settings } = this.server;
     const expected = buffer.action === "idled" ? undefined : buffer.applied + 1;
     const input = buffer.take();
     if (buffer.action === "waited") return;

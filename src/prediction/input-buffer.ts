@@ -15,6 +15,8 @@ export class InputBuffer {
   applied = 0;
   received = 0;
   action: Report["action"] = "idled";
+  /** The ticks that its entity has spent between two zones. It may hold that many more inputs, until they are made up. */
+  missedTicks = 0;
   readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
   private readonly tickRate: number;
   private patienceTicks: number;
@@ -34,7 +36,7 @@ export class InputBuffer {
       this.received = first + i;
       this.waiting.push({ number: this.received, input });
     }
-    if (this.length > this.ticksIn(LONGEST_SECONDS)) this.trim();
+    if (this.length > this.ticksIn(LONGEST_SECONDS) + this.missedTicks) this.trim();
   }
 
   /** This tick's input. Without one, `action` says whether to wait or to idle. */

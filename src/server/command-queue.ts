@@ -7,6 +7,8 @@ const MAX_WAITING_COMMANDS = 1024;
 /** A client that resumes delivers at once all that it sent while it was away. */
 const MAX_WAITING_AFTER_RESUMING = 16_384;
 const MAX_WAITING_BYTES = 1024 * 1024;
+/** Two seconds of input. */
+const MAX_KEPT_FOR_ARRIVAL = 64;
 
 interface Waiting extends Received {
   readonly bytes: number;
@@ -44,6 +46,11 @@ export class CommandQueue {
     }
     this.waiting.push({ type, stored, bytes });
     this.waitingBytes += bytes;
+  }
+
+  /** For a client that is crossing to this server, and has no other commands here. */
+  keepForArrival({ type, stored }: Received): void {
+    if (this.waiting.push({ type, stored, bytes: 0 }) > MAX_KEPT_FOR_ARRIVAL) this.waiting.shift();
   }
 
   /** The next command that may be handled now. */

@@ -195,7 +195,9 @@ export class Connection implements LinkOwner, Endpoint {
     } else if (kind === DELAY) {
       this.interpolationDelayMs = readDelayMs(reader);
     } else if (this.standing !== "member") {
-      // Its client sends the next server whatever this one has not handled.
+      // Its client sends the next server whatever this one has not handled, but repeats only its latest inputs.
+      if (this.standing === "expected" && this.game.commands[kind - FIRST_COMMAND]?.isRepeatable)
+        this.commands.keepForArrival(readPayload(reader, this.game.commands, kind - FIRST_COMMAND));
     } else if (kind === STREAM) {
       if (this.viewer?.streams === undefined) throw new MalformedError("it speaks of a stream that cannot be open");
       this.viewer.streams.read(reader);

@@ -25,6 +25,8 @@ export interface MirroredSetOptions {
   readonly persistent?: boolean;
   /** `true` gives each zone a set of its own, which no other zone sees (default `false`). */
   readonly local?: boolean;
+  /** Of a saved local set: the field in which an entity names a section as its own, or has 0. A new zone map keeps the two together. */
+  readonly sectionField?: string;
 }
 
 export type Sender = "server" | "client";

@@ -44,6 +44,22 @@ describe("a player who walks over a border", () => {
     expect([net.zoneOf(ada.client), new Set(xs).size]).toEqual(["east", xs.length]);
   });
 
+  test.each([
+    [4, 0],
+    [15, 0],
+    [50, 0],
+    [75, 1],
+  ])("after a handoff that takes %d ticks, is corrected %d times", async (ticks, corrections) => {
+    const { net, join } = await ranch();
+    const ada = join();
+    ada.walk(1, 0.5);
+    const before = ada.prediction.corrections;
+    const opening = vi.spyOn(net.zones.get("east").arrivals, "openHeld").mockImplementation(() => {});
+    net.server("west").onDepart(() => net.server("east").after(ticks / 30, () => opening.mockRestore()));
+    ada.walk(1, 7);
+    expect([net.zoneOf(ada.client), ada.prediction.corrections - before]).toEqual(["east", corrections]);
+  });
+
   test("stays in its zone until it is beyond the hysteresis", async () => {
     const { net, join, run } = await ranch();
     const ada = join();

@@ -3,6 +3,7 @@ import type { Header, Row } from "../../saves/format.ts";
 import type { Postgres } from "../../saves/storage/postgres.ts";
 import { checked } from "../../saves/storage/records.ts";
 import type { Homes } from "../homes.ts";
+import { moveOwnedSections } from "../owned-sections.ts";
 import type { Parcel } from "../parcel.ts";
 import { type Owner, putOwners } from "./tables.ts";
 
@@ -32,8 +33,8 @@ export async function rehome(database: Postgres, save: string, homes: Homes, ver
   );
   await database.put(save, "", checked(parcels.flatMap(({ data }) => (JSON.parse(data) as Parcel).rows)));
 
-  const rows = await database.query<Row>(
-    "SELECT id, account, type, version, data FROM wildwire_records WHERE save = $1",
+  const rows = await database.query<Row & { from: string }>(
+    'SELECT id, account, type, version, data, zone AS "from" FROM wildwire_records WHERE save = $1',
     save,
   );
   const zones = homes.of(rows);
@@ -43,6 +44,17 @@ export async function rehome(database: Postgres, save: string, homes: Homes, ver
     rows.map(({ id }) => id),
     zones,
   );
+  const moved = moveOwnedSections(
+    homes.game,
+    homes.zones,
+    rows.map((row, i) => ({ ...row, to: zones[i] })),
+  );
+  await database.delete(
+    save,
+    [...moved.keys()].map(({ id }) => id),
+  );
+  for (const zone of homes.zones)
+    await database.put(save, zone, checked([...moved.values()].filter(({ to }) => to === zone)));
   const owners = new Map<string, Owner>();
   for (const [i, { account, id }] of rows.entries()) {
     if (account !== null) owners.set(`account ${account}`, { kind: "account", name: account, zone: zones[i] });
