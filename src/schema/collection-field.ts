@@ -1,7 +1,7 @@
 import { type BitReader, type BitWriter, MAX_SMALL_BITS } from "../core/bit-stream.ts";
 import { show } from "../core/errors.ts";
 import { NO_ENTITY } from "../core/ids.ts";
-import { contentsOf, exposedContents, Snapshot, SnapshotBuilder } from "./collection.ts";
+import { contentsOf, Snapshot, SnapshotBuilder, sealed } from "./collection.ts";
 import { Keys } from "./collection-keys.ts";
 import { readChanges, readWhole, writeWhole } from "./collection-wire.ts";
 import { defineInner } from "./composite-fields.ts";
@@ -141,10 +141,11 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
     if (a instanceof LiveContents) return a._holds(b as Snapshot);
     const ours = contentsOf(a);
     const theirs = contentsOf(b);
-    if (ours.length !== theirs.length) return false;
-    for (let i = 0; i < ours.length; i++)
-      if (ours.identities[i] !== theirs.identities[i] || !this.sameValue(ours.values[i], theirs.values[i]))
-        return false;
+    const { identities, values } = ours;
+    if (values.length !== theirs.length) return false;
+    for (let i = 0; identities !== theirs.identities && i < values.length; i++)
+      if (identities[i] !== theirs.identities[i]) return false;
+    for (let i = 0; i < values.length; i++) if (!this.sameValue(values[i], theirs.values[i])) return false;
     return true;
   }
 
@@ -154,8 +155,7 @@ export abstract class CollectionField<Default = unknown> extends Field<Default> 
     if (stored.exposed !== undefined) return stored.exposed;
     const { holdsEntities, valueField } = this;
     const contents = holdsEntities || valueField?.holdsCollections ? this.exposeEach(stored, scope) : stored;
-    const exposed = this.gather(contents, scope);
-    exposedContents.set(exposed, contents);
+    const exposed = sealed(this.gather(contents, scope), contents);
     if (!holdsEntities || stored.length === 0) stored.exposed = exposed;
     return exposed;
   }

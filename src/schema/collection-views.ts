@@ -12,7 +12,7 @@ const REFUSAL: PropertyDescriptor = {
 };
 
 export function listView({ values }: Snapshot): readonly unknown[] {
-  return Object.freeze(values.slice());
+  return values.slice();
 }
 
 export function mapView(contents: Snapshot, keys: Keys, scope: EntityScope): ReadonlyMap<unknown, unknown> {
@@ -23,7 +23,7 @@ export function mapView(contents: Snapshot, keys: Keys, scope: EntityScope): Rea
     Object.defineProperty(map, "has", { value: (key: unknown) => indexOf(key) >= 0 });
     Object.defineProperty(map, "get", { value: (key: unknown) => contents.values[indexOf(key)] });
   }
-  return Object.freeze(Object.defineProperties(map, { set: REFUSAL, delete: REFUSAL, clear: REFUSAL }));
+  return Object.defineProperties(map, { set: REFUSAL, delete: REFUSAL, clear: REFUSAL });
 }
 
 export function setView(contents: Snapshot, keys: Keys, scope: EntityScope): ReadonlySet<unknown> {
@@ -32,7 +32,7 @@ export function setView(contents: Snapshot, keys: Keys, scope: EntityScope): Rea
     const indexOf = finder(contents, keys, scope);
     Object.defineProperty(set, "has", { value: (key: unknown) => indexOf(key) >= 0 });
   }
-  return Object.freeze(Object.defineProperties(set, { add: REFUSAL, delete: REFUSAL, clear: REFUSAL }));
+  return Object.defineProperties(set, { add: REFUSAL, delete: REFUSAL, clear: REFUSAL });
 }
 
 /** Finds a key such as `{ x: 1, y: 2 }` by its value, as the server does. A `Map` would go by which object it is. */

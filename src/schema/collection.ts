@@ -49,12 +49,18 @@ export class SnapshotBuilder {
 
 const NOTHING = new Snapshot([], [], []);
 
-/** For each array, Map or Set that a game has been given: its elements, with keys and values as the game sees them. */
-export const exposedContents = new WeakMap<object, Snapshot>();
+/** A weak map would keep each replaced collection until a full collection of garbage, which costs more than copying it. */
+const CONTENTS = Symbol();
+
+/** Freezes an array, Map or Set for a game, and hides in it its elements, with keys and values as the game sees them. */
+export function sealed<View extends object>(view: View, contents: Snapshot): View {
+  return Object.freeze(Object.defineProperty(view, CONTENTS, { value: contents }));
+}
 
 /** The elements of a snapshot, or of what a game was given for one. An absent collection has none. */
 export function contentsOf(collection: unknown): Snapshot {
-  return collection instanceof Snapshot ? collection : (exposedContents.get(collection as object) ?? NOTHING);
+  if (collection instanceof Snapshot) return collection;
+  return (collection as { [CONTENTS]?: Snapshot } | undefined)?.[CONTENTS] ?? NOTHING;
 }
 
 /** Scanning for this many elements is still quicker than indexing them all. */

@@ -136,7 +136,8 @@ export class LiveList extends LiveCollection<Element[]> {
   }
 
   toJSON(): unknown[] {
-    return this._elements.map((element) => this._expose(element));
+    const { _elements: elements, _field: field } = this;
+    return elements.map(field.holdsEntities ? (element) => this._expose(element) : ({ value }) => value);
   }
 
   _locate({ length }: Element[], since: number): Located {
