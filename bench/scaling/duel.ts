@@ -2,11 +2,12 @@
 
 import assert from "node:assert/strict";
 import { t as c, Decoder, Encoder, schema } from "@colyseus/schema";
-import { createServer, defineGame, entity, type Random } from "wildwire";
+import { type Client, createServer, defineGame, entity, type Random } from "wildwire";
 import type { Start, Trial } from "./case.ts";
 import { Stage } from "./stage.ts";
 
 const CLIENTS = 4;
+const CHECKED_TICKS = 5;
 
 /** The entities of one side. */
 export interface Things<Thing> {
@@ -22,25 +23,42 @@ export type Job<Thing> = (things: Things<Thing>, size: number, random: Random) =
 /** With it, the client is timed instead: its decoding, and then this reading of each entity. */
 export type Reading<Thing> = (thing: Thing) => unknown;
 
-function trialOf(send: () => number, receive: () => void, read: (() => void) | undefined, compare: () => void): Trial {
-  let edits = 0;
-  if (read === undefined) {
+interface Room<Thing> {
+  /** The server's side of a tick. Returns how many edits it made. */
+  send(): number;
+  /** The clients' side. */
+  receive(): void;
+  /** Adds a client that decodes, and returns its entities. */
+  watch(): Thing[];
+  compare(): void;
+}
+
+/** While the server is timed no client decodes, since that would empty its caches. One joins for more ticks afterwards. */
+function trialOf<Thing>({ send, receive, watch, compare }: Room<Thing>, reading: Reading<Thing> | undefined): Trial {
+  if (reading === undefined) {
     return {
       prepare: receive,
       run: send,
       check() {
         receive();
+        watch();
+        for (let tick = 0; tick < CHECKED_TICKS; tick++) {
+          send();
+          receive();
+        }
         compare();
       },
     };
   }
+  const seen = watch();
+  let edits = 0;
   return {
     prepare() {
       edits = send();
     },
     run() {
       receive();
-      read();
+      seen.forEach(reading);
       return edits;
     },
     check: compare,
@@ -52,7 +70,8 @@ export function onWildwire<Thing>(fields: (size: number) => object, job: Job<Thi
   return (size, random) => {
     const Type = entity(fields(size));
     const server = createServer(defineGame({ entities: { Type } }), { budgetBytesPerSecond: 1e9 });
-    const stage = new Stage(server, reading ? 1 : CLIENTS);
+    const stage = new Stage(server);
+    stage.connect(reading ? 0 : CLIENTS, false);
     const all: Thing[] = [];
     const things: Things<Thing> = {
       all,
@@ -64,21 +83,25 @@ export function onWildwire<Thing>(fields: (size: number) => object, job: Job<Thi
     };
     const edit = job(things, size, random);
     stage.settle();
-    const seen = stage.client.query(Type) as Thing[];
-    const send = (): number => {
-      const edits = edit();
-      stage.tick();
-      return edits;
-    };
-    return trialOf(
-      send,
-      () => stage.deliver(),
-      reading && (() => seen.forEach(reading)),
-      () => {
-        assert.equal(stage.client.count(Type), all.length);
-        for (const each of server.query(Type)) assert.deepEqual(stage.client.get(each.id)?.toJSON(), each.toJSON());
+    let client: Client;
+    const room: Room<Thing> = {
+      send() {
+        const edits = edit();
+        stage.tick();
+        return edits;
       },
-    );
+      receive: () => stage.deliver(),
+      watch() {
+        [client] = stage.connect(1, true);
+        stage.settle();
+        return client.query(Type) as Thing[];
+      },
+      compare() {
+        assert.equal(client.count(Type), all.length);
+        for (const each of server.query(Type)) assert.deepEqual(client.get(each.id)?.toJSON(), each.toJSON());
+      },
+    };
+    return trialOf(room, reading);
   };
 }
 
@@ -110,24 +133,29 @@ export function onColyseus<Thing>(fields: (size: number) => object, job: Job<Thi
     };
     const edit = job(things, size, random);
     let patch: Uint8Array | undefined;
+    let isWatched = false;
     const encode = (): void => {
       patch = encoder.encode();
       encoder.discardChanges();
     };
-    const receive = (): void => {
-      if (patch !== undefined) decoder.decode(patch);
-      patch = undefined;
-    };
     encode();
-    receive();
-    const seen = [...mirror.things.values()] as Thing[];
-    const send = (): number => {
-      const edits = edit();
-      encode();
-      return edits;
+    const room: Room<Thing> = {
+      send() {
+        const edits = edit();
+        encode();
+        return edits;
+      },
+      receive() {
+        if (isWatched && patch !== undefined) decoder.decode(patch);
+        patch = undefined;
+      },
+      watch() {
+        decoder.decode(encoder.encodeAll());
+        isWatched = true;
+        return [...mirror.things.values()] as Thing[];
+      },
+      compare: () => assert.deepEqual(mirror.toJSON(), state.toJSON()),
     };
-    return trialOf(send, receive, reading && (() => seen.forEach(reading)), () =>
-      assert.deepEqual(mirror.toJSON(), state.toJSON()),
-    );
+    return trialOf(room, reading);
   };
 }

@@ -2,8 +2,8 @@ import { Random } from "wildwire";
 import { median } from "../benchmark.ts";
 import type { Case, Trial } from "./case.ts";
 
-/** The usual size runs the most rounds in its time, so it does most of the warming up for both. */
-const WARM_UP_US = [160_000, 30_000];
+const WARM_UP_SLICE_US = 40_000;
+const MAX_WARM_UP_SLICES = 16;
 const SLICE_US = 15_000;
 export const SCALE = 10;
 
@@ -39,13 +39,25 @@ async function costOver(spanUs: number, trial: Trial, period: number): Promise<n
   return spentUs / units;
 }
 
+/** Runs a trial until two slices in a row are not clearly cheaper than any before. */
+async function warmUp(trial: Trial, period: number): Promise<void> {
+  let lowest = Infinity;
+  for (let [slice, steady] = [0, 0]; steady < 2 && slice < MAX_WARM_UP_SLICES; slice++) {
+    const cost = await costOver(WARM_UP_SLICE_US, trial, period);
+    steady = cost < 0.9 * lowest ? 0 : steady + 1;
+    lowest = Math.min(lowest, cost);
+  }
+}
+
 /** Times the sizes and the libraries in turn, so that a slow spell of the machine falls on all alike. */
 export async function measure(job: Case, seed: number, runs: number): Promise<Measurement> {
   const { unit, size, start, colyseus, period = 1 } = job;
   const trials: Trial[] = [];
   for (const begin of colyseus ? [start, colyseus] : [start])
     for (const count of [size[0], SCALE * size[0]]) trials.push(await begin(count, new Random(seed)));
-  for (const [i, trial] of trials.entries()) await costOver(WARM_UP_US[i % 2], trial, period);
+  // The usual size runs the most rounds in a given time, so it does the warming up for both.
+  for (const [i, trial] of trials.entries())
+    await (i % 2 === 0 ? warmUp(trial, period) : costOver(SLICE_US, trial, period));
   const slices = trials.map((): number[] => []);
   for (let run = 0; run < runs; run++)
     for (const [i, trial] of trials.entries()) slices[i].push(await costOver(SLICE_US, trial, period));

@@ -4,7 +4,7 @@ import { Outbox, Remote } from "../replication/remote.ts";
 const LONGEST_SETTLE_TICKS = 3000;
 const QUIET_TICKS = 35;
 
-/** A server and its clients on perfect links, whose two sides can be timed apart. Only the first client decodes. */
+/** A server and its clients on perfect links, whose two sides can be timed apart. By default only the first client decodes. */
 export class Stage {
   readonly server: Server;
   private readonly remotes: Remote[] = [];
@@ -31,10 +31,10 @@ export class Stage {
   }
 
   /** Adds clients, which join in the next ticks. Each is named by its number. */
-  connect(count: number, allDecode = false): Client[] {
+  connect(count: number, decodes?: boolean): Client[] {
     const first = this.remotes.length;
     for (let i = first; i < first + count; i++)
-      this.remotes.push(new Remote(this.server, String(i), allDecode || i === 0, this.outbox, undefined));
+      this.remotes.push(new Remote(this.server, String(i), decodes ?? i === 0, this.outbox, undefined));
     return this.remotes.slice(first).flatMap(({ client }) => client ?? []);
   }
 
