@@ -1,7 +1,10 @@
 import { expect, test } from "vitest";
 import { simulate } from "wildwire/testing";
+import { CHESTS } from "../../examples/frontier/chests/shared.ts";
+import { Creature } from "../../examples/frontier/creatures/shared.ts";
+import { TENTS } from "../../examples/frontier/land/fixtures.ts";
 import { heightAt } from "../../examples/frontier/land/terrain.ts";
-import { Crate, FERRY_ROUND_SECONDS, TOWER_Y, YARD } from "../../examples/frontier/yard/shared.ts";
+import { Crate, FERRY_ROUND_SECONDS, STONEWORK, TOWER_Y, YARD } from "../../examples/frontier/yard/shared.ts";
 import { smallWorld } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
 
@@ -23,6 +26,30 @@ test("a wall stops a character, just as its client predicts", async () => {
   hold({ right: 1, sprint: true }, 2);
   expect(place().east).toBeCloseTo(-8.67, 1);
   expect(noticeable()).toEqual([]);
+});
+
+test.each([
+  ["a chest", CHESTS[0], 0.45],
+  ["a tent", TENTS[0], 1.5],
+])("%s stops a character", async (_, { position: { x, z } }, halfDepth) => {
+  const { hold, place, noticeable } = await inYard(x - YARD.x, z - YARD.z + 3);
+  hold({ forward: 1 }, 2);
+  expect(place().south + YARD.z - z).toBeCloseTo(halfDepth + 0.37, 1);
+  expect(noticeable()).toEqual([]);
+});
+
+test("creatures that wander about the yard never step into its stonework", async () => {
+  const server = await smallWorld();
+  const creatures = server.query(Creature);
+  const gaps = [];
+  const gapTo = ({ box, position }, { x, z }) =>
+    Math.max(Math.abs(x - position.x) - box.x / 2, Math.abs(z - position.z) - box.z / 2);
+  for (const creature of creatures) server.teleport(creature, { ...YARD, y: 3 });
+  for (let tick = 0; tick < 900; tick++) {
+    server.step();
+    gaps.push(Math.min(...creatures.flatMap(({ position }) => STONEWORK.map((block) => gapTo(block, position)))));
+  }
+  expect(Math.min(...gaps)).toBeCloseTo(0.7, 1);
 });
 
 test("the low wall can be jumped but not walked over", async () => {

@@ -19,14 +19,14 @@ export const Chest = entity(
 export const Take = command({ chest: t.ref(Chest), uid, amount }, KEY_PRESS);
 export const Put = command({ chest: t.ref(Chest), uid, amount }, KEY_PRESS);
 
+export const CHESTS = [
+  { name: "Supply chest", position: nearCamp(4, -12), yaw: Math.PI },
+  { name: "Spare chest", position: nearCamp(-1, -16), yaw: 3.4 },
+];
+
 export const chests: GameDefinitions = {
   entities: { Chest },
   commands: { Take, Put },
   // The server fills them: whatever is written here, every client knows.
-  level: [
-    place(Chest, [
-      { name: "Supply chest", position: nearCamp(4, -12), yaw: Math.PI },
-      { name: "Spare chest", position: nearCamp(-1, -16), yaw: 3.4 },
-    ]),
-  ],
+  level: [place(Chest, CHESTS)],
 };

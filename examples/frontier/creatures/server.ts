@@ -1,5 +1,6 @@
 import type { Entity, Random, Vec3 } from "wildwire";
 import { Hurt } from "../combat/shared.ts";
+import { isBuiltOn } from "../land/fixtures.ts";
 import { CAMP, heightAt, WORLD_REACH_METRES } from "../land/terrain.ts";
 import { turnTowards } from "../players/movement.ts";
 import type { World } from "../world.ts";
@@ -20,6 +21,7 @@ const HERD_RADIUS_METRES = 8;
 const ROAM_METRES = 25;
 const BOLT_METRES_PER_SECOND = 6;
 const SHORE_Y = 0.2;
+const BODY_METRES = 0.7;
 const TURN_RADIANS_PER_SECOND = 2;
 const METRES_PER_SECOND: Record<Species, number> = { deer: 2, boar: 1.3, sheep: 0.9, fox: 2.6 };
 
@@ -99,7 +101,8 @@ function amble({ creature, heading, metresPerSecond }: Wanderer, seconds: number
   const x = position.x - metresPerSecond * seconds * Math.sin(yaw);
   const z = position.z - metresPerSecond * seconds * Math.cos(yaw);
   const y = heightAt(x, z);
-  if (y <= SHORE_Y) return;
+  // One that was born in a wall may walk out of it.
+  if (y <= SHORE_Y || (isBuiltOn(x, z, BODY_METRES) && !isBuiltOn(position.x, position.z, BODY_METRES))) return;
   position.x = x;
   position.y = y;
   position.z = z;

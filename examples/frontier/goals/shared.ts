@@ -1,6 +1,7 @@
 import { entity, type GameDefinitions, t } from "wildwire";
 import { type Located, nearCamp } from "../land/space.ts";
 import { CAMP, DEN, FORT, LAIR } from "../land/terrain.ts";
+import { SHOPS } from "../shops/shared.ts";
 
 const DEEDS = ["fell", "gather", "sell", "build", "wolf", "wire", "topple", "giant"] as const;
 
@@ -19,7 +20,7 @@ export interface Goal {
   readonly place?: Located & { readonly name: string };
 }
 
-export const TRADING_POST = { name: "Trading post", position: nearCamp(11, -18) };
+export const [TRADING_POST] = SHOPS;
 
 /** They are shown in this order, and count in any. */
 export const GOALS: readonly Goal[] = [

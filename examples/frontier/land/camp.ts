@@ -1,8 +1,11 @@
 import { type BufferGeometry, Mesh, MeshBasicMaterial } from "three";
+import type { Vec3 } from "wildwire";
 import { box, cone, join, lump, PAINT, TIMBER } from "../stage/shapes.ts";
+import { TENTS } from "./fixtures.ts";
 import { nearCamp } from "./space.ts";
 
-const FIRE = [-1.5, -7] as const;
+const FIRE = nearCamp(-1.5, -7);
+const CANVAS = [0xe9dcbc, 0xc9a877];
 const GLOW = new MeshBasicMaterial({ vertexColors: true });
 
 function tent(color: number): BufferGeometry {
@@ -21,12 +24,11 @@ function campfire(): BufferGeometry {
   return join(...stones, box(TIMBER, [1, 0.14, 0.14], [0, 0.1, 0]), box(TIMBER, [0.14, 0.14, 1], [0, 0.16, 0]));
 }
 
-function pitched(shape: BufferGeometry, east: number, south: number): BufferGeometry {
-  const { x, y, z } = nearCamp(east, south);
+function pitched(shape: BufferGeometry, { x, y, z }: Vec3): BufferGeometry {
   return shape.translate(x, y, z);
 }
 
-/** Tents and a fire, which are only for show. */
+/** The tents and the fire. */
 export class Camp extends Mesh {
   private readonly flames = [0xff7a1a, 0xffb02e, 0xffe063].map(
     (color, i) => new Mesh(cone(color, [0.8 - 0.2 * i, 1.1 - 0.2 * i, 0.8 - 0.2 * i], [0.12 * i, 0.5, 0.12 * i]), GLOW),
@@ -35,13 +37,12 @@ export class Camp extends Mesh {
   constructor() {
     super(
       join(
-        pitched(tent(0xe9dcbc), 1, -31),
-        pitched(tent(0xc9a877).rotateY(0.5), -10, -28),
-        pitched(campfire(), ...FIRE),
+        ...TENTS.map(({ position, yaw }, i) => pitched(tent(CANVAS[i]).rotateY(yaw), position)),
+        pitched(campfire(), FIRE),
       ),
       PAINT,
     );
-    for (const flame of this.flames) flame.position.copy(nearCamp(...FIRE));
+    for (const flame of this.flames) flame.position.copy(FIRE);
     this.add(...this.flames);
   }
 

@@ -1,7 +1,8 @@
 import { type Client, createTiles, type Server } from "wildwire";
 import { createPhysics, type Physics } from "wildwire/physics";
 import { HUT_SIZE, Hut } from "../forest/shared.ts";
-import { CRATE_SIZE, Crate, FERRY_SIZE, ferryAt, STONEWORK } from "../yard/shared.ts";
+import { CRATE_SIZE, Crate, FERRY_SIZE, ferryAt } from "../yard/shared.ts";
+import { FIXTURES } from "./fixtures.ts";
 import { grid } from "./space.ts";
 import { CELL_METRES, heightAt } from "./terrain.ts";
 
@@ -13,7 +14,7 @@ export const GRAVITY = 20;
 export async function createSolids(side: Server | Client): Promise<Physics> {
   const physics = await createPhysics(createTiles(side, grid, { radiusMetres: SOLID_METRES }), { gravity: GRAVITY });
   physics.addTerrain({ heightAt, cellMetres: CELL_METRES });
-  physics.addStatic((tile) => STONEWORK.filter(({ position }) => grid.tileAt(position).id === tile.id));
+  physics.addStatic((tile) => FIXTURES.filter(({ position }) => grid.tileAt(position).id === tile.id));
   physics.addPlatform({ shape: { box: FERRY_SIZE }, poseAt: ferryAt });
   physics.addBodies(Crate, { shape: { box: CRATE_SIZE } });
   physics.addObstacles(Hut, { box: HUT_SIZE });

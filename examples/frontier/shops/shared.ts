@@ -27,8 +27,10 @@ export function offerFor(item: Item): number {
 export const Buy = command({ shop: t.ref(Shop), uid, amount }, KEY_PRESS);
 export const Sell = command({ shop: t.ref(Shop), uid, amount }, KEY_PRESS);
 
+export const SHOPS = [{ name: "Trading post", position: nearCamp(11, -18), yaw: 2.8 }];
+
 export const shops: GameDefinitions = {
   entities: { Shop },
   commands: { Buy, Sell },
-  level: [place(Shop, [{ name: "Trading post", position: nearCamp(11, -18), yaw: 2.8 }])],
+  level: [place(Shop, SHOPS)],
 };
