@@ -1,5 +1,5 @@
-import { describe, expect, test } from "vitest";
-import { defineGame, entity, Random, t } from "wildwire";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { createRooms, defineGame, entity, Random, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { Channel, checkedConditions } from "../src/testing/channel.ts";
 import { Timeline } from "../src/testing/timeline.ts";
@@ -55,6 +55,81 @@ test("settling a world that never rests fails with the seed", () => {
   const unit = net.server.spawn(Unit);
   net.server.onTick(() => unit.position.x++);
   expect(() => net.settle()).toThrow("Still busy after 120 s (seed 42)");
+});
+
+describe("simulated rooms", () => {
+  const roomsOfUnits = () =>
+    createRooms(
+      game,
+      (server) => server.onJoin((peer) => (peer.viewTarget = server.spawn(Unit, {}, { owner: peer }))),
+      {
+        tickRate: 20,
+      },
+    );
+
+  test("keep their clients apart, and tick only with the simulation, even one made before it", () => {
+    vi.useFakeTimers();
+    onTestFinished(() => vi.useRealTimers());
+    const rooms = roomsOfUnits();
+    rooms.create("arena");
+    const net = simulate(rooms, { roundTripMs: 80, loss: 0.1 });
+    const clients = [{ room: "arena", at: [7, 0, 0] }, { room: "arena" }, {}].map((options) => net.join(options));
+    net.run(2);
+    expect(clients.map((client) => [net.roomOf(client).name, client.count(Unit)])).toEqual([
+      ["arena", 2],
+      ["arena", 2],
+      ["lobby", 1],
+    ]);
+    expect(net.peerOf(clients[0]).viewTarget.position.x).toBe(7);
+    expect([vi.getTimerCount(), ...rooms.all().map(({ server }) => server.tick)]).toEqual([0, 40, 40]);
+    expect(() => net.server).toThrow("use roomOf(client).server");
+  });
+
+  test("have codes that follow the seed", () => {
+    const codes = [1, 1, 2].map((seed) => {
+      const net = simulate(roomsOfUnits(), { seed });
+      return net.roomOf(net.join({ create: true })).name;
+    });
+    expect(new Set(codes).size).toBe(2);
+    expect(codes[0]).toBe(codes[1]);
+  });
+
+  test.each([false, true])(
+    "refuse as real ones do, and so does a server without rooms (reconnect: %s)",
+    (reconnect) => {
+      for (const net of [simulate(roomsOfUnits()), simulate(game)]) {
+        const client = net.join({ room: "nowhere", create: false, reconnect });
+        net.heal();
+        net.settle();
+        expect(client.closeReason.code).toBe("no-such-room");
+        expect(() => net.roomOf(client)).toThrow("in no room");
+      }
+    },
+  );
+
+  test("take a client back into its named room after a restart, but a private room is gone", () => {
+    const net = simulate(roomsOfUnits(), { reconnect: true });
+    const [regular, host] = [net.join({ room: "arena" }), net.join({ create: true })];
+    net.settle();
+    const next = roomsOfUnits();
+    net.restart(next);
+    net.run(2);
+    expect(next.list()).toMatchObject([{ name: "arena", clients: 1 }]);
+    expect([regular.count(Unit), host.closeReason.code, next.all().length]).toEqual([1, "no-such-room", 1]);
+  });
+
+  test("throw what a setup or a room's handler threw", () => {
+    const fail = (message) => {
+      throw new Error(message);
+    };
+    const net = simulate(
+      createRooms(game, (server, { name }) => (name === "bad" ? fail("setup") : server.onTick(() => fail("tick")))),
+    );
+    net.join({ room: "bad" });
+    expect(() => net.step()).toThrow("setup");
+    net.join();
+    expect(() => net.step()).toThrow("tick");
+  });
 });
 
 describe("a simulated link", () => {

@@ -3,9 +3,11 @@ const ALPHABET = "CDFHJKMNPQRTVWX23456789";
 const CODE_LENGTH = 8;
 const CODE = new RegExp(`^[${ALPHABET}]{${CODE_LENGTH}}$`);
 
-export function randomCode(): string {
-  const draws = crypto.getRandomValues(new Uint32Array(CODE_LENGTH));
-  return Array.from(draws, (draw) => ALPHABET[draw % ALPHABET.length]).join("");
+/** Fills an array with random numbers, and returns it. */
+export type Draw = (numbers: Uint32Array<ArrayBuffer>) => Uint32Array;
+
+export function randomCode(draw: Draw = (numbers) => crypto.getRandomValues(numbers)): string {
+  return Array.from(draw(new Uint32Array(CODE_LENGTH)), (number) => ALPHABET[number % ALPHABET.length]).join("");
 }
 
 /** The code that someone typed, whatever its case, spaces and dashes; `undefined` if the text is not shaped like one. */

@@ -7,7 +7,7 @@ import { createServer, type Server } from "../server/server.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "../server/settings.ts";
 import type { RoomListing, RoomRequest } from "./greeting.ts";
 import { UNPRINTABLE } from "./guest-name.ts";
-import { randomCode, readCode } from "./room-code.ts";
+import { type Draw, randomCode, readCode } from "./room-code.ts";
 import { run } from "./run.ts";
 
 const MAX_NAME_LENGTH = 64;
@@ -51,9 +51,14 @@ export class Rooms<Data = unknown> {
   });
   private closeReason: CloseReason | undefined = undefined;
   private privateCount = 0;
-  private readonly game: Game;
+  /** Each stops one room's ticking in real time. */
+  private readonly stoppers = new Map<Server, () => void>();
+  private simulatedDraw: Draw | undefined = undefined;
+  /** @internal */
+  readonly game: Game;
   private readonly setup: RoomSetup;
-  private readonly settings: ServerSettings;
+  /** @internal */
+  readonly settings: ServerSettings;
   private readonly maxRooms: number;
   private readonly emptySeconds: number;
   private readonly defaultRoom: string;
@@ -122,11 +127,14 @@ export class Rooms<Data = unknown> {
     this.unfinished.add(server);
     void server.finished.then(() => this.closed || this.unfinished.delete(server));
     this.byName.set(room.name, room);
-    server.onClose(() => this.byName.delete(room.name));
+    server.onClose(() => {
+      this.byName.delete(room.name);
+      this.stoppers.delete(server);
+    });
     this.createHooks.call(room);
     this.setUp(room);
     this.closeWhenEmpty(server, emptySeconds);
-    run(server);
+    if (this.simulatedDraw === undefined) this.stoppers.set(server, run(server));
     return room;
   }
 
@@ -140,6 +148,12 @@ export class Rooms<Data = unknown> {
   /** @internal After `close`: resolves once each room's last save has been written or has failed. */
   get saved(): Promise<boolean> {
     return Promise.all([...this.unfinished].map((server) => server.saved)).then((all) => !all.includes(false));
+  }
+
+  /** @internal From now on a simulation steps every room, and draws the codes. */
+  leaveToSimulation(draw: Draw): void {
+    this.simulatedDraw = draw;
+    for (const stop of this.stoppers.values()) stop();
   }
 
   /** @internal The one spelling of the room that a client asked for. */
@@ -192,7 +206,7 @@ export class Rooms<Data = unknown> {
   }
 
   private unusedCode(): string {
-    const code = randomCode();
+    const code = randomCode(this.simulatedDraw);
     return this.byName.has(code) ? this.unusedCode() : code;
   }
 }

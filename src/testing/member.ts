@@ -4,6 +4,9 @@ import type { ClientHost } from "../client/lifecycle.ts";
 import type { Random } from "../core/random.ts";
 import { CloseReason, connectionLost } from "../link/goodbye.ts";
 import { NO_TRANSPORT } from "../link/transport.ts";
+import { destinationOf } from "../runtime/destination.ts";
+import type { RoomRequest } from "../runtime/greeting.ts";
+import { type Room, Rooms } from "../runtime/rooms.ts";
 import type { Game } from "../schema/game.ts";
 import type { Connection } from "../server/connection.ts";
 import type { Doorkeeper, Pass } from "../server/doorkeeper.ts";
@@ -21,7 +24,7 @@ export interface NetworkOptions extends Conditions {
   readonly reconnect?: boolean;
 }
 
-export interface MemberOptions extends NetworkOptions, ClientOptions {
+export interface MemberOptions extends NetworkOptions, ClientOptions, RoomRequest {
   /** Where the client looks from. If the game gives it a view target on joining, that is teleported here. */
   readonly at?: readonly [x: number, y: number, z: number] | readonly [x: number, y: number];
   /** Definitions other than the server's, to test a client of another version. */
@@ -39,7 +42,7 @@ export interface DropOptions {
 export type UdpState = "open" | "blocked" | "closed";
 
 export interface Network {
-  readonly server: Server;
+  readonly server: Server | Rooms;
   readonly timeline: Timeline;
   readonly random: Random;
   /** In a world of several servers: by URL, those that can be reached. `server` is then not used. */
@@ -69,14 +72,15 @@ function orRefusal<Result>(ask: () => Result): Result | CloseReason {
 export class Member {
   readonly client: Client;
   readonly options: MemberOptions;
-  /** The server's end. */
+  /** The server's end. It is missing only if the client was refused at the door, and so has closed. */
   connection!: Connection;
   peer: Peer | undefined = undefined;
+  room: Room | undefined = undefined;
   isHidden = false;
   recording: { readonly toClient: Uint8Array[]; readonly toServer: Uint8Array[] } | undefined = undefined;
   conditions: Required<Conditions>;
   private server!: Server;
-  private main!: Wire;
+  private main: Wire;
   private datagrams: Wire | undefined = undefined;
   private udp: UdpState = "closed";
   private offlineUntilMs = 0;
@@ -99,12 +103,24 @@ export class Member {
       dialAhead: (url, ticket, standby) => this.dialAhead(url, ticket, standby),
     };
     this.client = new Client(options.game ?? network.server.game, NO_TRANSPORT, host, options);
+    this.main = this.wire(true);
     this.join(false);
   }
 
   get isIdle(): boolean {
     const { client, main, datagrams } = this;
     return client.isIdle && !(client.connected && (main.isBacklogged || datagrams?.isBacklogged));
+  }
+
+  /** Call after the game's join hooks. */
+  greet(peer: Peer): void {
+    this.peer = peer;
+    if (this.options.at === undefined) return;
+    const [x, y, z] = this.options.at;
+    const point = z === undefined ? { x, y } : { x, y, z };
+    if (peer.viewTarget !== undefined && peer.target?._type.place !== undefined)
+      this.server.teleport(peer.viewTarget, point);
+    else peer.viewFrom(point);
   }
 
   setConditions(conditions: Conditions): void {
@@ -170,7 +186,8 @@ export class Member {
 
   private findDoor(): { server: Server; pass: Pass } | CloseReason {
     const { doors, server } = this.network;
-    if (doors === undefined) return { server, pass: { identity: this.identity } };
+    if (doors === undefined)
+      return orRefusal(() => ({ server: this.enter(server), pass: { identity: this.identity } }));
     let [door]: Iterable<Door | undefined> = doors.values();
     for (let hops = 0; door !== undefined && hops <= doors.size; hops++) {
       const { doorkeeper, server } = door;
@@ -179,6 +196,17 @@ export class Member {
       door = doors.get(pass);
     }
     return connectionLost();
+  }
+
+  private enter(target: Server | Rooms): Server {
+    const { room, create } = this.options;
+    // As with `connect`, it comes back to the room that it was in, and never asks for a second private one.
+    const request = this.room
+      ? { room: this.room.name, create: create === false ? false : undefined }
+      : { room, create };
+    if (!(target instanceof Rooms)) return destinationOf(target, request).server;
+    this.room = target.roomFor(request);
+    return this.room.server;
   }
 
   private isReachable(server: Server): boolean {

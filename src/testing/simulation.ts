@@ -1,7 +1,9 @@
 import type { Client } from "../client/client.ts";
 import { setting } from "../core/errors.ts";
 import { Random } from "../core/random.ts";
+import { type Room, Rooms } from "../runtime/rooms.ts";
 import type { Game } from "../schema/game.ts";
+import type { Connection } from "../server/connection.ts";
 import type { OptionsWithData, WithData } from "../server/identity.ts";
 import type { Peer } from "../server/peer.ts";
 import { REVIEW_SECONDS } from "../server/replication.ts";
@@ -25,7 +27,11 @@ const LONGEST_SETTLE_SECONDS = 120;
 
 /** A server and its clients on a seeded network whose time passes only when it is told to. */
 export class Simulation<Data = unknown> {
-  private readonly network: { server: Server<Data>; readonly timeline: Timeline; readonly random: Random };
+  private readonly network: {
+    server: Server<Data> | Rooms<Data>;
+    readonly timeline: Timeline;
+    readonly random: Random;
+  };
   private readonly members = new Map<Client, Member>();
   private readonly timeline = new Timeline();
   private readonly errors: unknown[] = [];
@@ -35,15 +41,17 @@ export class Simulation<Data = unknown> {
   private startMs = 0;
 
   /** @internal */
-  constructor(server: Server<Data>, options: SimulationOptions) {
+  constructor(server: Server<Data> | Rooms<Data>, options: SimulationOptions) {
     checkedConditions(options);
     this.network = { server, timeline: this.timeline, random: new Random(options.seed ?? 1) };
     this.options = options;
-    server.onError((error) => this.errors.push(error));
+    this.adopt(server);
   }
 
   get server(): Server<Data> {
-    return this.network.server;
+    const { server } = this.network;
+    if (server instanceof Rooms) throw new TypeError("Each room has a server of its own; use roomOf(client).server");
+    return server;
   }
 
   /** Simulated seconds since the start. */
@@ -67,6 +75,13 @@ export class Simulation<Data = unknown> {
     if (peer === undefined)
       throw new Error("This client has not joined; call settle() first, or check its closeReason");
     return peer as Peer<Data>;
+  }
+
+  /** The room that a client was let into. */
+  roomOf(client: Client): Room<Data> {
+    const { room } = this.memberOf(client);
+    if (room === undefined) throw new Error("This client is in no room; simulate rooms, or check its closeReason");
+    return room as Room<Data>;
   }
 
   /** Runs ticks, with all that the network does between them. Throws what any handler threw meanwhile. */
@@ -120,13 +135,13 @@ export class Simulation<Data = unknown> {
     this.memberOf(client).isHidden = hidden;
   }
 
-  /** Closes the server with `"restart"`, unless it has closed already, and puts another in its place. */
-  restart(next: Server<Data>): void {
-    this.server.close(undefined, { restart: true });
+  /** Closes the server or the rooms with `"restart"`, unless that has been done, and puts others in their place. */
+  restart(next: Server<Data> | Rooms<Data>): void {
+    this.network.server.close(undefined, { restart: true });
     this.network.server = next;
     this.ticks = 0;
     this.startMs = this.timeline.nowMs;
-    next.onError((error) => this.errors.push(error));
+    this.adopt(next);
   }
 
   /** Starts recording the packets that are sent each way between the server and a client. */
@@ -141,8 +156,24 @@ export class Simulation<Data = unknown> {
     this.memberOf(client).connection.receive(packet, this.timeline.nowMs);
   }
 
+  private adopt(target: Server<Data> | Rooms<Data>): void {
+    const keep = (error: unknown): number => this.errors.push(error);
+    if (target instanceof Rooms) {
+      target.leaveToSimulation((numbers) => numbers.map(() => 2 ** 32 * this.network.random.next()));
+      target.errors.handlers.add(keep);
+      target.onCreate(({ server }) => server.onError(keep));
+    } else {
+      target.onError(keep);
+    }
+  }
+
+  private get servers(): Server<Data>[] {
+    const { server } = this.network;
+    return server instanceof Rooms ? server.all().map((room) => room.server) : [server];
+  }
+
   private get nextTickMs(): number {
-    return this.startMs + ((this.ticks + 1) * 1000) / this.server.settings.tickRate;
+    return this.startMs + ((this.ticks + 1) * 1000) / this.network.server.settings.tickRate;
   }
 
   private advanceTo(endMs: number): void {
@@ -152,18 +183,26 @@ export class Simulation<Data = unknown> {
       for (const { client, isHidden } of this.members.values()) if (!isHidden) client.update();
       timeline.advanceTo(tickMs);
       this.ticks++;
-      // Added afresh each tick, so that it runs after the game's own join hooks, whenever those were added.
-      const stop = this.server.onJoin((peer) => this.greet(peer));
-      this.server.step(tickMs);
-      stop();
+      this.tick(tickMs);
     }
     timeline.advanceTo(Math.max(endMs, timeline.nowMs));
     if (this.errors.length > 0) throw this.errors.splice(0)[0];
   }
 
+  private tick(tickMs: number): void {
+    const joining = new Map<Connection, Member>();
+    for (const member of this.members.values()) if (member.peer === undefined) joining.set(member.connection, member);
+    for (const server of this.servers) {
+      // Added afresh each tick, so that it runs after the game's own join hooks, whenever those were added.
+      const stop = server.onJoin((peer) => joining.get(peer.connection)?.greet(peer));
+      server.step(tickMs);
+      stop();
+    }
+  }
+
   private isIdle(): boolean {
     for (const member of this.members.values()) if (!member.isIdle) return false;
-    return this.server.closed || this.server.isIdle;
+    return this.servers.every((server) => server.closed || server.isIdle);
   }
 
   /** Long enough for the last move to be reviewed, and for what is in flight to land. */
@@ -171,21 +210,7 @@ export class Simulation<Data = unknown> {
     let slowestMs = 0;
     for (const { conditions } of this.members.values())
       slowestMs = Math.max(slowestMs, conditions.roundTripMs + 2 * conditions.jitterMs);
-    return 1000 * (REVIEW_SECONDS + 2 / this.server.settings.tickRate) + slowestMs;
-  }
-
-  private greet(peer: Peer): void {
-    const member = [...this.members.values()].find(({ connection }) => connection === peer.connection);
-    if (member === undefined) return;
-    member.peer = peer;
-    if (member.options.at !== undefined) this.place(peer, member.options.at);
-  }
-
-  private place(peer: Peer, [x, y, z]: readonly number[]): void {
-    const point = z === undefined ? { x, y } : { x, y, z };
-    if (peer.viewTarget !== undefined && peer.target?._type.place !== undefined)
-      this.server.teleport(peer.viewTarget, point);
-    else peer.viewFrom(point);
+    return 1000 * (REVIEW_SECONDS + 2 / this.network.server.settings.tickRate) + slowestMs;
   }
 
   private memberOf(client: Client): Member {
@@ -195,10 +220,13 @@ export class Simulation<Data = unknown> {
   }
 }
 
-/** Simulates a new server of `game`, or one that the game's own code has set up. */
+/** Simulates a new server of a game, or a server or rooms that the game's own code has set up. */
 export function simulate<Data = unknown>(
-  gameOrServer: Game | Server<Data>,
+  target: Game | Server<Data> | Rooms<Data>,
   options: SimulationOptions = {},
 ): Simulation<Data> {
-  return new Simulation(gameOrServer instanceof Server ? gameOrServer : createServer<Data>(gameOrServer), options);
+  return new Simulation(
+    target instanceof Server || target instanceof Rooms ? target : createServer<Data>(target),
+    options,
+  );
 }

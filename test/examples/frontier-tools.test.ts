@@ -111,10 +111,11 @@ describe("wires", () => {
 
 test("a waypoint reaches its owner anywhere, and nobody else", async () => {
   const { server, chest, ada, bo } = await pair();
+  ada.goTo(chest, 3);
   ada.does(SetWaypoint);
   expect(bo.client.count(Waypoint)).toBe(0);
   ada.goTo(chest, 500);
-  expect(metresBetween(ada.client.query(Waypoint)[0], chest)).toBeCloseTo(1, 1);
+  expect(metresBetween(ada.client.query(Waypoint)[0], chest)).toBeCloseTo(3, 1);
   ada.does(SetWaypoint);
   bo.does(ClearWaypoint);
   expect(ada.client.query(Waypoint).map((waypoint) => Math.round(metresBetween(waypoint, chest)))).toEqual([500]);
