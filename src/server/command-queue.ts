@@ -23,7 +23,8 @@ export class CommandQueue {
   reliableCount = 0;
   private readonly waiting: Waiting[] = [];
   private waitingBytes = 0;
-  /** How many more commands may come under the higher limit. */
+  private maxWaiting = MAX_WAITING_COMMANDS;
+  /** How many more commands may be of a backlog. The higher limit lasts until those have been handled. */
   private backlog = 0;
   private readonly allowances = new Map<MessageType, TokenBucket>();
 
@@ -32,13 +33,14 @@ export class CommandQueue {
   }
 
   expectBacklog(): void {
-    this.backlog = MAX_WAITING_AFTER_RESUMING;
+    this.maxWaiting = this.backlog = MAX_WAITING_AFTER_RESUMING;
   }
 
   /** Throws a `CloseReason` if too much is waiting. */
   push({ type, stored }: Received, bytes: number, nowMs: number): void {
-    const most = this.backlog-- > 0 ? MAX_WAITING_AFTER_RESUMING : MAX_WAITING_COMMANDS;
-    const isFull = this.waiting.length >= most || this.waitingBytes + bytes > MAX_WAITING_BYTES;
+    if (this.backlog > 0) this.backlog--;
+    else if (this.isEmpty) this.maxWaiting = MAX_WAITING_COMMANDS;
+    const isFull = this.waiting.length >= this.maxWaiting || this.waitingBytes + bytes > MAX_WAITING_BYTES;
     if (!type.reliable && (isFull || !this.allowanceOf(type).trySpend(1, nowMs))) return;
     if (isFull) {
       const { name, maxPerSecond } = this.waiting[0].type;
