@@ -247,6 +247,42 @@ test("a recorder stops at maxBytes with a recording that plays, and its client p
   expect(playback.durationSeconds).toBeGreaterThan(1);
 });
 
+test.each([
+  ["maxBytes", 1024, 128 * 2 ** 20, (maxBytes) => createRecorder({ maxBytes })],
+  ["speed", 0, 64, (speed) => openPlayback(game, shortRecording(), { speed })],
+])("%s is from %d to %d", (name, least, most, use) => {
+  for (const value of [least, most]) expect(use(value)).toBeDefined();
+  for (const value of [least - 1, most + 1]) expect(() => use(value)).toThrow(`${name}: ${value} is not`);
+});
+
+function shortRecording() {
+  const { net, recorder } = record({}, {});
+  net.run(2);
+  return recorder.save();
+}
+
+test.each([
+  [249, 0.249],
+  [251, 0.25],
+])("a frame after %d ms moves a recording on by %d s", (gapMs, seconds) => {
+  vi.useFakeTimers();
+  const playback = openPlayback(game, shortRecording());
+  playback.client.frame();
+  vi.advanceTimersByTime(gapMs);
+  playback.client.frame();
+  expect(playback.time).toBeCloseTo(seconds, 6);
+});
+
+test.each([
+  [0, "checksum is wrong"],
+  [1, "over the limit"],
+])('a file of 128 MiB and %d bytes is refused with "%s"', (extra, words) => {
+  const file = new Uint8Array(128 * 2 ** 20 + extra);
+  file.set(shortRecording());
+  new DataView(file.buffer).setUint32(8, file.length, true);
+  expect(() => openPlayback(game, file)).toThrow(words);
+});
+
 test("a recorder serves one client, has nothing before it connects, and can be stopped", () => {
   const { net, recorder } = record();
   expect(() => recorder.save()).toThrow("its client has not connected");

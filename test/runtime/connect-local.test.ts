@@ -127,6 +127,8 @@ test.each([
   [undefined, "Guest"],
   [" \t\n", "Guest"],
   ["  Ada\u0000\u001b\u202e Lovelace\n", "Ada Lovelace"],
+  ["x".repeat(24), "x".repeat(24)],
+  ["x".repeat(25), "x".repeat(24)],
   ["x".repeat(100), "x".repeat(24)],
   [`${"x".repeat(23)}🦊`, "x".repeat(23)],
   ["Zoë 🦊", "Zoë 🦊"],

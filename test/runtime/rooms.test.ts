@@ -68,6 +68,11 @@ test.each([
   expect(rooms.all()).toEqual([]);
 });
 
+test("a room's name can have 1 character, and 64", () => {
+  const rooms = createRooms(game, setUpChat);
+  for (const name of ["x", "x".repeat(64)]) expect(rooms.create(name).name).toBe(name);
+});
+
 test("server code can create a room, but not twice and not under a code", async () => {
   const rooms = createRooms(game, setUpChat);
   const { server } = rooms.create("arena");
