@@ -261,7 +261,12 @@ describe("effects", () => {
     server.step();
     const [saved] = server.query(Hero);
     expect([world.of(saved).base("luck"), world.of(saved).attribute("luck")]).toEqual([7, 17]);
-    const forOwner = [saved.abilityBases.luck, saved.abilityEffects.all[0].amounts[0]];
+    const net = simulate(server);
+    const client = net.join({ at: [0, 0, 0] });
+    net.settle();
+    saved.owner = net.peerOf(client);
+    net.settle();
+    const forOwner = [client.get(saved).luckAttributeBase, client.get(saved).abilityEffects.all[0].amounts[0]];
     expect(forOwner).toEqual(after === undefined ? [7, 10] : [undefined, 0]);
   });
 });

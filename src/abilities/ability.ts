@@ -48,12 +48,18 @@ export class Ability extends Named {
   readonly options: AbilityOptions;
   /** @internal What gives the actor its tags. */
   readonly held: Effect;
+  /** @internal */
+  readonly trigger: GameplayEvent | undefined;
+  /** @internal By the attribute's name. */
+  readonly costs: readonly [string, Amount | undefined][];
 
   /** @internal */
   constructor(options: AbilityOptions) {
     super();
     this.options = options;
     this.policy = options.policy ?? "local-predicted";
+    this.trigger = options.trigger;
+    this.costs = Object.entries(options.cost ?? {});
     this.held = new Effect({ seconds: Infinity, tags: options.tags, whileDead: true }, true);
   }
 }

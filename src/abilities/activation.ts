@@ -108,12 +108,12 @@ export class Activation<V extends Vocabulary = Vocabulary, State = unknown> {
   /** Applies an effect at this level, by default to the actor itself. It returns false if the target does not take it. */
   apply(effect: Effect, target: Actor<V> | Hit<V> = this.actor, options: ApplyOptions = {}): boolean {
     const { actor, point } = "point" in target ? target : { actor: target, point: undefined };
-    return actor !== undefined && this.applyTo(effect, actor, { point, ...options });
+    return actor !== undefined && this.applyTo(effect, actor, options, point, 0);
   }
 
   /** Applies an effect to the actor until the ability ends, if the effect lasts that long. */
   hold(effect: Effect, options: ApplyOptions = {}): boolean {
-    return this.applyTo(effect, this.actor, { ...options, holder: this.run.id });
+    return this.applyTo(effect, this.actor, options, undefined, this.run.id);
   }
 
   /** Ends an effect on the actor. */
@@ -144,12 +144,21 @@ export class Activation<V extends Vocabulary = Vocabulary, State = unknown> {
     return run.isCommitted;
   }
 
-  private applyTo(effect: Effect, target: Actor, options: ApplyOptions & { readonly holder?: number }): boolean {
+  private applyTo(
+    effect: Effect,
+    target: Actor,
+    options: ApplyOptions,
+    hitPoint: ApplyOptions["point"],
+    holder: number,
+  ): boolean {
+    const { level = this.level, magnitude, point = hitPoint } = options;
     this.checkReachesServer("apply");
     return applyEffect(this.run.runner.arena, effect, target, {
-      level: this.level,
+      level,
+      magnitude,
+      point,
       instigator: this.actor,
-      ...options,
+      holder,
     });
   }
 

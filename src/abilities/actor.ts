@@ -1,14 +1,15 @@
 import type { ClientEntity, ClientState, Entity, EntityDefinition, Vec2, Vec3 } from "../index.ts";
 import type { Ability, Timeline } from "./ability.ts";
 import type { Arena } from "./arena.ts";
+import type { Attribute } from "./attributes.ts";
 import type { Effect } from "./effect.ts";
-import type { ActorEntity } from "./fields.ts";
+import type { ActorEntity, Numbers } from "./fields.ts";
 import type { Vocabulary } from "./names.ts";
 import type { StartRefusal } from "./refusals.ts";
 import type { Run } from "./run.ts";
 import type { Runner } from "./runner.ts";
 import { countedStacks } from "./sheet.ts";
-import type { Shown } from "./shown.ts";
+import { type Shown, UNMARKED } from "./shown.ts";
 import type { Shot, TraceOptions } from "./swing.ts";
 import { countUnder, DEAD, describes, matches, type TagQuery } from "./tags.ts";
 
@@ -69,7 +70,14 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
 
   /** @internal What everyone may know. */
   get shown(): Shown {
-    return this.runner?.shown ?? (this.entity as unknown as ActorEntity).abilityShown;
+    return this.runner?.shown ?? (this.entity as unknown as ActorEntity).abilityShown ?? UNMARKED;
+  }
+
+  /** @internal The current value of each attribute. */
+  get values(): readonly number[] {
+    const { arena, runner } = this;
+    if (arena.isServer && runner !== undefined) return runner.values;
+    return arena.system.attributes.map((attribute) => this.current(attribute));
   }
 
   /** Its entity's fields if that is of this type, for code that both sides run. */
@@ -79,26 +87,26 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
 
   /** The current value. On a client that does not get the attribute, its `initial`. */
   attribute(name: V["attribute"]): number {
-    const { field, initial } = this.arena.system.attribute(name);
-    const runner = this.runnerKnowing(name);
-    return runner?.sheet.value(name, runner.lasting) ?? (Reflect.get(this.entity, field) as number) ?? initial;
+    return this.current(this.arena.system.attribute(name));
   }
 
   /** Whether this side gets an attribute. */
   knows(name: V["attribute"]): boolean {
-    const { field } = this.arena.system.attribute(name);
-    return this.runnerKnowing(name) !== undefined || Reflect.get(this.entity, field) !== undefined;
+    const attribute = this.arena.system.attribute(name);
+    return this.runnerKnowing(attribute) !== undefined || Reflect.get(this.entity, attribute.field) !== undefined;
   }
 
   /** The value without the effects that last. Other clients than the owner have only the current one. */
   base(name: V["attribute"]): number {
-    return this.runnerKnowing(name)?.sheet.bases[name] ?? this.attribute(name);
+    const attribute = this.arena.system.attribute(name);
+    return this.runnerKnowing(attribute)?.sheet.bases[attribute.index] ?? this.current(attribute);
   }
 
   /** An attribute for the movement step at `moment.time`, which is the same on both sides and in a replay. */
   attributeAt(name: V["attribute"], time: number): number {
-    const runner = this.runnerKnowing(name);
-    return runner?.sheet.value(name, runner.beforeStep(time)) ?? this.attribute(name);
+    const attribute = this.arena.system.attribute(name);
+    const runner = this.runnerKnowing(attribute);
+    return runner?.sheet.values(runner.beforeStep(time))[attribute.index] ?? this.current(attribute);
   }
 
   has(query: TagQuery<V["tag"]>): boolean {
@@ -181,7 +189,12 @@ export class Actor<V extends Vocabulary = Vocabulary, E extends AnyEntity = AnyE
     return this.runner ? Math.max(0, tick - this.runner.now) / this.arena.tickRate : 0;
   }
 
-  private runnerKnowing(name: string): Runner | undefined {
-    return this.arena.isServer || !this.arena.system.attribute(name).isSecret ? this.runner : undefined;
+  private current(attribute: Attribute): number {
+    const { index, field, initial } = attribute;
+    return this.runnerKnowing(attribute)?.values[index] ?? (this.entity as unknown as Numbers)[field] ?? initial;
+  }
+
+  private runnerKnowing({ isSecret }: Attribute): Runner | undefined {
+    return this.arena.isServer || !isSecret ? this.runner : undefined;
   }
 }

@@ -55,14 +55,25 @@ export function land(
   { target, instigator }: Occasion & { readonly target: Actor },
 ): void {
   target.runner?.change((sheet, tick) => {
-    sheet.end((applied) => !applied.effect.isHeld && describes(effect.options.removes, applied.effect.tags), tick);
+    const { removes } = effect.options;
+    if (removes !== undefined) sheet.end(({ effect }) => !effect.isHeld && describes(removes, effect.tags), tick);
     if (seconds === undefined) return sheet.execute(effect, amounts, 1, tick);
-    const ticks = { startTick: tick, endTick: tick + arena.ticksOf(seconds), firstTick: tick, paidTick: tick };
-    sheet.add({ effect, ...ticks, stacks: 1, amounts, holder, instigator: instigator?.entity });
+    const endTick = tick + arena.ticksOf(seconds);
+    sheet.add({
+      effect,
+      startTick: tick,
+      endTick,
+      firstTick: tick,
+      paidTick: tick,
+      stacks: 1,
+      amounts,
+      holder,
+      instigator: instigator?.entity,
+    });
   });
 }
 
-/** @internal How much an effect changes its first attribute, before clamping. */
+/** How much an effect changes its first attribute, before clamping. */
 export function sizeOf(
   { modifiers: [first] }: Effect,
   target: Actor,
@@ -70,24 +81,24 @@ export function sizeOf(
   stacks: number,
 ): number | undefined {
   if (first === undefined) return undefined;
-  const base = first.operation === "add" ? 0 : target.base(first.attribute);
+  const base = first.operation === "add" ? 0 : target.base(first.attribute.name);
   return Math.min(Number.MAX_SAFE_INTEGER, Math.abs(modified(base, first, amounts[0], stacks) - base));
 }
 
-/** @internal Plays an effect's cue and raises its event. */
+/** Plays an effect's cue and raises its event. */
 export function announce(arena: Arena, effect: Effect, occasion: Occasion & { readonly target: Actor }): void {
   const { cue, raises } = effect.options;
   if (cue === undefined && raises === undefined) return;
-  const placed = { ...occasion, point: occasion.point ?? arena.scenery.centreOf(occasion.target.entity) };
-  if (cue !== undefined) arena.playCue(cue, isTelling(arena, effect) ? { ...placed, magnitude: undefined } : placed);
-  if (raises !== undefined && arena.isServer)
-    arena.within(undefined, () => occasion.target.runner?.raise(raises, placed));
+  const { instigator, target, magnitude } = occasion;
+  const placed = { instigator, target, magnitude, point: occasion.point ?? arena.scenery.centreOf(target.entity) };
+  if (cue !== undefined) arena.playCue(cue, isTelling(effect) ? { ...placed, magnitude: undefined } : placed);
+  if (raises !== undefined && arena.isServer) arena.within(undefined, () => target.runner?.raise(raises, placed));
 }
 
 /** Whether an effect's size would give away a value that not everyone may know. */
-function isTelling({ system }: Arena, { modifiers: [first] }: Effect): boolean {
+function isTelling({ modifiers: [first] }: Effect): boolean {
   if (first === undefined || first.operation === "add") return false;
-  const { condition, within: metres } = system.attribute(first.attribute);
+  const { condition, within: metres } = first.attribute;
   return condition !== undefined || metres !== undefined;
 }
 

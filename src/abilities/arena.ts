@@ -38,6 +38,12 @@ export interface Trace extends Shot {
   readonly options: TraceOptions;
 }
 
+/** What publishes its changes once a batch is over. */
+interface Settling {
+  isUnsettled: boolean;
+  settle(): void;
+}
+
 /** Keeps a sum such as 0.1 × 30 from being rounded up to the next tick. */
 const ROUNDING_TICKS = 1e-6;
 const MOST_DEPTH = 100;
@@ -56,7 +62,7 @@ export abstract class Arena {
   readonly hitHandlers = new Handlers<TargetKind, (hit: KindHit) => unknown>();
   readonly traceHandlers = new Handlers<"trace", (trace: Trace) => unknown>();
   scope: Scope | undefined = undefined;
-  private readonly unsettled = new Set<{ settle(): void }>();
+  private unsettled: Settling[] = [];
   private readonly errors: unknown[] = [];
   private depth = 0;
 
@@ -118,8 +124,9 @@ export abstract class Arena {
     return result;
   }
 
-  unsettle(changed: { settle(): void }): void {
-    this.unsettled.add(changed);
+  unsettle(changed: Settling): void {
+    if (!changed.isUnsettled) this.unsettled.push(changed);
+    changed.isUnsettled = true;
   }
 
   fail(error: unknown): void {
@@ -151,9 +158,10 @@ export abstract class Arena {
   }
 
   private settle(): void {
-    for (let round = 0; this.unsettled.size > 0; round++) {
-      const changed = [...this.unsettled];
-      this.unsettled.clear();
+    for (let round = 0; this.unsettled.length > 0; round++) {
+      const changed = this.unsettled;
+      this.unsettled = [];
+      for (const each of changed) each.isUnsettled = false;
       if (round === MOST_ROUNDS) this.fail(new RangeError("Handlers are changing actors without end"));
       else for (const each of changed) this.attempt(() => each.settle());
     }

@@ -14,24 +14,57 @@ export interface AttributeOptions<Name extends string = string> {
   readonly within?: number;
 }
 
-export interface Attribute extends AttributeOptions {
+/** A bound is a number, or else the value of the attribute at `index`. */
+interface Bound {
+  readonly value: number;
+  readonly index: number | undefined;
+}
+
+export interface Attribute extends Pick<AttributeOptions, "initial" | "condition" | "within"> {
   readonly name: string;
-  /** The entity's field that carries its current value. */
+  /** Its place in an actor's lists of values. */
+  readonly index: number;
+  readonly min: Bound | undefined;
+  readonly max: Bound | undefined;
+  readonly fatal: boolean;
+  /** The entity's fields that carry its current value and its base. */
   readonly field: string;
+  readonly baseField: string;
   /** Whether the owner may not know it, and so cannot predict it. */
   readonly isSecret: boolean;
 }
+
+/** `values` are an actor's current ones. */
+export function boundIn(values: readonly number[], { value, index }: Bound): number {
+  return index === undefined ? value : values[index];
+}
+
+export function clamped({ min, max }: Attribute, value: number, values: readonly number[]): number {
+  const most = Math.min(value, max === undefined ? Number.MAX_SAFE_INTEGER : boundIn(values, max));
+  return Math.max(most, min === undefined ? -Number.MAX_SAFE_INTEGER : boundIn(values, min));
+}
+
+export function isBoundByOthers({ min, max }: Attribute): boolean {
+  return min?.index !== undefined || max?.index !== undefined;
+}
+
+export const isAmount = (amount: number): boolean =>
+  typeof amount === "number" && Math.abs(amount) <= Number.MAX_SAFE_INTEGER;
 
 /** Throws unless `amount` is a number that can be calculated with and sent. */
 export function checkedAmount(path: string, amount: number): number {
   return within(path, amount, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 }
 
-export function checkedAttributes(given: Readonly<Record<string, AttributeOptions>>): Map<string, Attribute> {
+export function checkedAttributes(given: Readonly<Record<string, AttributeOptions>>): Attribute[] {
   const isPlain = ({ min, max }: AttributeOptions): boolean => typeof min !== "string" && typeof max !== "string";
-  const attributes = new Map<string, Attribute>();
-  for (const [name, options] of Object.entries(given)) {
-    const { initial, min, max, fatal, condition } = options;
+  const names = Object.keys(given);
+  const boundOf = (bound: number | string | undefined): Bound | undefined => {
+    if (typeof bound === "string") return { value: 0, index: names.indexOf(bound) };
+    return bound === undefined ? undefined : { value: bound, index: undefined };
+  };
+  return names.map((name, index) => {
+    const { initial, min, max, fatal = false, condition, within } = given[name];
     checkedAmount(`${name}.initial`, initial);
     for (const bound of [min, max]) {
       if (typeof bound === "number") checkedAmount(`A bound of ${name}`, bound);
@@ -40,7 +73,19 @@ export function checkedAttributes(given: Readonly<Record<string, AttributeOption
     }
     if (fatal && min === undefined) throw new RangeError(`${name}: a fatal attribute needs a min`);
     const isSecret = condition !== undefined && condition !== "ownerOnly";
-    attributes.set(name, { ...options, name, field: `${name}Attribute`, isSecret });
-  }
-  return attributes;
+    const [field, baseField] = [`${name}Attribute`, `${name}AttributeBase`];
+    return {
+      name,
+      index,
+      initial,
+      min: boundOf(min),
+      max: boundOf(max),
+      fatal,
+      condition,
+      within,
+      field,
+      baseField,
+      isSecret,
+    };
+  });
 }

@@ -1,6 +1,6 @@
 import { within } from "../core/errors.ts";
 import type { Actor } from "./actor.ts";
-import { checkedAmount } from "./attributes.ts";
+import { type Attribute, checkedAmount, isAmount } from "./attributes.ts";
 import { type Cue, type GameplayEvent, Named, type Vocabulary } from "./names.ts";
 import type { TagQuery } from "./tags.ts";
 
@@ -51,12 +51,12 @@ export interface EffectOptions<V extends Vocabulary = Vocabulary> {
 }
 
 export interface Modifier {
-  readonly attribute: string;
+  readonly attribute: Attribute;
   readonly operation: (typeof OPERATIONS)[number];
   readonly amount: Amount;
 }
 
-const OPERATIONS = ["add", "multiply", "override"] as const;
+export const OPERATIONS = ["add", "multiply", "override"] as const;
 export const MOST_MODIFIERS = 16;
 export const MOST_STACKS = 65_535;
 
@@ -66,8 +66,10 @@ export class Effect extends Named {
   /** @internal */
   readonly options: EffectOptions;
   readonly tags: readonly string[];
-  /** @internal In the order in which they work. */
-  readonly modifiers: readonly Modifier[];
+  /** @internal In the order in which they work. It has them once it is listed in `define`. */
+  modifiers: readonly Modifier[] = [];
+  /** @internal Whether it changes an attribute that the owner may not know. */
+  hasSecrets = false;
   /** @internal Set if it only stands for a timeline that is playing. */
   timeline: Named | undefined = undefined;
 
@@ -80,16 +82,17 @@ export class Effect extends Named {
     this.isHeld = isHeld;
     this.options = options;
     this.tags = options.tags ?? [];
+  }
+
+  /** @internal Finds its attributes, and throws if any option is wrong. */
+  resolve(attributeNamed: (name: string) => Attribute): void {
+    const { name, options } = this;
     this.modifiers = OPERATIONS.flatMap((operation) =>
       Object.entries(options[operation] ?? {})
         .sort(([a], [b]) => (a < b ? -1 : 1))
-        .map(([attribute, amount = 0]) => ({ attribute, operation, amount })),
+        .map(([attribute, amount = 0]) => ({ attribute: attributeNamed(attribute), operation, amount })),
     );
-  }
-
-  /** @internal */
-  check(): void {
-    const { name, options } = this;
+    this.hasSecrets = this.modifiers.some(({ attribute }) => attribute.isSecret);
     within(`${name}: the number of its modifiers`, this.modifiers.length, 0, MOST_MODIFIERS);
     within(`${name}.periodSeconds`, options.periodSeconds ?? 1, 0.001, 1e9);
     within(`${name}.maxStacks`, options.maxStacks ?? 1, 1, MOST_STACKS);
@@ -102,9 +105,10 @@ export class Effect extends Named {
 
   /** @internal */
   amountsFor(scaling: Scaling): number[] {
-    return this.modifiers.map(({ attribute, amount }) =>
-      checkedAmount(`${this.name}: its amount of ${attribute}`, scaled(amount, scaling)),
-    );
+    return this.modifiers.map(({ attribute, amount }) => {
+      const value = scaled(amount, scaling);
+      return isAmount(value) ? value : checkedAmount(`${this.name}: its amount of ${attribute.name}`, value);
+    });
   }
 }
 

@@ -1,25 +1,26 @@
 import type { Unsubscribe } from "../index.ts";
 
+const NONE: readonly never[] = [];
+
 /** A game's handlers, by what they are about. */
 export class Handlers<Key, Handler> {
-  private readonly byKey = new Map<Key, readonly { readonly handler: Handler }[]>();
+  /** Each list is replaced and never edited, so that a handler can remove itself. */
+  private readonly byKey = new Map<Key, readonly Handler[]>();
 
   add(key: Key, handler: Handler): Unsubscribe {
-    const entry = { handler };
-    const entries = (): readonly { readonly handler: Handler }[] => this.byKey.get(key) ?? [];
-    this.byKey.set(key, [...entries(), entry]);
-    return () =>
-      void this.byKey.set(
-        key,
-        entries().filter((other) => other !== entry),
-      );
+    let isAdded = true;
+    this.byKey.set(key, [...this.of(key), handler]);
+    return () => {
+      if (isAdded) this.byKey.set(key, this.of(key).toSpliced(this.of(key).indexOf(handler), 1));
+      isAdded = false;
+    };
   }
 
   keys(): Iterable<Key> {
     return this.byKey.keys();
   }
 
-  of(key: Key): Handler[] {
-    return this.byKey.get(key)?.map(({ handler }) => handler) ?? [];
+  of(key: Key): readonly Handler[] {
+    return this.byKey.get(key) ?? NONE;
   }
 }

@@ -9,6 +9,7 @@ export const HIT_REFUSALS = [
   "behind",
   "missed",
   "no-line-of-sight",
+  "not-on-ground",
   "bad-origin",
   "too-early",
   "too-late",

@@ -58,6 +58,9 @@ export interface RunSettings {
   readonly isServerLed: boolean;
 }
 
+/** An ability that never ends counts what it has caused to each target for only this many of its waits. */
+const STAGES_PER_ERA = 64;
+
 /** One activation on one side. It keeps its own tick, so both twins act at the same ticks however late a message is. */
 export class Run extends Cause {
   readonly runner: Runner;
@@ -82,6 +85,7 @@ export class Run extends Cause {
   /** Whether its twin has ended, and it knows that or has been told. */
   isBereft = false;
   private waits = 0;
+  private stages = 0;
 
   constructor(runner: Runner, settings: RunSettings) {
     super(settings.id, settings.parent, settings.order);
@@ -111,6 +115,7 @@ export class Run extends Cause {
   }
 
   *until(tick: number): Waiting<void> {
+    this.nextStage();
     if (tick > this.tick) yield { untilTick: tick };
   }
 
@@ -155,6 +160,11 @@ export class Run extends Cause {
   }
 
   private nextWait(): number {
+    this.nextStage();
     return this.waits++ % WAIT_NUMBERS;
+  }
+
+  private nextStage(): void {
+    if (++this.stages % STAGES_PER_ERA === 0) this.beginEra();
   }
 }

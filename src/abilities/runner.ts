@@ -3,7 +3,7 @@ import { Activation, type Waiting } from "./activation.ts";
 import type { Actor } from "./actor.ts";
 import { applyEffect } from "./applying.ts";
 import { type Arena, type Scope, sent } from "./arena.ts";
-import { checkedAmount } from "./attributes.ts";
+import { type Attribute, boundIn, checkedAmount, isAmount } from "./attributes.ts";
 import type { Cause } from "./cause.ts";
 import { type Amount, scaled } from "./effect.ts";
 import type { GameplayEvent, Occasion } from "./names.ts";
@@ -22,12 +22,15 @@ const MOST_RUNS = 32;
 /** No refusal comes later than this after a run has ended. */
 const REFUSABLE_SECONDS = 10;
 
+const NO_RUNS: readonly Run[] = [];
+
 /** Runs one actor's abilities, by the same rules on both sides. */
 export abstract class Runner {
   readonly arena: Arena;
   readonly actor: Actor;
   sheet: Sheet;
-  runs: readonly Run[] = [];
+  runs = NO_RUNS;
+  isUnsettled = false;
   /** The tick that is being acted out, while that is not simply the present. */
   protected cursor: number | undefined = undefined;
   private readonly showing = new Showing();
@@ -46,6 +49,10 @@ export abstract class Runner {
 
   get lasting(): readonly Applied[] {
     return this.sheet.lasting(this.now);
+  }
+
+  get values(): readonly number[] {
+    return this.sheet.values(this.lasting);
   }
 
   get shown(): Shown {
@@ -142,8 +149,8 @@ export abstract class Runner {
         run.isServerLed ||= arena.scopeOf(this)?.isShared !== true;
         this.step(run, this.now, { isYes: true, occasion });
       }
-      const triggered = [...this.sheet.levels].filter(([ability]) => ability.options.trigger === event);
-      for (const [ability, level] of triggered) this.launch(ability, level, occasion);
+      for (const [ability, level] of this.sheet.levels)
+        if (ability.trigger === event) this.launch(ability, level, occasion);
     });
   }
 
@@ -155,12 +162,10 @@ export abstract class Runner {
   }
 
   obstacleToPaying(ability: Ability, level: number): StartRefusal | undefined {
-    const { sheet, arena, lasting } = this;
+    const { sheet, arena } = this;
     if (this.now < (sheet.readyTicks.get(ability) ?? -Infinity)) return "cooldown";
-    const isShort = ([name, amount]: [string, number]): boolean => {
-      const { min = 0, isSecret } = arena.system.attribute(name);
-      return (arena.isServer || !isSecret) && this.actor.base(name) - amount < (sheet.bound(min, lasting) as number);
-    };
+    const isShort = ([{ index, min, isSecret }, amount]: [Attribute, number]): boolean =>
+      (arena.isServer || !isSecret) && sheet.bases[index] - amount < (min ? boundIn(this.values, min) : 0);
     return this.costsOf(ability, level).some(isShort) ? "cost" : undefined;
   }
 
@@ -171,7 +176,7 @@ export abstract class Runner {
     run.isCommitted = true;
     if (costs.length === 0 && ticks === 0) return;
     this.change((sheet, tick) => {
-      for (const [name, amount] of costs) sheet.setBase(name, sheet.bases[name] - amount, tick);
+      for (const [attribute, amount] of costs) sheet.setBase(attribute, sheet.bases[attribute.index] - amount, tick);
       if (ticks > 0) sheet.setReadyTick(ability, tick + ticks);
     });
   }
@@ -180,7 +185,7 @@ export abstract class Runner {
   protected obstacleToInput(ability: Ability): StartRefusal | undefined {
     const level = this.sheet.levels.get(ability);
     if (level === undefined) return "not-granted";
-    return ability.options.trigger === undefined ? this.obstacleTo(ability, level) : "policy";
+    return ability.trigger === undefined ? this.obstacleTo(ability, level) : "policy";
   }
 
   protected obstacleTo(ability: Ability, level: number): StartRefusal | undefined {
@@ -313,7 +318,7 @@ export abstract class Runner {
     run.isOver = true;
     run.pause = undefined;
     run.swing = undefined;
-    this.runs = this.runs.filter((other) => other !== run);
+    this.runs = this.runs.length === 1 ? NO_RUNS : this.runs.filter((other) => other !== run);
     this.endTicks ??= new Map();
     this.endTicks.set(run.ability, this.now);
     const isHeld = ({ holder, effect }: Applied): boolean => holder === run.id && (isCancelled || !effect.timeline);
@@ -321,18 +326,16 @@ export abstract class Runner {
     this.noteEnded(run, isCancelled);
   }
 
-  private costsOf(ability: Ability, level: number): [string, number][] {
-    return Object.entries(ability.options.cost ?? {}).map(([name, cost]) => [
-      name,
+  private costsOf(ability: Ability, level: number): [Attribute, number][] {
+    return ability.costs.map(([name, cost]) => [
+      this.arena.system.attribute(name),
       this.amountOf(ability, name, cost, level),
     ]);
   }
 
   private amountOf({ name }: Ability, what: string, amount: Amount | undefined, level: number): number {
     const { actor } = this;
-    return checkedAmount(
-      `${name}: its ${what}`,
-      scaled(amount ?? 0, { level, magnitude: 1, instigator: actor, target: actor }),
-    );
+    const value = scaled(amount ?? 0, { level, magnitude: 1, instigator: actor, target: actor });
+    return isAmount(value) ? value : checkedAmount(`${name}: its ${what}`, value);
   }
 }

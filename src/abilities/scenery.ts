@@ -3,10 +3,10 @@ import { type Client, type EntityDefinition, geometry, hitShapesOf, type NamedSh
 import { physicsOf } from "../physics/index.ts";
 import type { AnyEntity } from "./actor.ts";
 import type { Arena } from "./arena.ts";
-import type { TargetKind } from "./names.ts";
+import { TargetKind } from "./names.ts";
 import type { Targets } from "./targets.ts";
 
-const { along, castRay, lengthOf, minus, placed, toWorldPoint, turned } = geometry;
+const { along, castRay, lengthOf, minus, nearestIn, placed, toWorldPoint, turned } = geometry;
 
 /** An entity with its hit shapes in the world's axes. */
 export type Body = readonly [entity: AnyEntity, shapes: readonly NamedShape[]];
@@ -24,6 +24,7 @@ export interface Sighted {
 }
 
 interface Outline {
+  readonly type: EntityDefinition;
   readonly position: string | undefined;
   readonly facing: string | undefined;
   readonly isFlat: boolean;
@@ -41,7 +42,11 @@ const OWN_DEPTH_METRES = 1;
 /** The world as one side's traces meet it: hit shapes, other kinds of target, and physics if there is any. */
 export class Scenery {
   readonly kinds = new Map<TargetKind, Targets>();
+  /** A type of actor that has a place, and does not say what its hit shapes are. */
+  private readonly shapeless: EntityDefinition | undefined;
   private readonly outlines = new Map<EntityDefinition, Outline>();
+  /** The entities of a type share a class. */
+  private readonly byClass = new Map<object, Outline>();
   private readonly side: Server | Client;
   private readonly arena: Arena;
   private readonly origin: Vec3;
@@ -62,14 +67,25 @@ export class Scenery {
       );
       const { position, facing, smoothFields } = side.game.outline(type);
       const isFlat = smoothFields.get(position ?? "") === "position2d";
-      this.outlines.set(type, { position, facing, isFlat, shapes, extent });
+      this.outlines.set(type, { type, position, facing, isFlat, shapes, extent });
     }
+    this.shapeless = [...catalogue.actorTypes].find(
+      (type) => !shapesByType.has(type) && this.outlines.get(type)?.position,
+    );
   }
 
-  /** Whether traces can meet entities of a type or, without one, anything at all. */
-  canMeet(type?: EntityDefinition): boolean {
-    if (type !== undefined) return Boolean(this.outlines.get(type)?.shapes.length);
-    return this.kinds.size > 0 || [...this.outlines.values()].some(({ shapes }) => shapes.length > 0);
+  /** Why a trace for these types, or else for all, would pass through what it is meant to hit. */
+  blindSpot(only: readonly (EntityDefinition | TargetKind)[] | undefined): string | undefined {
+    const { outlines, kinds, shapeless, side } = this;
+    const type = only?.length
+      ? (only.find((each) => !(each instanceof TargetKind || outlines.get(each)?.shapes.length)) as
+          | EntityDefinition
+          | undefined)
+      : shapeless;
+    if (type !== undefined) return `can hit nothing of the type ${side.game.outline(type).name}`;
+    if (only?.length || kinds.size > 0) return undefined;
+    for (const { shapes } of outlines.values()) if (shapes.length > 0) return undefined;
+    return "can hit nothing";
   }
 
   poseOf(entity: AnyEntity): geometry.Pose | undefined {
@@ -111,18 +127,27 @@ export class Scenery {
 
   /** The middle of an entity's first hit shape, or else its position. */
   centreOf(entity: AnyEntity): Vec3 | undefined {
-    const [shape] = this.shapesOf(entity);
-    return shape ? along(shape.from, minus(shape.to, shape.from), 0.5) : this.poseOf(entity)?.position;
+    const pose = this.poseOf(entity);
+    const shape = this.outlineOf(entity)?.shapes.at(0);
+    if (pose === undefined || shape === undefined) return pose?.position;
+    return along(pose.position, turned(along(shape.from, minus(shape.to, shape.from), 0.5), pose.facing), 1);
   }
 
   /** At least the entities whose shapes a volume overlaps. */
   bodiesNear({ from, to, radius }: geometry.Capsule): Body[] {
     const axis = minus(to, from);
-    return [...this.outlines].flatMap(([type, { shapes, extent }]) => {
-      if (shapes.length === 0) return [];
-      const near = this.arena.near(type, along(from, axis, 0.5), lengthOf(axis) / 2 + radius + extent);
-      return near.map((entity): Body => [entity, this.shapesOf(entity)]);
-    });
+    const middle = along(from, axis, 0.5);
+    const line = { from, to, radius: 0 };
+    const bodies: Body[] = [];
+    for (const { type, shapes, extent } of this.outlines.values()) {
+      if (shapes.length === 0) continue;
+      for (const entity of this.arena.near(type, middle, lengthOf(axis) / 2 + radius + extent)) {
+        const pose = this.poseOf(entity);
+        if (pose && lengthOf(minus(pose.position, nearestIn(line, pose.position))) <= radius + extent + SURFACE_METRES)
+          bodies.push([entity, shapes.map((shape) => placed(shape, pose))]);
+      }
+    }
+    return bodies;
   }
 
   /** How far a ray with a unit `direction` gets before something hides what is beyond, up to `maxMetres`. */
@@ -161,8 +186,11 @@ export class Scenery {
   }
 
   private outlineOf(entity: AnyEntity): Outline | undefined {
-    for (const [type, outline] of this.outlines) if (entity.is(type)) return outline;
-    return undefined;
+    const known = this.byClass.get(entity.constructor);
+    if (known !== undefined && entity.is(known.type)) return known;
+    const found = [...this.outlines.values()].find(({ type }) => entity.is(type));
+    if (found !== undefined) this.byClass.set(entity.constructor, found);
+    return found;
   }
 }
 

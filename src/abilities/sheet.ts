@@ -1,10 +1,11 @@
 import type { Ability } from "./ability.ts";
-import type { Attribute } from "./attributes.ts";
+import { type Attribute, boundIn, clamped, isBoundByOthers } from "./attributes.ts";
 import type { Effect, Modifier } from "./effect.ts";
 import { countUnder, describes, isUnder, matches, type TagQuery } from "./tags.ts";
 
 /** The most effects that last on one actor, counting its abilities' tags and its timeline. */
 export const MOST_EFFECTS = 64;
+export const NO_EFFECTS: readonly Applied[] = [];
 export const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
 
 /** One stretch of an effect on an actor. A new stack ends it and begins another, so the past can still be read. */
@@ -28,7 +29,8 @@ type Source = Pick<Applied, "effect" | "instigator" | "holder">;
 
 /** The parts of a sheet. Each is replaced and never edited, so what has changed shows at a glance. */
 export interface Sections {
-  readonly bases: Readonly<Record<string, number>>;
+  /** By the attribute's index. */
+  readonly bases: readonly number[];
   /** Those that the game adds and removes itself. */
   readonly tags: ReadonlyMap<string, number>;
   readonly levels: ReadonlyMap<Ability, number>;
@@ -46,32 +48,41 @@ export class Sheet implements Sections {
   levels: Sections["levels"];
   readyTicks: Sections["readyTicks"];
   applied: Sections["applied"];
-  private readonly attributes: ReadonlyMap<string, Attribute>;
+  private readonly attributes: readonly Attribute[];
+  /** The last answer of `lasting` that left something out, and what it was taken from. */
+  private filtered = NO_EFFECTS;
+  private filteredFrom = NO_EFFECTS;
+  /** The last answer of `values`, and the effects that it was for while it still holds. */
+  private known: readonly number[];
+  private knownFor: readonly Applied[] | undefined = undefined;
 
-  constructor(attributes: ReadonlyMap<string, Attribute>, sections: Sections) {
+  constructor(attributes: readonly Attribute[], sections: Sections) {
     this.attributes = attributes;
     this.bases = sections.bases;
     this.tags = sections.tags;
     this.levels = sections.levels;
     this.readyTicks = sections.readyTicks;
     this.applied = sections.applied;
-  }
-
-  get sections(): Sections {
-    const { bases, tags, levels, readyTicks, applied } = this;
-    return { bases, tags, levels, readyTicks, applied };
+    this.known = sections.bases;
   }
 
   /** What has not ended by `tick`. That includes what began later, so a client gains nothing by dating an action back. */
   lasting(tick: number): readonly Applied[] {
     const { applied } = this;
-    for (const { endTick } of applied) if (endTick <= tick) return applied.filter((each) => each.endTick > tick);
-    return applied;
+    let count = 0;
+    for (const { endTick } of applied) if (endTick > tick) count++;
+    if (count === applied.length) return applied;
+    if (this.filteredFrom !== applied || this.filtered.length !== count)
+      this.filtered = count === 0 ? NO_EFFECTS : applied.filter(({ endTick }) => endTick > tick);
+    this.filteredFrom = applied;
+    return this.filtered;
   }
 
   /** What was in force at exactly `tick`. */
   during(tick: number): readonly Applied[] {
-    return this.applied.filter(({ startTick, endTick }) => startTick <= tick && endTick > tick);
+    const lasting = this.lasting(tick);
+    const hasBegun = ({ startTick }: Applied): boolean => startTick <= tick;
+    return lasting.every(hasBegun) ? lasting : lasting.filter(hasBegun);
   }
 
   tagCount(parent: string, applied: readonly Applied[]): number {
@@ -84,33 +95,35 @@ export class Sheet implements Sections {
     return matches(query, (tag) => this.tagCount(tag, applied) > 0);
   }
 
-  /** The base plus what is added, times what multiplies; or else the newest override. */
-  value(name: string, applied: readonly Applied[]): number {
-    let sum = this.bases[name];
-    let factor = 1;
-    let override: number | undefined;
-    for (const each of applied) {
-      const { effect, amounts } = each;
-      if (effect.options.periodSeconds !== undefined) continue;
-      for (let i = 0; i < amounts.length; i++) {
-        const { attribute, operation } = effect.modifiers[i];
-        const stacks = attribute === name ? countedStacks(each, applied) : 0;
-        if (stacks === 0 || !this.isWorking(effect, applied)) continue;
-        if (operation === "add") sum += amounts[i] * stacks;
-        else if (operation === "multiply") factor *= amounts[i] ** stacks;
-        else override = amounts[i];
-      }
-    }
-    return this.clamped(name, override ?? (sum * factor || 0), applied);
+  /** Each attribute's current value. It gives the same list for as long as that cannot have changed. */
+  values(applied: readonly Applied[]): readonly number[] {
+    if (this.knownFor === applied) return this.known;
+    const { attributes, bases } = this;
+    const values = this.unclamped(applied);
+    for (const each of attributes)
+      if (!isBoundByOthers(each)) values[each.index] = clamped(each, values[each.index], values);
+    for (const each of attributes)
+      if (isBoundByOthers(each)) values[each.index] = clamped(each, values[each.index], values);
+    this.known = values.every((value, i) => value === bases[i]) ? bases : values;
+    this.knownFor = applied;
+    return this.known;
   }
 
-  bound(bound: Attribute["min"], applied: readonly Applied[]): number | undefined {
-    return typeof bound === "string" ? this.value(bound, applied) : bound;
+  /** Whether a fatal attribute is at its least. */
+  isSpent(applied: readonly Applied[]): boolean {
+    const values = this.values(applied);
+    for (const { fatal, index, min } of this.attributes)
+      if (fatal && min && values[index] <= boundIn(values, min)) return true;
+    return false;
   }
 
-  setBase(name: string, value: number, tick: number): void {
-    const base = this.clamped(name, value, this.lasting(tick));
-    if (base !== this.bases[name]) this.bases = { ...this.bases, [name]: base };
+  setBase(attribute: Attribute, value: number, tick: number): void {
+    const base = clamped(attribute, value, isBoundByOthers(attribute) ? this.values(this.lasting(tick)) : this.bases);
+    if (base === this.bases[attribute.index]) return;
+    const bases = this.bases.slice();
+    bases[attribute.index] = base;
+    this.bases = bases;
+    this.knownFor = undefined;
   }
 
   isWorking(effect: Effect, applied: readonly Applied[]): boolean {
@@ -124,8 +137,14 @@ export class Sheet implements Sections {
 
   /** Changes base values, as an instant effect or a period does. */
   execute(effect: Effect, amounts: readonly number[], stacks: number, tick: number): void {
-    for (const [i, modifier] of effect.modifiers.entries())
-      this.setBase(modifier.attribute, modified(this.bases[modifier.attribute], modifier, amounts[i], stacks), tick);
+    for (let i = 0; i < amounts.length; i++) {
+      const modifier = effect.modifiers[i];
+      this.setBase(
+        modifier.attribute,
+        modified(this.bases[modifier.attribute.index], modifier, amounts[i], stacks),
+        tick,
+      );
+    }
   }
 
   add(added: Applied): void {
@@ -156,6 +175,7 @@ export class Sheet implements Sections {
   addTag(tag: string, times: number): void {
     const count = (this.tags.get(tag) ?? 0) + times;
     this.tags = withEntry(this.tags, tag, count > 0 ? count : undefined);
+    this.knownFor = undefined;
   }
 
   setLevel(ability: Ability, level: number | undefined): void {
@@ -169,6 +189,8 @@ export class Sheet implements Sections {
   /** Drops what had ended by `tick`. */
   forget(tick: number): void {
     this.applied = this.lasting(tick);
+    if (this.filteredFrom !== this.applied) this.filteredFrom = NO_EFFECTS;
+    if (this.readyTicks.size === 0) return;
     for (const [ability, readyTick] of this.readyTicks) if (readyTick <= tick) this.setReadyTick(ability, undefined);
   }
 
@@ -178,10 +200,30 @@ export class Sheet implements Sections {
     return this.lasting(tick).find((other) => other.holder === source.holder && stacksWith(source, other));
   }
 
-  private clamped(name: string, value: number, applied: readonly Applied[]): number {
-    const { min, max } = this.attributes.get(name) as Attribute;
-    const most = Math.min(value, this.bound(max, applied) ?? Number.MAX_SAFE_INTEGER);
-    return Math.max(most, this.bound(min, applied) ?? -Number.MAX_SAFE_INTEGER);
+  /** The base plus what is added, times what multiplies; or else the newest override. */
+  private unclamped(applied: readonly Applied[]): number[] {
+    const values = this.bases.slice();
+    let factors: number[] | undefined;
+    let overrides: Map<number, number> | undefined;
+    for (const each of applied) {
+      const { effect, amounts } = each;
+      if (amounts.length === 0 || effect.options.periodSeconds !== undefined) continue;
+      const stacks = countedStacks(each, applied);
+      if (stacks === 0 || !this.isWorking(effect, applied)) continue;
+      for (let i = 0; i < amounts.length; i++) {
+        const { attribute, operation } = effect.modifiers[i];
+        if (operation === "add") {
+          values[attribute.index] += amounts[i] * stacks;
+        } else if (operation === "multiply") {
+          factors ??= values.map(() => 1);
+          factors[attribute.index] *= amounts[i] ** stacks;
+        } else {
+          overrides = (overrides ?? new Map()).set(attribute.index, amounts[i]);
+        }
+      }
+    }
+    for (let i = 0; i < values.length; i++) values[i] = overrides?.get(i) ?? (values[i] * (factors?.[i] ?? 1) || 0);
+    return values;
   }
 }
 
@@ -211,5 +253,5 @@ function withEntry<Key>(map: ReadonlyMap<Key, number>, key: Key, value: number |
   const changed = new Map(map);
   if (value === undefined) changed.delete(key);
   else changed.set(key, value);
-  return changed;
+  return changed.size > 0 ? changed : NOTHING;
 }

@@ -1,4 +1,4 @@
-import { type Applied, countedStacks, NOTHING, type Sheet } from "./sheet.ts";
+import { type Applied, countedStacks, NO_EFFECTS, NOTHING, type Sheet } from "./sheet.ts";
 
 /** What everyone may know of an actor, beside its attributes. */
 export interface Shown {
@@ -8,33 +8,51 @@ export interface Shown {
   readonly timeline: { readonly name: string; readonly start: number } | undefined;
 }
 
-/** Works out what is shown of a sheet. It gives the same object for as long as that cannot have changed. */
+/** Works out what is shown of a sheet. It gives the same object for as long as that is the same. */
 export class Showing {
   private tags: ReadonlyMap<string, number> = NOTHING;
-  private lasting: readonly Applied[] = [];
+  private lasting = NO_EFFECTS;
   private shown = UNMARKED;
 
   of({ tags }: Sheet, lasting: readonly Applied[], tickRate: number): Shown {
-    const isSame = lasting.length === this.lasting.length && lasting.every((each, i) => each === this.lasting[i]);
-    if (isSame && tags === this.tags) return this.shown;
-    const [counts, stacks] = [new Map(tags), new Map<string, number>()];
-    for (const each of lasting) {
-      const { effect } = each;
-      const count = countedStacks(each, lasting);
-      for (const tag of effect.tags) counts.set(tag, (counts.get(tag) ?? 0) + 1);
-      if (effect.options.lastingCue && count > 0) stacks.set(effect.name, (stacks.get(effect.name) ?? 0) + count);
-    }
-    const playing = lasting.findLast(({ effect }) => effect.timeline !== undefined);
+    if (lasting === this.lasting && tags === this.tags) return this.shown;
+    const before = this.shown;
+    const now = shownOf(tags, lasting, tickRate);
+    const isSame = (other: Shown): boolean =>
+      areEqual(now.tags, other.tags) &&
+      areEqual(now.stacks, other.stacks) &&
+      now.timeline?.name === other.timeline?.name &&
+      now.timeline?.start === other.timeline?.start;
     this.tags = tags;
     this.lasting = lasting;
-    this.shown = {
-      tags: counts.size > 0 ? counts : undefined,
-      stacks: stacks.size > 0 ? stacks : undefined,
-      timeline: playing && { name: playing.effect.name, start: playing.startTick / tickRate },
-    };
+    if (!isSame(before)) this.shown = isSame(UNMARKED) ? UNMARKED : now;
     return this.shown;
   }
 }
 
-/** What an actor's field starts as. */
+/** What an actor starts with. */
 export const UNMARKED: Shown = { tags: undefined, stacks: undefined, timeline: undefined };
+
+function shownOf(ownTags: ReadonlyMap<string, number>, lasting: readonly Applied[], tickRate: number): Shown {
+  let tags = ownTags.size > 0 ? new Map(ownTags) : undefined;
+  let stacks: Map<string, number> | undefined;
+  let timeline: Shown["timeline"];
+  for (const each of lasting) {
+    const { effect } = each;
+    const count = effect.options.lastingCue ? countedStacks(each, lasting) : 0;
+    for (const tag of effect.tags) tags = raised(tags, tag, 1);
+    if (count > 0) stacks = raised(stacks, effect.name, count);
+    if (effect.timeline !== undefined) timeline = { name: effect.name, start: each.startTick / tickRate };
+  }
+  return { tags, stacks, timeline };
+}
+
+function raised(counts: Map<string, number> | undefined, key: string, by: number): Map<string, number> {
+  return (counts ?? new Map()).set(key, (counts?.get(key) ?? 0) + by);
+}
+
+function areEqual(a: Shown["tags"] = NOTHING, b: Shown["tags"] = NOTHING): boolean {
+  if (a.size !== b.size) return false;
+  for (const [key, count] of a) if (b.get(key) !== count) return false;
+  return true;
+}

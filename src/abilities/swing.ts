@@ -3,7 +3,7 @@ import type { EntityDefinition, Vec3 } from "../index.ts";
 import type { Waiting } from "./activation.ts";
 import type { Actor, AnyEntity } from "./actor.ts";
 import { Cause } from "./cause.ts";
-import { type Checks, DEFAULT_CHECKS } from "./checks.ts";
+import type { Checks } from "./checks.ts";
 import { type Claim, MOST_TARGETS } from "./messages.ts";
 import { type GameplayEvent, TargetKind, type Vocabulary } from "./names.ts";
 import type { Answer, Run } from "./run.ts";
@@ -93,21 +93,22 @@ export class Swing implements Aiming {
     const { arena } = run.runner;
     const { shape, rangeMetres, confirm = "instant" } = options;
     const check = (option: string, value: number | undefined, max: number): number =>
-      within(`${run.ability.name}: its trace's ${option}`, value as number, 0, max);
+      typeof value === "number" && value >= 0 && value <= max
+        ? value
+        : within(`${run.ability.name}: its trace's ${option}`, value as number, 0, max);
     check("rangeMetres", shape === "sphere" ? (rangeMetres ?? 0) : rangeMetres, LONGEST_METRES);
     if (shape === "sphere" || shape === "sweep") check("radiusMetres", options.radiusMetres, LONGEST_METRES);
     if (shape === "cone") check("angleRadians", options.angleRadians, 2 * Math.PI);
     const seconds = check("seconds", options.seconds ?? (confirm === "instant" ? 0 : CONFIRM_SECONDS), Infinity);
     this.run = run;
     this.options = options;
-    this.checks = { ...DEFAULT_CHECKS, ...arena.system.options.checks, ...options.checks };
+    this.checks = options.checks ? { ...arena.system.checks, ...options.checks } : arena.system.checks;
     this.maxTargets = check("maxTargets", options.maxTargets ?? (shape === "ray" ? 1 : USUAL_TARGETS), MOST_TARGETS);
     this.lastTick = run.tick + arena.ticksOf(seconds);
-    const canMeet = (type: EntityDefinition | TargetKind): boolean =>
-      type instanceof TargetKind || arena.scenery.canMeet(type);
-    if (this.maxTargets > 0 && !(options.only?.length ? options.only.some(canMeet) : arena.scenery.canMeet()))
+    const blindSpot = this.maxTargets > 0 ? arena.scenery.blindSpot(options.only) : undefined;
+    if (blindSpot !== undefined)
       throw new TypeError(
-        `${run.ability.name}: its trace can hit nothing. Give its targets' types an option such as hitShapes: { body: { radius: 0.5 } }`,
+        `${run.ability.name}: its trace ${blindSpot}. Give a type an option such as hitShapes: { body: { radius: 0.5 } }, or hitShapes: {} if it is never hit`,
       );
   }
 
@@ -123,7 +124,7 @@ export class Swing implements Aiming {
   }
 
   hasStruck(hit: Hit): boolean {
-    return this.struck.has(keyOf(hit));
+    return this.struck.size > 0 && this.struck.has(keyOf(hit));
   }
 
   /** What it would hit now. */
@@ -163,12 +164,15 @@ export class Swing implements Aiming {
     // The client has no hits then, so what follows from them here is news to it.
     if (options.tracedBy === "server" && run.role === "awaiting") arena.scope = { run, cause: run, isShared: false };
     const isShared = arena.scope?.isShared === true;
-    arena.tell(arena.traceHandlers.of("trace"), { ...shot, actor, options });
+    const watchers = arena.traceHandlers.of("trace");
+    if (watchers.length > 0) arena.tell(watchers, { ...shot, actor, options });
     for (const hit of shot.hits) {
       const { kind, id, point } = hit;
-      const cause = new Cause(run.idFor(keyOf(hit)), run, run.order);
-      this.struck.add(keyOf(hit));
+      const key = keyOf(hit);
+      const cause = new Cause(run.idFor(key), run, run.order);
+      this.struck.add(key);
       runner.noteHit(cause, hit);
+      if (kind === undefined && !options.raises) continue;
       arena.within({ run, cause, isShared }, () => {
         const kindHit = { actor, ability: run.ability, level, id, point, direction: shot.direction };
         if (kind !== undefined) arena.tellUndoably(arena.hitHandlers.of(kind), kindHit);

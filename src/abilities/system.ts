@@ -3,8 +3,8 @@ import type { EntityDefinition, GameDefinitions, Vec2, Vec3 } from "../index.ts"
 import { Ability, type AbilityOptions, Timeline, type TimelineOptions } from "./ability.ts";
 import { type Attribute, type AttributeOptions, checkedAttributes } from "./attributes.ts";
 import { Catalogue } from "./catalogue.ts";
-import type { Checks } from "./checks.ts";
-import { Effect, type EffectOptions } from "./effect.ts";
+import { type Checks, DEFAULT_CHECKS } from "./checks.ts";
+import { Effect, type EffectOptions, OPERATIONS } from "./effect.ts";
 import { type ActorDefaults, type ActorFields, actorFields } from "./fields.ts";
 import { type Messages, messagesOf } from "./messages.ts";
 import { Cue, GameplayEvent, type Named, TargetKind, type Vocabulary } from "./names.ts";
@@ -20,7 +20,7 @@ export interface SystemOptions<Name extends string = string, Tag extends string 
   readonly forward?: Readonly<Vec2 | Vec3>;
   /** How claims are checked, unless a trace says otherwise. */
   readonly checks?: Checks;
-  /** How late a client's action may arrive, beyond three round trips (default 0.35). */
+  /** How late a client's action may arrive beyond three round trips, and how much of that it makes up at once (default 0.35). */
   readonly latenessSeconds?: number;
 }
 
@@ -29,18 +29,23 @@ export class AbilitySystem<V extends Vocabulary = Vocabulary> {
   /** @internal */
   readonly options: SystemOptions;
   /** @internal */
-  readonly attributes: ReadonlyMap<string, Attribute>;
+  readonly checks: Required<Checks>;
+  /** @internal */
+  readonly attributes: readonly Attribute[];
   /** @internal */
   readonly tags: ReadonlySet<string>;
   /** @internal */
   readonly catalogue = new Catalogue();
   /** @internal */
   readonly messages: Messages;
+  private readonly attributesByName: ReadonlyMap<string, Attribute>;
 
   /** @internal */
   constructor(options: SystemOptions) {
     this.options = options;
+    this.checks = { ...DEFAULT_CHECKS, ...options.checks };
     this.attributes = checkedAttributes(options.attributes ?? {});
+    this.attributesByName = new Map(this.attributes.map((attribute) => [attribute.name, attribute]));
     this.tags = new Set([DEAD, ...(options.tags ?? [])].flatMap(withParents));
     if (this.tags.has("")) throw new RangeError("tags: a tag cannot be empty or start with a dot");
     this.messages = messagesOf(this.catalogue);
@@ -97,7 +102,7 @@ export class AbilitySystem<V extends Vocabulary = Vocabulary> {
 
   /** @internal */
   attribute(name: string): Attribute {
-    const attribute = this.attributes.get(name);
+    const attribute = this.attributesByName.get(name);
     if (attribute === undefined) throw new RangeError(`There is no attribute ${show(name)}`);
     return attribute;
   }
@@ -105,16 +110,16 @@ export class AbilitySystem<V extends Vocabulary = Vocabulary> {
   /** @internal */
   checkNames(path: string, attributes: readonly string[], tags: readonly string[]): void {
     for (const name of attributes)
-      if (!this.attributes.has(name)) throw new RangeError(`${path}: there is no attribute ${show(name)}`);
+      if (!this.attributesByName.has(name)) throw new RangeError(`${path}: there is no attribute ${show(name)}`);
     for (const tag of tags) if (!this.tags.has(tag)) throw new RangeError(`${path}: there is no tag ${show(tag)}`);
   }
 
   private checkEffect(effect: Effect): void {
-    const { name, options, modifiers, tags } = effect;
+    const { name, options, tags } = effect;
     const queries = [options.requires, options.while, options.immuneTo, options.removes];
-    const attributes = modifiers.map(({ attribute }) => attribute);
+    const attributes = OPERATIONS.flatMap((operation) => Object.keys(options[operation] ?? {}));
     this.checkNames(name, attributes, [...tags, ...queries.flatMap(tagsIn)]);
-    effect.check();
+    effect.resolve((attribute) => this.attribute(attribute));
   }
 
   private checkAbility({ name, options, held, policy }: Ability): void {

@@ -2,7 +2,7 @@ import { geometry, type Vec3 } from "../index.ts";
 import type { Aim, AnyEntity } from "./actor.ts";
 import type { Arena } from "./arena.ts";
 import { faultOf, isPlaced, type Stance, volumeOf } from "./checks.ts";
-import { type Body, unit } from "./scenery.ts";
+import { type Body, type Scenery, unit } from "./scenery.ts";
 import type { Hit, Line, Shot, Swing } from "./swing.ts";
 
 const { along, castRay, dot, lengthOf, minus, overlap, toWorldPoint } = geometry;
@@ -51,11 +51,16 @@ export function stanceOf(
     return lineTo(along(start, way, scenery.metresToFirst(entity, start, way, range)));
   }
 
-  let line = aimed();
-  const drop = options.onGround ? scenery.clearMetres(entity, line.point, DOWN, DEEPEST_DROP_METRES) : 0;
-  if (drop > STAND_OFF_METRES && drop < DEEPEST_DROP_METRES)
-    line = lineTo(along(line.point, DOWN, drop - STAND_OFF_METRES));
-  return { ...line, stood: origin, forwards: [forward ?? line.direction], slackMetres: 0 };
+  const line = aimed();
+  const drop = options.onGround ? dropMetres(scenery, entity, line.point) : 0;
+  const { direction, point } = drop > 0 ? lineTo(along(line.point, DOWN, drop)) : line;
+  return { origin, direction, point, stood: origin, forwards: [forward ?? direction], slackMetres: 0 };
+}
+
+/** How far an aimed point falls to what is below it. With nothing there, it stays. */
+export function dropMetres(scenery: Scenery, viewer: AnyEntity, point: Vec3): number {
+  const metres = scenery.clearMetres(viewer, point, DOWN, DEEPEST_DROP_METRES);
+  return metres < DEEPEST_DROP_METRES ? Math.max(0, metres - STAND_OFF_METRES) : 0;
 }
 
 /** What a swing hits from a stance: the nearest targets that break no rule. */
@@ -68,44 +73,38 @@ export function trace(
   const { origin, direction, point } = stance;
   const volume = volumeOf(swing.options, stance);
   const hits: Hit[] = [];
-  const met = swing.targetsLeft > 0 ? [...contacts(arena, swing, stance, bodiesNear(volume))] : [];
-  const metresTo = (hit: Hit): number => lengthOf(minus(hit.point, volume.from));
-  for (const hit of met.sort((a, b) => metresTo(a) - metresTo(b)))
-    if (
-      faultOf(arena.scenery, swing, stance, hit, hits) === undefined &&
-      swing.run.runner.objectionTo(swing, hit, arena) === undefined
-    )
-      hits.push(hit);
+  const met = swing.targetsLeft > 0 ? contacts(arena, swing, stance, bodiesNear(volume)) : [];
+  const ranked = met.map((hit) => ({ hit, metres: lengthOf(minus(hit.point, volume.from)) }));
+  for (const { hit } of ranked.sort((a, b) => a.metres - b.metres)) {
+    const fault = faultOf(arena.scenery, swing, stance, hit, hits) ?? swing.run.runner.objectionTo(swing, hit, arena);
+    if (fault === undefined && hits.push(hit) >= swing.targetsLeft) break;
+  }
   return { origin, direction, point, hits };
 }
 
-function* contacts(arena: Arena, { options }: Swing, line: Line, bodies: readonly Body[]): Generator<Hit> {
+function contacts(arena: Arena, { options }: Swing, line: Line, bodies: readonly Body[]): Hit[] {
   const { origin, direction } = line;
   const volume = volumeOf(options, line);
   // What fills the middle of a cone can have its nearest point outside it, so a cone has a ray as well.
   const rayMetres = options.shape === "ray" || options.shape === "cone" ? options.rangeMetres : undefined;
   const hasVolume = options.shape !== "ray";
+  const met: Hit[] = [];
   for (const [entity, shapes] of bodies) {
     const { id } = entity;
-    for (const [shapeIndex, shape] of shapes.entries()) {
-      const hitAt = (point: Vec3): Hit => ({
-        id,
-        entity,
-        actor: arena.actors.get(id),
-        shape: shape.name,
-        shapeIndex,
-        point,
-      });
+    const actor = arena.actors.get(id);
+    for (let shapeIndex = 0; shapeIndex < shapes.length; shapeIndex++) {
+      const shape = shapes[shapeIndex];
       const entry = rayMetres === undefined ? undefined : castRay(origin, direction, rayMetres, shape);
       const nearest = hasVolume ? overlap(volume, shape) : undefined;
-      if (entry) yield hitAt(entry.point);
-      if (nearest) yield hitAt(nearest.point);
+      if (entry) met.push({ id, entity, actor, shape: shape.name, shapeIndex, point: entry.point });
+      if (nearest) met.push({ id, entity, actor, shape: shape.name, shapeIndex, point: nearest.point });
     }
   }
   for (const [kind, targets] of arena.scenery.kinds) {
     if (options.only?.includes(kind) === false) continue;
     const first = rayMetres === undefined ? undefined : targets.ray(origin, direction, rayMetres);
     for (const { id, point } of [...(first ? [first] : []), ...(hasVolume ? targets.overlap(volume) : [])])
-      yield { kind, id, point };
+      met.push({ kind, id, point });
   }
+  return met;
 }

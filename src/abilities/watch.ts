@@ -4,26 +4,23 @@ import { countUnder } from "./tags.ts";
 
 /** What the game was last told of one actor. */
 export class Watch {
-  private readonly arena: Arena;
-  private readonly actor: Actor;
-  private readonly values: number[];
+  private values: readonly number[];
   private tags: ReadonlyMap<string, number> | undefined;
 
-  constructor(arena: Arena, actor: Actor) {
-    this.arena = arena;
-    this.actor = actor;
-    this.values = [...arena.system.attributes.keys()].map((name) => actor.attribute(name));
+  constructor(actor: Actor) {
+    this.values = actor.values;
     this.tags = actor.shown.tags;
   }
 
-  /** Calls the handlers of the attributes and tags that differ. */
-  report(): void {
-    const { arena, actor, values, tags: before } = this;
-    let i = 0;
-    for (const name of arena.system.attributes.keys()) {
-      const [value, previous] = [actor.attribute(name), values[i]];
-      values[i++] = value;
-      if (value !== previous) arena.tell(arena.attributeHandlers.of(name), actor, value, previous);
+  /** Calls the handlers of the attributes and tags that differ. A change that one of them makes is reported in its turn. */
+  report(arena: Arena, actor: Actor): void {
+    const { values: previous, tags: before } = this;
+    const { values } = actor;
+    this.values = values;
+    if (values !== previous) {
+      for (const { name, index } of arena.system.attributes)
+        if (values[index] !== previous[index])
+          arena.tell(arena.attributeHandlers.of(name), actor, values[index], previous[index]);
     }
     const after = actor.shown.tags;
     if (after === before) return;

@@ -64,7 +64,11 @@ export class ClientArena extends Arena {
   constructor(client: Client, system: AbilitySystem, options: PredictAbilitiesOptions) {
     super(system, client);
     const { AbilityNotice, AbilityCue } = system.messages;
-    const watched = [...OWNER_FIELDS, "abilityShown", ...[...system.attributes.values()].map(({ field }) => field)];
+    const watched = [
+      ...OWNER_FIELDS,
+      "abilityShown",
+      ...system.attributes.flatMap(({ field, baseField, isSecret }) => (isSecret ? [field] : [field, baseField])),
+    ];
     this.client = client;
     this.options = options;
     this.outbox = new Outbox(client, system.messages);

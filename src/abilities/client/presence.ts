@@ -13,6 +13,7 @@ import { ClientRunner } from "./runner.ts";
 export class Presence implements Player {
   readonly actor: Actor<never, ClientEntity>;
   readonly lastingCues: LastingCues;
+  isUnsettled = false;
   private readonly arena: ClientArena;
   private readonly watch: Watch;
   private newestTick = 0;
@@ -24,7 +25,7 @@ export class Presence implements Player {
     this.actor = new Actor(arena, entity);
     this.lastingCues = new LastingCues(arena, this.actor);
     this.seat();
-    this.watch = new Watch(arena, this.actor);
+    this.watch = new Watch(this.actor);
   }
 
   /** It never goes back, though the estimate that it follows can. */
@@ -88,7 +89,7 @@ export class Presence implements Player {
 
   settle(): void {
     if (!this.actor.entity.alive) return;
-    this.watch.report();
+    this.watch.report(this.arena, this.actor);
     this.lastingCues.update();
   }
 

@@ -60,8 +60,9 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
   }
 
   setBase(name: V["attribute"], value: number): void {
-    checkedAmount(this.arena.system.attribute(name).name, value);
-    this.own.change((sheet, tick) => sheet.setBase(name, value, tick));
+    const attribute = this.arena.system.attribute(name);
+    checkedAmount(name, value);
+    this.own.change((sheet, tick) => sheet.setBase(attribute, value, tick));
   }
 
   /** Adds one to a tag's count, until `removeTag`. */

@@ -130,15 +130,14 @@ export class ServerArena extends Arena implements Host {
     const player = scope?.run.player;
     const peer = scope && (scope.isShared || player) ? (scope.run.runner as ServerRunner).peer : undefined;
     const predicted = peer && { peer: peer.id, key: this.cueKey(cue, occasion) as number };
-    const payload = { cue: cue.name, occasion: referring(occasion), predicted };
+    const payload = { cue: cue.name, occasion: referring(occasion), predicted, near: undefined as Vec3 | undefined };
     player?.hear({ cue: { ...payload, occasion: sent(occasion) } });
     if (scope?.run.ability.policy === "local-only") return;
-    const source = [occasion.target, occasion.instigator].find((actor) => actor?.entity.alive)?.entity as
-      | Entity
-      | undefined;
+    const about = occasion.target?.entity.alive ? occasion.target : occasion.instigator;
+    const source = about?.entity.alive ? (about.entity as Entity) : undefined;
     const at = occasion.point ?? (source && this.scenery.poseOf(source)?.position);
-    if (at !== undefined)
-      server.emit(AbilityCue, { ...payload, near: occasion.point ? undefined : at }, { at, source });
+    if (occasion.point === undefined) payload.near = at;
+    if (at !== undefined) server.emit(AbilityCue, payload, { at, source });
     else if (source !== undefined) server.sendToViewers(source, AbilityCue, payload);
   }
 

@@ -3,9 +3,9 @@ import { faultOf, isBehind, isPlaced, type Stance } from "../checks.ts";
 import type { Claim, ClaimedHit } from "../messages.ts";
 import { TargetKind } from "../names.ts";
 import type { HitRefusal } from "../refusals.ts";
-import { type Body, unit } from "../scenery.ts";
+import { type Body, type Scenery, unit } from "../scenery.ts";
 import type { Hit, Shot, Swing, TraceOptions } from "../swing.ts";
-import { trace } from "../trace.ts";
+import { dropMetres, trace } from "../trace.ts";
 import type { ServerArena } from "./arena.ts";
 import type { Path } from "./path.ts";
 
@@ -159,7 +159,24 @@ function stanceFor(
   const point: Vec3 = options.flat ? { ...claim.point, y: origin.y } : claim.point;
   if (lengthOf(minus(point, stood)) > range + slackMetres) return "out-of-range";
   if (checks.inFront && isBehind({ ...stance, point }, point)) return "behind";
-  return checks.lineOfSight && !scenery.canSee(entity, origin, point) ? "no-line-of-sight" : { ...stance, point };
+  if (checks.lineOfSight && !scenery.canSee(entity, origin, point)) return "no-line-of-sight";
+  return options.onGround && !options.flat && isAloft(scenery, swing, origin, point)
+    ? "not-on-ground"
+    : { ...stance, point };
+}
+
+/** An honest point is in the air only where the range or a wall has stopped the aim on its way to the ground. */
+function isAloft(scenery: Scenery, { options, checks, run }: Swing, origin: Vec3, point: Vec3): boolean {
+  const { entity } = run.runner.actor;
+  const { slackMetres } = checks;
+  const way = minus(point, origin);
+  if (
+    dropMetres(scenery, entity, point) <= slackMetres ||
+    lengthOf(way) >= (options.rangeMetres ?? 0) - checks.originMetres
+  )
+    return false;
+  const direction = unit(way);
+  return direction === undefined || scenery.clearMetres(entity, point, direction, slackMetres) >= slackMetres;
 }
 
 /** The aim from another origin than the claimed one: at what the player aimed at, which a parallel line would pass. */

@@ -3,15 +3,13 @@ import { Ability } from "../ability.ts";
 import type { Actor, Aim } from "../actor.ts";
 import { announce, sizeOf } from "../applying.ts";
 import { type Arena, sent } from "../arena.ts";
-import { DEFAULT_CHECKS } from "../checks.ts";
-import { type Ack, type ActorEntity, readSheet, showBases, writeSheet } from "../fields.ts";
+import { type Ack, type ActorEntity, readSheet } from "../fields.ts";
 import type { Notice } from "../messages.ts";
 import type { Occasion } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
 import type { Answer, Player, Run } from "../run.ts";
 import { type Change, Runner } from "../runner.ts";
-import { type Applied, countedStacks, type Sections } from "../sheet.ts";
-import { UNMARKED } from "../shown.ts";
+import { type Applied, countedStacks } from "../sheet.ts";
 import { claimOf, type Hit, type Shot, type Swing } from "../swing.ts";
 import { DEAD } from "../tags.ts";
 import { stanceOf, trace } from "../trace.ts";
@@ -20,10 +18,12 @@ import type { ServerArena } from "./arena.ts";
 import { adopt, judge } from "./claims.ts";
 import type { Due } from "./orders.ts";
 import { Path } from "./path.ts";
+import { Publisher } from "./publisher.ts";
 
 /** What has ended is kept this long for a player's actor, whose late orders and replayed steps ask about the past. */
 export const MEMORY_SECONDS = 1.5;
 const LONGEST_JOURNEY_SECONDS = 15;
+const NO_ACK: Omit<Ack, "tick"> = { peer: 0, order: 0 };
 
 export function playerOf(entity: Entity): Peer | undefined {
   const owner = entity.alive ? entity.owner : undefined;
@@ -46,10 +46,8 @@ export class ServerRunner extends Runner {
   private readonly watch: Watch;
   private lastPeer: Peer | undefined = undefined;
   private path: Path | undefined = undefined;
-  private ack: Omit<Ack, "tick"> = { peer: 0, order: 0 };
-  /** What its entity's fields hold. */
-  private written: Sections;
-  private writtenShown = UNMARKED;
+  private ack = NO_ACK;
+  private readonly publisher: Publisher;
   private wasSpent: boolean;
   private launches = 0;
   private dueTick = Infinity;
@@ -59,19 +57,19 @@ export class ServerRunner extends Runner {
     const entity = actor.entity as Entity & ActorEntity;
     super(arena, actor, readSheet(arena, entity));
     this.entity = entity;
-    this.written = this.sheet.sections;
-    showBases(arena.system, entity, this.sheet.bases);
+    this.publisher = new Publisher(this.sheet, entity);
     // What an activation held ended with its process. Periods that passed while the actor was away are not made up, unless
     // it was only between two zones.
     const paidTick = Math.max(bookmark?.tick ?? this.clock, this.clock - arena.ticksOf(LONGEST_JOURNEY_SECONDS));
     if (this.sheet.applied.length > 0)
-      this.sheet.applied = this.sheet.lasting(paidTick).filter(({ holder }) => holder === 0);
-    for (const applied of this.sheet.applied) applied.paidTick = paidTick;
+      this.sheet.applied = this.sheet
+        .lasting(paidTick)
+        .flatMap((applied) => (applied.holder === 0 ? { ...applied, paidTick } : []));
     if (bookmark !== undefined) this.ack = { peer: this.peer?.id ?? 0, order: bookmark.order };
     if (bookmark?.footings !== undefined) this.path = new Path(bookmark.footings);
-    this.wasSpent = this.isSpent && this.sheet.tags.has(DEAD);
+    this.wasSpent = this.sheet.isSpent(this.lasting) && this.sheet.tags.has(DEAD);
     actor.runner = this;
-    this.watch = new Watch(arena, actor);
+    this.watch = new Watch(actor);
   }
 
   get clock(): number {
@@ -104,14 +102,17 @@ export class ServerRunner extends Runner {
       this.notify({
         started: { run: heritage.id, tick: this.now, ability: ability.name, level, occasion: sent(occasion) },
       });
+    const { id, parent, order, isServerLed } = heritage;
     return this.start({
-      ...heritage,
+      id,
+      parent,
+      order,
       ability,
       level,
       occasion,
       role,
       player,
-      isServerLed: isNews || heritage.isServerLed,
+      isServerLed: isNews || isServerLed,
     });
   }
 
@@ -210,20 +211,20 @@ export class ServerRunner extends Runner {
     if (!entity.alive) return;
     const { now, peer } = this;
     // A bound can have moved.
-    for (const name in sheet.bases) sheet.setBase(name, sheet.bases[name], now);
+    for (const attribute of arena.system.attributes) sheet.setBase(attribute, sheet.bases[attribute.index], now);
     this.checkLife();
     this.interrupt();
     if (!entity.alive) return;
     sheet.forget(now - (peer === undefined ? 0 : arena.ticksOf(MEMORY_SECONDS)));
-    this.publish();
+    this.publisher.publish(arena, entity, sheet, this.values, this.shown);
     if (peer !== undefined) {
-      entity.abilityAck = { ...this.ack, tick: now };
+      entity.abilityAck = { peer: this.ack.peer, order: this.ack.order, tick: now };
       arena.played.add(this);
     }
     let dueTick = this.firstDue()?.pause?.untilTick ?? Infinity;
     for (const applied of this.lasting) dueTick = Math.min(dueTick, applied.endTick, this.nextPeriodTick(applied));
     this.schedule(dueTick);
-    this.watch.report();
+    this.watch.report(arena, this.actor);
   }
 
   protected begin(ability: Ability): "started" | StartRefusal {
@@ -299,19 +300,12 @@ export class ServerRunner extends Runner {
   /** How long after it is due an answer may be dated. */
   private windowTicks({ swing, isServerLed }: Run): number {
     const { arena } = this;
-    const seconds = (swing?.checks ?? arena.system.options.checks)?.windowSeconds ?? DEFAULT_CHECKS.windowSeconds;
+    const seconds = (swing ?? arena.system).checks.windowSeconds;
     return arena.ticksOf(seconds) + (isServerLed ? arena.latenessTicks(this.peer) : 0);
   }
 
-  private get isSpent(): boolean {
-    const { sheet, lasting } = this;
-    for (const { name, fatal, min } of this.arena.system.attributes.values())
-      if (fatal && sheet.value(name, lasting) <= (sheet.bound(min, lasting) as number)) return true;
-    return false;
-  }
-
   private checkLife(): void {
-    const { isSpent } = this;
+    const isSpent = this.sheet.isSpent(this.lasting);
     if (isSpent === this.wasSpent) return;
     this.wasSpent = isSpent;
     this.sheet.addTag(DEAD, isSpent ? 1 : -1);
@@ -343,16 +337,6 @@ export class ServerRunner extends Runner {
       this.change(() => sheet.execute(effect, amounts, stacks, now));
       announce(arena, effect, { instigator: arena.actors.get(instigator?.id ?? 0), target: actor, magnitude });
     }
-  }
-
-  private publish(): void {
-    const { arena, entity, sheet, shown, lasting } = this;
-    writeSheet(arena.system, entity, sheet, this.written, arena.tickRate);
-    this.written = sheet.sections;
-    if (shown !== this.writtenShown) entity.abilityShown = shown;
-    this.writtenShown = shown;
-    for (const { name, field } of arena.system.attributes.values())
-      Reflect.set(entity, field, sheet.value(name, lasting));
   }
 
   /** One timer for each actor, so that all which waits costs nothing in a tick. */
