@@ -56,6 +56,7 @@ export interface RunSettings {
   readonly player: Player | undefined;
   /** Whether the server's twin went first, so that the client's is a round trip behind. */
   readonly isServerLed: boolean;
+  readonly lateTicks?: number;
 }
 
 /** An ability that never ends counts what it has caused to each target for only this many of its waits. */
@@ -78,6 +79,8 @@ export class Run extends Cause {
   pause: Pause | undefined = undefined;
   /** The swing that is waiting to be confirmed. */
   swing: Swing | undefined = undefined;
+  /** On the server: how late the order came that it, or what started it, last acted on. */
+  lateTicks: number;
   isCommitted = false;
   isOver = false;
   /** Delays that its code has made and not begun, as when it leaves out `yield*`. */
@@ -97,6 +100,7 @@ export class Run extends Cause {
     this.player = settings.player;
     this.isServerLed = settings.isServerLed;
     this.tick = runner.now;
+    this.lateTicks = settings.lateTicks ?? runner.arena.scopeOf(runner)?.run.lateTicks ?? 0;
   }
 
   get isCancellable(): boolean {

@@ -5,11 +5,18 @@ import type { Stand } from "./stand.ts";
 
 /** Each collider costs Rapier time in every step, and each part of one costs time when it is made again. */
 const STRIP_INSTANCES = 64;
+/** Where one trunk has fallen more will, so a strip that has changed is kept as pieces, which are quicker to make again. */
+const PIECE_INSTANCES = 16;
+const PIECES = STRIP_INSTANCES / PIECE_INSTANCES;
+/** When a whole forest falls or grows at once, its colliders follow over several ticks or frames. */
+const MAX_PIECES_PER_FLUSH = 128;
 
 interface Strips {
   readonly tile: Tile;
+  /** By piece. That of a whole strip is under its first. */
   readonly colliders: (Collider | undefined)[];
-  readonly stale: Set<number>;
+  readonly splitStrips: Set<number>;
+  readonly stalePieces: Set<number>;
 }
 
 function solidOf(instance: FoliageInstance, { position: origin }: Pose): Solid & Pose {
@@ -37,9 +44,8 @@ export class TrunkColliders {
     this.stop = physics.tiles.add({
       name: `the colliders of ${stand.definition.name}`,
       onLoad: (tile) => {
-        this.byTile.set(tile.id, { tile, colliders: [], stale: new Set() });
+        this.byTile.set(tile.id, { tile, colliders: [], splitStrips: new Set(), stalePieces: new Set() });
         this.renewTile(tile);
-        this.flush();
       },
       onUnload: ({ id }) => {
         const strips = this.byTile.get(id) as Strips;
@@ -54,36 +60,48 @@ export class TrunkColliders {
   renew(id: number): void {
     const strips = this.byTile.get(tileOf(id));
     if (strips === undefined) return;
-    strips.stale.add(Math.floor(indexOf(id) / STRIP_INSTANCES));
+    const piece = Math.floor(indexOf(id) / PIECE_INSTANCES);
+    strips.stalePieces.add(piece);
     this.changed.add(strips);
   }
 
-  /** Notes that a tile's instances have come or gone. */
+  /** Makes a tile's colliders afresh, since its instances have come or gone. */
   renewTile(tile: Tile): void {
     const strips = this.byTile.get(tile.id);
     if (strips === undefined) return;
-    const count = Math.max(strips.colliders.length, (this.stand.patchOf(tile)?.count ?? 0) / STRIP_INSTANCES);
-    for (let strip = 0; strip < count; strip++) strips.stale.add(strip);
-    this.changed.add(strips);
+    for (const collider of strips.colliders.splice(0)) collider?.remove();
+    strips.splitStrips.clear();
+    strips.stalePieces.clear();
+    const count = this.stand.patchOf(tile)?.count ?? 0;
+    for (let piece = 0; piece * PIECE_INSTANCES < count; piece += PIECES) this.build(strips, piece, STRIP_INSTANCES);
   }
 
-  /** Makes each strip that has changed once more, however many of its instances did. */
+  /** Makes each piece that has changed once more, however many of its instances did. */
   flush(): void {
     if (this.changed.size === 0) return;
+    let made = 0;
     for (const strips of this.changed) {
+      for (const piece of strips.stalePieces) {
+        if (made >= MAX_PIECES_PER_FLUSH) return;
+        const strip = Math.floor(piece / PIECES);
+        const [first, count] = strips.splitStrips.has(strip) ? [piece, 1] : [strip * PIECES, PIECES];
+        strips.splitStrips.add(strip);
+        for (let each = first; each < first + count; each++, made++) {
+          strips.stalePieces.delete(each);
+          this.build(strips, each, PIECE_INSTANCES);
+        }
+      }
       this.changed.delete(strips);
-      for (const strip of strips.stale) this.build(strips, strip);
-      strips.stale.clear();
     }
   }
 
-  private build({ tile, colliders }: Strips, strip: number): void {
+  private build({ tile, colliders }: Strips, piece: number, count: number): void {
     const pose = { position: { x: tile.minX, y: 0, z: tile.minZ } };
     const solids = this.stand
-      .standingAmong(tile, strip * STRIP_INSTANCES, (strip + 1) * STRIP_INSTANCES)
+      .standingAmong(tile, piece * PIECE_INSTANCES, piece * PIECE_INSTANCES + count)
       .filter(({ kind }) => kind.blocks)
       .map((instance) => solidOf(instance, pose));
-    colliders[strip]?.remove();
-    colliders[strip] = solids.length > 0 ? this.physics.addCollider(solids, pose) : undefined;
+    colliders[piece]?.remove();
+    colliders[piece] = solids.length > 0 ? this.physics.addCollider(solids, pose) : undefined;
   }
 }

@@ -8,7 +8,16 @@ export const MAX_TARGETS = 16;
 /** In `gone`, this key holds the tile's checksum. It is listed first, and so is removed first. */
 export const CHECKSUM_KEY = MAX_PER_TILE;
 
-export const REFUSALS = ["gone", "unseen", "too-far", "too-fast", "too-many", "no-tool", "not-usable"] as const;
+export const REFUSALS = [
+  "gone",
+  "unseen",
+  "too-far",
+  "no-line-of-sight",
+  "too-fast",
+  "too-many",
+  "no-tool",
+  "not-usable",
+] as const;
 /** Why the server would not count a hit, or let something be gathered. */
 export type FoliageRefusal = (typeof REFUSALS)[number];
 

@@ -124,6 +124,7 @@ export class SavedWorld {
 
   /** All that has changed since the last batch, as of now. */
   takeBatch(): Batch {
+    this.server.lifetimes.saveHooks.call();
     const { definitions, migrations } = this.settings;
     const columns = this.changes.take();
     for (const entries of this.sets) entries.take(migrations.length);

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { createServer, createTiles, tileGrid } from "wildwire";
-import { createFoliageClient, createFoliageServer, scatter } from "wildwire/foliage";
+import { createFoliageClient, createFoliageServer, plantEach, scatter } from "wildwire/foliage";
 import { createPhysics } from "wildwire/physics";
 import { simulate } from "wildwire/testing";
-import { at, defineGrove, grid, Player } from "./grove.ts";
+import { at, defineGrove, EAST, grid, on, Player } from "./grove.ts";
 
 async function solidGrove({ Forest, game } = defineGrove()) {
   const net = simulate(createServer(game), { roundTripMs: 100 });
@@ -16,7 +16,7 @@ async function solidGrove({ Forest, game } = defineGrove()) {
     [server, client].map((side) => createPhysics(createTiles(side, grid, { radiusMetres: 45 }))),
   );
   for (const physics of sides) physics.addTerrain({ heightAt: () => 0 });
-  const forest = createFoliageServer(server, Forest, { physics: sides[0] });
+  const forest = createFoliageServer(server, Forest, { physics: sides[0], tool: { damage: 10 } });
   const view = createFoliageClient(client, Forest, { physics: sides[1] });
   function play(seconds) {
     for (let tick = 0; tick < 30 * seconds; tick++) {
@@ -73,4 +73,38 @@ test("tiles of another size or side are refused", () => {
     "tiles of 64 m, but those given are of 32 m",
   );
   expect(withTiles(createTiles(other, grid))).toThrow("of the same server or client");
+});
+
+test.each([
+  ["a wall", { x: 0.1, y: 6, z: 8 }, ["no-line-of-sight", "no-line-of-sight", "no-line-of-sight"]],
+  ["a fence", { x: 0.1, y: 1.6, z: 8 }, []],
+])("behind %s and each other, two trunks and a bush are refused for %j", async (_, box, refused) => {
+  const places = { first: at(31.5, 0, 30), second: at(32.8, 0, 30), bush: at(31.5, 0, 31.2) };
+  const plantings = Object.values(places).map((position, i) => ({ kind: i < 2 ? "pine" : "berry", position }));
+  const { forest, view, sides, play } = await solidGrove(defineGrove({ placement: plantEach(plantings) }));
+  const [first, second, bush] = plantings.map(({ position }) => view.near(position, 0.1)[0]);
+  const reasons = [];
+  view.onRefused((_instance, reason) => reasons.push(reason));
+  for (const physics of sides) physics.addCollider({ box }, { position: at(30.6, 0, 30) });
+  expect(view.look(at(30, 1.5, 30), EAST).obstacle).toBe(refused[0]);
+  view.hit([on(first), { instance: second, point: { ...second.position, y: 6 } }]);
+  view.gather(bush);
+  play(1);
+  expect([reasons, forest.counts.entities + forest.counts.felled]).toEqual([refused, 3 - refused.length]);
+});
+
+test("colliders follow any fellings and respawns, also of thousands at once", async () => {
+  const { forest, sides, play } = await solidGrove(
+    defineGrove({ placement: scatter({ spacingMetres: 1.5, kinds: { pine: 1 } }) }),
+  );
+  const trees = forest.near(at(30, 0, 30), 44);
+  const isSolid = (physics, { position }) => physics.castRay({ ...position, y: 20 }, at(0, -1, 0), 19) !== undefined;
+  const wrong = () =>
+    sides.flatMap((physics) => trees.filter((tree) => isSolid(physics, tree) === forest.isFelled(tree)));
+  for (const [i, tree] of trees.entries()) if (i % 3 === 0) forest.hit(tree, Infinity);
+  play(2);
+  expect([trees.length > 2048, wrong()]).toEqual([true, []]);
+  for (const [i, tree] of trees.entries()) if (i % 6 === 0) forest.regrow(tree);
+  play(2);
+  expect(wrong()).toEqual([]);
 });

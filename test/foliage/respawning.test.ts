@@ -78,7 +78,7 @@ test("records are checked in the order that they come due, a few in a tick, and 
   const trees = forest.standingIn(grid.tile(0, 0)).reverse();
   const [blocked, free] = [trees.slice(0, 200), trees.slice(200)];
   const checks = [];
-  respawnerOf(server, { checksPerTick: 4 }).addCondition(
+  respawnerOf(server, { maxChecksPerTick: 4 }).addCondition(
     ({ id }) => checks.push(id) && free.some((tree) => tree.id === id),
   );
   for (const tree of blocked) forest.hit(tree, Infinity);
@@ -151,4 +151,15 @@ test("an entity at zero health has one record, which a revival takes back and a 
     true,
     [],
   ]);
+});
+
+test("20,000 records that come due together are spread over the next second, and no further", () => {
+  const { play, forest } = grove({ defined: defineGrove({ placement: scatter({ kinds: { pine: 1 } }) }), bare: true });
+  for (const tree of forest.near(at(0, 0, 0), 330).slice(0, 20_000)) forest.hit(tree, Infinity);
+  play(19.9);
+  expect(forest.counts.felled).toBe(20_000);
+  play(0.3);
+  expect(forest.counts.felled).toBeGreaterThan(10_000);
+  play(0.8);
+  expect(forest.counts.felled).toBe(0);
 });

@@ -168,6 +168,15 @@ export class ServerArena extends Arena implements Host {
     return this.ticksOf(Math.min(MEMORY_SECONDS, seconds));
   }
 
+  /** How much of an order's lateness is made up at once. */
+  get forgivenTicks(): number {
+    return this.ticksOf(this.latenessSeconds);
+  }
+
+  heldTicks(peer: Peer | undefined): number {
+    return (peer && this.orders.get(peer)?.heldTicks) ?? 0;
+  }
+
   obey(peer: Peer, order: Due): void {
     const runner = this.runnerOf(order.actor);
     if (runner?.peer !== peer) {

@@ -7,12 +7,16 @@ import { type Sighting, sight } from "./claims.ts";
 export interface Due extends Order {
   readonly sighting: Sighting | undefined;
   readonly fault: "too-early" | "too-old" | undefined;
+  /** How long after its tick it came. */
+  readonly lateTicks: number;
+  /** How long it had to wait for its client to catch up. */
+  readonly heldTicks: number;
 }
 
 /** A client acts at the time of its newest step, which is ahead by as much input as the server has buffered. */
 const MOST_LEAD_SECONDS = 1;
 /** A claim that leads by more than this and its buffered input is sighted at its tick, and not on arrival. */
-const LEAD_SLACK_SECONDS = 0.15;
+export const LEAD_SLACK_SECONDS = 0.15;
 /** The input that piles up behind a lost packet. */
 const BUFFER_ROUND_TRIPS = 1.5;
 /** How long a claim waits for the movement step of its tick. */
@@ -20,11 +24,18 @@ const STEP_WAIT_SECONDS = 0.3;
 /** Beyond this many waiting orders a client is closed. The limit on the rate of commands keeps an honest one far below it. */
 const MOST_WAITING = 1024;
 
-/** One client's orders, from their arrival until the tick that they are dated. None is carried out early or twice. */
+/** A client that has fallen behind gains this many ticks in each tick. */
+const CATCH_UP_RATE = 0.2;
+
+/**
+ * One client's orders, from their arrival until the tick that they are dated. None is carried out early or twice. A late one
+ * counts from its date, so the client is then held behind and catches up slowly: it cannot skip a wind-up by feigning a stall.
+ */
 export class Orders {
   private readonly waiting: Due[] = [];
   private newestNumber = 0;
   private newestTick = -Infinity;
+  private caughtUpTick = -Infinity;
   private stopTimer: Unsubscribe | undefined = undefined;
   private readonly arena: ServerArena;
   private readonly peer: Peer;
@@ -36,6 +47,11 @@ export class Orders {
 
   get isIdle(): boolean {
     return this.waiting.length === 0;
+  }
+
+  /** How far behind the present the client's orders and abilities are kept. */
+  get heldTicks(): number {
+    return Math.max(0, Math.ceil((this.caughtUpTick - this.arena.server.tick) * CATCH_UP_RATE - 1e-6));
   }
 
   /** A repeat can have overtaken others, so it counts only if it is the very next. */
@@ -54,6 +70,10 @@ export class Orders {
     const fault = isEarly ? "too-early" : dated < oldest ? "too-old" : undefined;
     this.newestNumber = order.number;
     this.newestTick = tick;
+    const lateTicks = now - tick;
+    if (fault === undefined)
+      this.caughtUpTick = Math.max(this.caughtUpTick, now + (lateTicks - arena.forgivenTicks) / CATCH_UP_RATE);
+    const heldTicks = Math.max(0, (this.heldTicks - Math.max(0, lateTicks)) / (1 + CATCH_UP_RATE));
     const { claim } = order;
     const leadSeconds = (tick - now) / arena.tickRate;
     const bufferSeconds = peer.stepTime === undefined ? 0 : (BUFFER_ROUND_TRIPS * peer.roundTripMs) / 1000;
@@ -61,7 +81,7 @@ export class Orders {
     const isAhead = leadSeconds > LEAD_SLACK_SECONDS + bufferSeconds;
     const sighting = claim && !isAhead ? sight(arena, peer, claim, tick) : undefined;
     const meant = claim && isAhead ? { ...claim, shownTime: claim.shownTime + leadSeconds } : claim;
-    this.waiting.push({ ...order, claim: meant, tick, fault, sighting });
+    this.waiting.push({ ...order, claim: meant, tick, fault, sighting, lateTicks, heldTicks });
     this.carryOut();
   }
 
@@ -92,6 +112,6 @@ export class Orders {
     const { server, tickRate } = this.arena;
     const steppedTick = Math.round((this.peer.stepTime ?? Infinity) * tickRate);
     const hasStepped = steppedTick >= tick || server.tick > tick + STEP_WAIT_SECONDS * tickRate;
-    return tick <= server.tick && (claim === undefined || hasStepped);
+    return tick <= server.tick - this.heldTicks && (claim === undefined || hasStepped);
   }
 }

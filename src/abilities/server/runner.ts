@@ -15,8 +15,8 @@ import { DEAD } from "../tags.ts";
 import { stanceOf, trace } from "../trace.ts";
 import { Watch } from "../watch.ts";
 import type { ServerArena } from "./arena.ts";
-import { adopt, judge } from "./claims.ts";
-import type { Due } from "./orders.ts";
+import { adopt, judge, sight } from "./claims.ts";
+import { type Due, LEAD_SLACK_SECONDS } from "./orders.ts";
 import { Path } from "./path.ts";
 import { Publisher } from "./publisher.ts";
 
@@ -169,6 +169,10 @@ export class ServerRunner extends Runner {
     });
   }
 
+  override advance(tick: number): void {
+    if (this.runs.length > 0) super.advance(Math.min(tick, this.clock - this.arena.heldTicks(this.peer)));
+  }
+
   /** Does all that is due by now. */
   catchUp(): void {
     this.arena.batch(() => {
@@ -217,11 +221,13 @@ export class ServerRunner extends Runner {
     if (!entity.alive) return;
     sheet.forget(now - (peer === undefined ? 0 : arena.ticksOf(MEMORY_SECONDS)));
     this.publisher.publish(arena, entity, sheet, this.values, this.shown);
+    let dueTick = this.firstDue()?.pause?.untilTick ?? Infinity;
     if (peer !== undefined) {
-      entity.abilityAck = { peer: this.ack.peer, order: this.ack.order, tick: now };
+      // What is held back has not happened yet.
+      const tick = arena.heldTicks(peer) > 0 ? Math.min(now, dueTick - 1) : now;
+      entity.abilityAck = { peer: this.ack.peer, order: this.ack.order, tick };
       arena.played.add(this);
     }
-    let dueTick = this.firstDue()?.pause?.untilTick ?? Infinity;
     for (const applied of this.lasting) dueTick = Math.min(dueTick, applied.endTick, this.nextPeriodTick(applied));
     this.schedule(dueTick);
     this.watch.report(arena, this.actor);
@@ -241,7 +247,7 @@ export class ServerRunner extends Runner {
   }
 
   private activate(peer: Peer, order: Due): void {
-    const { number } = order;
+    const { number, lateTicks } = order;
     const ability = this.arena.system.catalogue.find(order.ability, Ability);
     const policyFault = ability?.policy === "local-only" ? "policy" : undefined;
     const refusal = order.fault ?? policyFault ?? (ability ? this.obstacleToInput(ability) : "not-granted");
@@ -251,7 +257,8 @@ export class ServerRunner extends Runner {
     }
     const level = this.sheet.levels.get(ability) as number;
     const settings = { id: number, parent: undefined, order: number, ability, level, occasion: {}, player: undefined };
-    if (ability.policy === "local-predicted") this.start({ ...settings, role: "awaiting", isServerLed: false });
+    if (ability.policy === "local-predicted")
+      this.start({ ...settings, role: "awaiting", isServerLed: false, lateTicks });
     else this.launch(ability, level, {});
   }
 
@@ -268,6 +275,7 @@ export class ServerRunner extends Runner {
     const verdict =
       this.faultInTime(run, order, pause.answerTick) ?? (isYes && swing ? this.verdictOn(swing, order) : undefined);
     run.order = order.number;
+    if (order.heldTicks === 0) run.lateTicks = order.lateTicks;
     if (typeof verdict === "string") {
       refuse(verdict);
       this.cancel(run);
@@ -292,9 +300,17 @@ export class ServerRunner extends Runner {
     );
   }
 
-  private verdictOn(swing: Swing, { sighting, tick }: Due): ReturnType<typeof judge> {
+  private verdictOn(swing: Swing, order: Due): ReturnType<typeof judge> {
+    const { arena } = this;
+    const { sighting, tick, lateTicks, heldTicks } = order;
     this.notePlace();
-    return sighting && this.path ? judge(this.arena, swing, this.path, sighting, tick) : "bad-origin";
+    if (sighting === undefined || this.path === undefined) return "bad-origin";
+    const { peer, claim, isTooOld } = sighting;
+    // What the client showed before its wind-up was over here would let it hit a target that has dodged since.
+    const hurriedSeconds = Math.min(heldTicks, swing.run.lateTicks - lateTicks - arena.forgivenTicks) / arena.tickRate;
+    if (isTooOld || hurriedSeconds <= LEAD_SLACK_SECONDS) return judge(arena, swing, this.path, sighting, tick);
+    const later = sight(arena, peer, { ...claim, shownTime: claim.shownTime + hurriedSeconds }, tick);
+    return judge(arena, swing, this.path, later, tick);
   }
 
   /** How long after it is due an answer may be dated. */

@@ -18,6 +18,7 @@ import type { FoliageKind } from "../kinds.ts";
 import { type FoliageRefusal, MAX_TARGETS } from "../messages.ts";
 import { pointOf } from "../place-of.ts";
 import type { Patch } from "../placement/patch.ts";
+import { canTouch } from "../sight.ts";
 import { type FoliageContact, Stand } from "../stand.ts";
 import { type FoliageWatcher, Showings, type ShownAs } from "./showings.ts";
 
@@ -39,7 +40,7 @@ export interface FoliageFocus<Kind extends FoliageKind = FoliageKind> extends Fo
   /** Whether it can be hit or gathered from where the player is. */
   readonly isUsable: boolean;
   /** If not, why. */
-  readonly obstacle: "too-far" | "not-usable" | undefined;
+  readonly obstacle: "too-far" | "no-line-of-sight" | "not-usable" | undefined;
 }
 
 /** An instance, and where it was hit. What `look`, `castRay` and `overlap` give will do. */
@@ -128,9 +129,13 @@ export class FoliageClient<Kind extends FoliageKind = FoliageKind> extends Stand
     const { instance } = contact;
     const { gatherMetres, reachMetres } = this.definition;
     const from = this.playerPoint() ?? geometry.toWorldPoint(origin, "look: origin");
-    const isNear = metresTo(instance, from) <= (instance.kind.gatherable ? gatherMetres : reachMetres);
-    const isAllowed = instance.kind.health !== undefined && (this.canUse?.(instance) ?? true);
-    const obstacle = !isAllowed ? "not-usable" : isNear ? undefined : "too-far";
+    const { gatherable, health } = instance.kind;
+    const metres = gatherable ? gatherMetres : reachMetres;
+    const reach = { player: this.client.viewTarget, from, metres, aimed: gatherable ? undefined : contact.point };
+    let obstacle: FoliageFocus["obstacle"];
+    if (health === undefined || !(this.canUse?.(instance) ?? true)) obstacle = "not-usable";
+    else if (metresTo(instance, from) > metres) obstacle = "too-far";
+    else if (!canTouch(this.client, this, instance, reach)) obstacle = "no-line-of-sight";
     return { ...contact, isUsable: obstacle === undefined, obstacle };
   }
 

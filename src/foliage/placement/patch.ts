@@ -50,6 +50,8 @@ export class Patch {
   /** Of all that it holds. Kinds count by name, so that adding one elsewhere changes nothing. */
   readonly checksum: number;
   private readonly stride: number;
+  /** How many of the lattice's steps make one of this tile's. */
+  private readonly stepLength: number;
   private readonly list: KindList;
   private readonly floats: Float32Array;
   private readonly shorts: Uint16Array;
@@ -66,6 +68,7 @@ export class Patch {
     const buffer = new ArrayBuffer(4 * floatCount + 2 * this.stride * count);
     this.tile = tile;
     this.count = count;
+    this.stepLength = Math.ceil(((tile.maxX - tile.minX) * STEPS_PER_METRE) / SHORT_VALUES);
     this.list = list;
     this.floats = new Float32Array(buffer, 0, floatCount);
     this.shorts = new Uint16Array(buffer, 4 * floatCount);
@@ -120,11 +123,6 @@ export class Patch {
 
   private get isStretched(): boolean {
     return this.floats.length > 2 * this.count;
-  }
-
-  /** How many of the lattice's steps make one of this tile's. */
-  private get stepLength(): number {
-    return Math.ceil(((this.tile.maxX - this.tile.minX) * STEPS_PER_METRE) / SHORT_VALUES);
   }
 
   private stepsTo(metres: number, edge: number): number {

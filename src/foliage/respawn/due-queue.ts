@@ -23,6 +23,12 @@ export class DueQueue<Item> {
     heap[at] = entry;
   }
 
+  /** How many items are due by `time`. */
+  countDue(time: number, from = 0): number {
+    if (from >= this.heap.length || this.heap[from].due > time) return 0;
+    return 1 + this.countDue(time, 2 * from + 1) + this.countDue(time, 2 * from + 2);
+  }
+
   /** Takes the first item, if it is due by `time`. */
   take(time: number): Item | undefined {
     const { heap } = this;

@@ -8,8 +8,8 @@ import type { RespawnRecord } from "./record.ts";
 export type RespawnCondition = (record: RespawnRecord, time: number) => boolean;
 
 export interface RespawnerOptions {
-  /** The most records that are looked at in a tick (default 256). */
-  readonly checksPerTick?: number;
+  /** The most records that are looked at in a tick (default 4,096). */
+  readonly maxChecksPerTick?: number;
   /** The least wait before a record that a condition blocked is looked at again (default 1). */
   readonly retrySeconds?: number;
 }
@@ -31,6 +31,10 @@ interface Ticket {
 /** Keeps a sum such as 0.1 + 0.2 from waiting a tick too long. */
 const ROUNDING_SECONDS = 1e-6;
 
+/** A tick looks at more only when so many have just come due that they would wait over `RUSH_SECONDS`. */
+const USUAL_CHECKS = 256;
+const RUSH_SECONDS = 0.9;
+
 const byServer = new WeakMap<Server, Respawner>();
 
 /** Brings back what was destroyed, once its time has passed and the game's conditions hold. A server has one. */
@@ -41,7 +45,9 @@ export class Respawner {
   private readonly failures: Hooks<[unknown]>;
   private readonly server: Server;
   private entities: EntityRespawning | undefined;
-  private checksPerTick = 256;
+  private maxChecksPerTick = 4096;
+  /** While a crowd of records is due: how many more of them each tick looks at, and until when. */
+  private rush = { checks: 0, untilTime: 0 };
   private retrySeconds = 1;
   private isRetryTurn = false;
 
@@ -75,8 +81,8 @@ export class Respawner {
   }
 
   /** @internal */
-  configure({ checksPerTick, retrySeconds }: RespawnerOptions): this {
-    this.checksPerTick = Math.floor(setting("checksPerTick", checksPerTick, this.checksPerTick, 1, 1e6));
+  configure({ maxChecksPerTick, retrySeconds }: RespawnerOptions): this {
+    this.maxChecksPerTick = Math.floor(setting("maxChecksPerTick", maxChecksPerTick, this.maxChecksPerTick, 1, 1e6));
     this.retrySeconds = setting("retrySeconds", retrySeconds, this.retrySeconds, 0.01, 3600);
     return this;
   }
@@ -89,12 +95,29 @@ export class Respawner {
   /** Records that have just come due and those that were blocked take turns, so neither can starve the other. */
   private run(): void {
     const now = this.server.time + ROUNDING_SECONDS;
-    for (let checks = 0; checks < this.checksPerTick; checks++) {
+    const usualChecks = Math.min(USUAL_CHECKS, this.maxChecksPerTick);
+    for (let checks = 0; checks < usualChecks; checks++) {
       const ticket = (this.isRetryTurn && this.blocked.take(now)) || this.waiting.take(now) || this.blocked.take(now);
-      if (ticket === undefined) return;
+      if (ticket === undefined) {
+        this.rush.untilTime = 0;
+        return;
+      }
       this.isRetryTurn = !this.isRetryTurn;
-      if (!this.settle(ticket)) this.blocked.add(this.server.time + this.retrySeconds, ticket);
+      this.check(ticket);
     }
+    if (now >= this.rush.untilTime) {
+      const checks = this.waiting.countDue(now) / (RUSH_SECONDS * this.server.settings.tickRate);
+      this.rush = { checks, untilTime: checks > 0 ? now + RUSH_SECONDS : 0 };
+    }
+    for (let left = Math.min(this.rush.checks, this.maxChecksPerTick - usualChecks); left > 0; left--) {
+      const ticket = this.waiting.take(now);
+      if (ticket === undefined) return;
+      this.check(ticket);
+    }
+  }
+
+  private check(ticket: Ticket): void {
+    if (!this.settle(ticket)) this.blocked.add(this.server.time + this.retrySeconds, ticket);
   }
 
   /** Returns whether the ticket is done with. */

@@ -7,7 +7,7 @@ import type { Foliage } from "../definition.ts";
 import type { FoliageEntity } from "../entity.ts";
 import { addressOf, type FoliageInstance, idOf, metresTo, nearestOn, tileOf } from "../instance.ts";
 import type { FoliageKind } from "../kinds.ts";
-import { pointOf } from "../place-of.ts";
+import { placeOf, pointOf } from "../place-of.ts";
 import type { Patch } from "../placement/patch.ts";
 import type { RespawnRecord } from "../respawn/record.ts";
 import { type Respawner, type RespawnSource, respawnerOf } from "../respawn/respawner.ts";
@@ -273,10 +273,13 @@ export class FoliageServer<Kind extends FoliageKind = FoliageKind> extends Stand
   }
 
   private hasRoom(record: RespawnRecord): boolean {
-    const instance = { ...record, kind: this.ledger.kindNamed(record.kind) };
+    const { id, position, rotation, scale } = record;
+    const instance = { id, kind: this.ledger.kindNamed(record.kind), position, rotation, scale };
+    const reach = this.definition.layout.overhangMetres + ROOM_METRES;
     const isInTheWay = ({ viewTarget }: Peer): boolean => {
-      const point = viewTarget && pointOf(viewTarget);
-      return point !== undefined && metresTo(instance, point) < ROOM_METRES;
+      const place = viewTarget && placeOf(viewTarget);
+      if (place === undefined || Math.abs(place.x - position.x) > reach) return false;
+      return metresTo(instance, geometry.toWorldPoint(place, "position")) < ROOM_METRES;
     };
     return !instance.kind.blocks || !this.plots.watchersOf(tileOf(record.id)).some(isInTheWay);
   }

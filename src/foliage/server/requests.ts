@@ -3,6 +3,7 @@ import { addressOf, type FoliageInstance, idOf, metresTo, tileOf } from "../inst
 import type { FoliageKind } from "../kinds.ts";
 import { type FoliageRefusal, REFUSALS } from "../messages.ts";
 import { pointOf } from "../place-of.ts";
+import { canTouch } from "../sight.ts";
 import type { FoliageServer, FoliageServerOptions } from "./foliage-server.ts";
 import { limitsOf, Pace } from "./swings.ts";
 
@@ -64,7 +65,7 @@ export class Requests<Kind extends FoliageKind> {
     }
     let count = 0;
     for (const [id, point] of targets) {
-      const found = ++count > limits.maxTargets ? "too-many" : this.find(peer, id, limits.reachMetres);
+      const found = ++count > limits.maxTargets ? "too-many" : this.find(peer, id, limits.reachMetres, point);
       if (typeof found === "string") {
         this.refuse(peer, id, found);
         continue;
@@ -87,13 +88,20 @@ export class Requests<Kind extends FoliageKind> {
   }
 
   /** The tile is checked first, so that a client cannot have the server make tiles at will. */
-  private find(peer: Peer, id: number, reachMetres: number): FoliageInstance<Kind> | FoliageRefusal {
+  private find(
+    peer: Peer,
+    id: number,
+    reachMetres: number,
+    aimed?: Readonly<Vec3>,
+  ): FoliageInstance<Kind> | FoliageRefusal {
     const { forest } = this;
     const instance = forest.isSeenBy(peer, tileOf(id)) ? forest.instance(id) : undefined;
     if (instance === undefined) return "unseen";
     if (forest.isFelled(instance)) return "gone";
     const point = pointOf(peer);
     if (point === undefined || metresTo(instance, point) > reachMetres + SLACK_METRES) return "too-far";
+    const reach = { player: peer.viewTarget, from: point, metres: reachMetres + SLACK_METRES, aimed };
+    if (!canTouch(this.server, forest, instance, reach)) return "no-line-of-sight";
     const isUsable = instance.kind.health !== undefined && (this.options.canUse?.(instance, peer) ?? true);
     return isUsable ? instance : "not-usable";
   }
