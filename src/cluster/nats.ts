@@ -1,5 +1,6 @@
+import { randomUUID } from "node:crypto";
 import type { NatsConnection, NodeConnectionOptions } from "@nats-io/transport-node";
-import type { Bus } from "../borders/index.ts";
+import { type Bus, MAX_BUS_MESSAGE_BYTES } from "../borders/bus.ts";
 import { missingPeer } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { messageOf } from "../saves/errors.ts";
@@ -37,6 +38,8 @@ export class Nats {
     this.connection = connection;
     this.logger = logger;
     void this.followStatus();
+    // As when an authenticator throws.
+    void connection.closed().then((err) => err && logger.error({ err }, "NATS is gone for good; restart this process"));
   }
 
   /** Each zone of a world has a subject. `world` keeps apart those that share a NATS server. */
@@ -79,14 +82,36 @@ export class Nats {
   }
 }
 
+/** With either fault, the zone would be served and never link. A server only refuses a subject some time after it is used. */
+async function checkServer(connection: NatsConnection): Promise<void> {
+  const maxBytes = connection.info?.max_payload ?? Infinity;
+  if (maxBytes < MAX_BUS_MESSAGE_BYTES)
+    throw new Error(`its max_payload is ${maxBytes} bytes; raise that to at least ${MAX_BUS_MESSAGE_BYTES}`);
+  const subject = `wildwire.check.${randomUUID()}`;
+  const echoes = connection.subscribe(subject, { max: 1, timeout: PERSISTENCE.timeout });
+  connection.publish(subject);
+  try {
+    for await (const _echo of echoes);
+  } catch (cause) {
+    throw new Error(
+      `a message to itself did not come (${messageOf(cause)}); allow it to publish and subscribe to wildwire.>`,
+    );
+  }
+}
+
 export async function connectNats(given: string | NatsOptions, logger: Logger): Promise<Nats> {
   const { connect } = await import("@nats-io/transport-node").catch((cause: unknown) => {
     throw missingPeer("cluster", "@nats-io/transport-node", cause);
   });
   const options = { name: "wildwire", ...PERSISTENCE, ...optionsOf(given) } as NodeConnectionOptions;
-  try {
-    return new Nats(await connect(options), logger);
-  } catch (cause) {
+  const connection = await connect(options).catch((cause: unknown) => {
     throw new Error(`Cannot connect to NATS: ${messageOf(cause)}`, { cause });
+  });
+  try {
+    await checkServer(connection);
+  } catch (cause) {
+    await connection.close();
+    throw new Error(`Cannot use NATS: ${messageOf(cause)}`, { cause });
   }
+  return new Nats(connection, logger);
 }

@@ -17,7 +17,7 @@ import { serverSettings } from "../server/settings.ts";
 import { Homes } from "./homes.ts";
 import { NOT_SERVED } from "./logins.ts";
 import type { ClusterOptions } from "./options.ts";
-import { type Applicant, type Claim, claimZone } from "./postgres/claim.ts";
+import { type Applicant, type Claim, claimZone, isWanted } from "./postgres/claim.ts";
 import { Lease, servedUrls } from "./postgres/lease.ts";
 import { openServices, type Services } from "./services.ts";
 import { handOver, openZone, quieten } from "./tenure.ts";
@@ -121,14 +121,18 @@ export class ClusterProcess<Data = unknown> {
   private async run(): Promise<void> {
     while (this.stopped === undefined) {
       try {
-        if (this.tenure === undefined) await this.tryToServe();
-        else if (this.tenure.zone.server.closed) await this.retire(this.tenure);
+        if (this.tenure?.zone.server.closed) await this.retire(this.tenure);
+        else if (this.tenure === undefined && (await this.isWanted())) await this.tryToServe();
         await delay(SPARE_POLL_MS);
       } catch (err) {
         this.logger.error({ err }, "could not take a zone");
         await delay(AFTER_FAILURE_MS);
       }
     }
+  }
+
+  private async isWanted(): Promise<boolean> {
+    return this.applicant.zones.length > 0 && isWanted(this.services.pool, this.applicant);
   }
 
   private async tryToServe(): Promise<void> {

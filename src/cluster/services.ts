@@ -1,3 +1,4 @@
+import type { ClientBase } from "pg";
 import { missingPeer } from "../core/errors.ts";
 import type { Logger } from "../core/logger.ts";
 import { describe } from "../saves/storage/database-storage.ts";
@@ -10,6 +11,8 @@ import type { ZoneLedger } from "./postgres/zone-ledger.ts";
 
 /** A query that takes longer is given up, and its connection with it, so that the next can try a fresh one. */
 const QUERY_MS = 2000;
+/** The server would go on with a query that the client has given up, and at a stricter level it would refuse some. */
+const SESSION_SETTINGS = `SET statement_timeout = ${QUERY_MS}; SET default_transaction_isolation = 'read committed'`;
 
 /** One process's connections. Each comes back by itself after an outage. */
 export interface Services extends Connections {
@@ -32,8 +35,9 @@ export async function openServices(options: ClusterOptions, logger: Logger): Pro
   const nats = await connectNats(options.nats, logger);
   const [pool, leasePool] = [3, 1].map((max) => {
     const limits = { max, connectionTimeoutMillis: QUERY_MS, query_timeout: QUERY_MS, idleTimeoutMillis: 0 };
+    const onConnect = (client: ClientBase): Promise<unknown> => client.query(SESSION_SETTINGS);
     // An idle connection that breaks is dropped by the pool, and the lease reports the outage.
-    return new pg.Pool({ connectionString: url, fallback_application_name: "wildwire", ...limits }).on(
+    return new pg.Pool({ connectionString: url, fallback_application_name: "wildwire", onConnect, ...limits }).on(
       "error",
       () => {},
     );

@@ -6,12 +6,14 @@ import { join } from "node:path";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { connect, createServer, defineGame, entity, mirroredSet, place, singleton, t, tileGrid, zoned } from "wildwire";
 import { joinCluster, splitWorld } from "wildwire/cluster";
+import { createDestruction, destructible, destructibles, solidGrid } from "wildwire/destruction";
 import { listen } from "wildwire/node";
 import { openSave } from "wildwire/saves";
 import { startNats } from "../../scripts/services/nats.ts";
 import { queryPostgres, startPostgres } from "../../scripts/services/postgres.ts";
 import { dial } from "../../src/runtime/dial.ts";
 import { makeCertificate } from "../sockets/certificate.ts";
+import { ball, box } from "../support/ruins.ts";
 
 const grid = tileGrid({ reachMetres: 512 });
 const Player = entity({ position: t.position(), coins: t.int() }, { persistent: true });
@@ -90,6 +92,86 @@ test("a NATS URL can hold the credentials", async () => {
   const secured = await startNats(["--user", "game", "--pass", "p@ss"]);
   onTestFinished(() => secured.stop());
   expect((await start({ nats: `nats://game:p%40ss@127.0.0.1:${secured.port}` })).zone).toBe("zone-0-0");
+});
+
+test.each([
+  ["max_payload: 262143", "its max_payload is 262143 bytes"],
+  ["max_payload: 262144", undefined],
+  [
+    'authorization { users: [{ user: a, password: b, permissions: { subscribe: "game.>" } }] }',
+    "subscribe to wildwire.>",
+  ],
+  [
+    'authorization { users: [{ user: a, password: b, permissions: { publish: "wildwire.>", subscribe: "wildwire.>" } }] }',
+    undefined,
+  ],
+])("a NATS server that zones could not link through is refused at the start: %s", async (config, message) => {
+  writeFileSync(join(folder, "nats.conf"), config);
+  const limited = await startNats(["--config", join(folder, "nats.conf")]);
+  onTestFinished(() => limited.stop());
+  const started = start({ nats: `nats://a:b@127.0.0.1:${limited.port}` });
+  if (message === undefined) expect((await started).zone).toBe("zone-0-0");
+  else await expect(started).rejects.toThrow(message);
+});
+
+test("renewals that wait for a lock do not pile up in PostgreSQL", async () => {
+  const url = await postgres.newDatabase();
+  await start({ postgres: url });
+  const waiting =
+    "SELECT count(*)::int FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()";
+  const locked = queryPostgres(url, "LOCK wildwire_leases; SELECT pg_sleep(6)");
+  await queryPostgres(url, "SELECT pg_sleep(5.5)");
+  expect((await queryPostgres(url, waiting))[0].count).toBeLessThan(2);
+  await locked;
+});
+
+test("an onClose handler can wait for drain()", async () => {
+  const member = await start({});
+  const outcome = new Promise((resolve) => member.server.onClose(async () => resolve(await member.drain())));
+  expect([await member.close(), await outcome]).toEqual([true, true]);
+});
+
+test("a save too large for one statement is written whole", async () => {
+  const url = await postgres.newDatabase();
+  const first = await start({ postgres: url });
+  const rocks = Array.from({ length: 5001 }, () => first.server.spawn(Rock));
+  await first.server.transfer(rocks, () => {});
+  expect(await queryPostgres(url, "SELECT id FROM wildwire_records WHERE type = 'Rock'")).toHaveLength(5001);
+});
+
+test("walls keep their damage when a world is divided, and divided again", async () => {
+  const Wall = destructible(solidGrid([box(0.4, 4, 4)]));
+  const ruins = defineGame({}, destructibles({ Wall }), zoned());
+  const url = await postgres.newDatabase();
+  const single = createServer(ruins, { logger });
+  await openSave(single, url);
+  const kits = new Map([[single, createDestruction(single, { Wall })]]);
+  const remaining = new Map();
+  function build(server, x, radius) {
+    const wall = server.spawn(Wall, { position: at(x) });
+    kits.get(server).damage(ball(radius, { x, y: 2, z: 0 }));
+    remaining.set(x, kits.get(server).remainingOf(wall));
+  }
+  for (const [i, x] of [-300, -100, 300].entries()) build(single, x, 0.4 + i / 5);
+  single.step();
+  single.close();
+  await single.finished;
+
+  const setUp = (server) => kits.set(server, createDestruction(server, { Wall }));
+  for (const columns of [2, 4, 1]) {
+    const members = [];
+    for (let i = 0; i < columns; i++)
+      members.push(await start({ postgres: url, map: splitWorld(grid, columns, 1), setUp }, ruins));
+    const found = members.flatMap(({ server }) =>
+      server.query(Wall).map((wall) => [wall.position.x, kits.get(server).remainingOf(wall)]),
+    );
+    expect(new Map(found)).toEqual(remaining);
+    for (const x of [-400 - 10 * columns, 400 + 10 * columns])
+      build(members.find(({ server }) => server.owns(at(x))).server, x, 1 + x / 1000);
+    for (const member of members) await member.server.transfer([], () => {});
+    for (const member of members) await member.close();
+  }
+  expect(Math.max(...remaining.values())).toBeLessThan(1);
 });
 
 test("every connection to PostgreSQL uses the TLS that its URL asks for", async () => {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type pg from "pg";
 import { show } from "../../core/errors.ts";
 import { SaveError } from "../../saves/errors.ts";
 import type { Header } from "../../saves/format.ts";
@@ -50,6 +51,9 @@ const BEGIN_EPOCH = `
   INSERT INTO wildwire_zones AS zones VALUES ($1, $2, 1, $3, 0, 0, 0, '')
   ON CONFLICT (save, zone) DO UPDATE SET epoch = zones.epoch + 1, writer = $3
   RETURNING epoch, revision, time, version, definitions`;
+const COUNT_SERVED = `
+  SELECT count(*)::int AS served FROM wildwire_leases
+  WHERE save = $1 AND zone = ANY($2) AND expires > now() AND state <> 'draining'`;
 const VOLUNTEER = "UPDATE wildwire_leases SET successor = $3 WHERE save = $1 AND zone = $2";
 
 interface Lease {
@@ -57,6 +61,12 @@ interface Lease {
   readonly state: string;
   readonly successor: string | null;
   readonly isLive: boolean;
+}
+
+/** Whether `claimZone` may find something to do. It takes no lock, so any number of spares can keep asking. */
+export async function isWanted(pool: pg.Pool, { save, zones }: Applicant): Promise<boolean> {
+  const { rows } = await pool.query<{ served: number }>({ name: "served", text: COUNT_SERVED }, [save, zones]);
+  return rows[0].served < new Set(zones).size;
 }
 
 /** Takes a zone that nobody holds, if there is one, and otherwise offers to follow a process that is draining. */

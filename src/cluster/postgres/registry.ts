@@ -89,7 +89,8 @@ export class PostgresRegistry implements Registry {
 
   async locate(account: string): Promise<Whereabouts> {
     const { save, pool } = this.connections;
-    const find = async (): Promise<Whereabouts | undefined> => (await pool.query(LOCATE, [save, account])).rows[0];
+    const find = async (): Promise<Whereabouts | undefined> =>
+      (await pool.query({ name: "locate", text: LOCATE }, [save, account])).rows[0];
     const found = (await find()) ?? ((await pool.query(ENROL, [save, account, this.zone]).then(find)) as Whereabouts);
     await until(() => found.zone === this.zone || this.urls.has(found.zone), TAKEOVER_MS);
     return found;
