@@ -1,4 +1,5 @@
 import type { LeaveReason } from "../client/entity.ts";
+import { MalformedError } from "../core/errors.ts";
 import type { Names } from "../saves/names.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import { Net } from "../server/net.ts";
@@ -16,6 +17,7 @@ export const GRACE_SECONDS = 2;
 export interface CopyListener {
   /** A copy's zone, term or feed has changed. */
   changed(copy: Copy, formerZone: number): void;
+  isZone(zone: number): boolean;
   /** Whether a zone is linked with this one, but not being heard from. */
   isSilent(zone: number): boolean;
 }
@@ -95,7 +97,9 @@ export class Copies implements ClaimListener {
   }
 
   claimed(claim: Claim): void {
-    const { name, zone, term } = claim.description;
+    const { name, zone, term, owner } = claim.description;
+    if (!this.listener.isZone(zone) || (typeof owner === "object" && !this.listener.isZone(owner?.zone)))
+      throw new MalformedError("a description names a zone that is not on the map");
     const grave = this.graves.get(name);
     const isStale = grave !== undefined && (term < grave.term || (term === grave.term && zone !== claim.intake.zone));
     if (zone === this.own || isStale) {
@@ -164,7 +168,9 @@ export class Copies implements ClaimListener {
       this.store.editCopies(() => {
         // Two that swap places must not make a loop on the way.
         for (const copy of this.untied) if (copy.source !== undefined) this.untie(copy.entity as Handle);
-        for (const copy of this.untied) if (copy.source !== undefined) this.tie(copy, copy.source);
+        // Two neighbours that disagree, as on who owns whom, must not stop every tick from here on.
+        for (const copy of this.untied)
+          this.server.guard("a neighbouring zone's message", () => copy.source && this.tie(copy, copy.source));
       });
       this.untied.clear();
     }

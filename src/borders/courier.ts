@@ -119,7 +119,7 @@ export class Courier {
     if (entity === undefined && to.name !== undefined) {
       if ((to.isAhead && this.copies.termAtDeath(to.name) === undefined) || this.isAtDoor(to.name)) return false;
     }
-    this.run(job);
+    this.server.guard("a neighbouring zone's message", () => this.run(job));
     return true;
   }
 

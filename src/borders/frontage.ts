@@ -83,6 +83,7 @@ export class Frontage implements Borders, Host {
     const visitors = new Visitors(server, this.events, own, epoch);
     const listener = {
       changed: (...change: Parameters<Custody["copyChanged"]>) => this.custody.copyChanged(...change),
+      isZone: (zone: number) => Number.isInteger(zone) && zone in map.names,
       isSilent: (zone: number) => post.neighbours.has(zone) && !this.hears(zone),
     };
     const copies = new Copies(server, names, visitors, listener, own, patienceSeconds);

@@ -6,6 +6,7 @@
 //   flag         whether a piece follows: float64 its number, a flag if it ends a frame, bytes
 
 import { type BitReader, BitWriter } from "../core/bit-stream.ts";
+import { MalformedError } from "../core/errors.ts";
 import { MAX_BUS_MESSAGE_BYTES } from "./bus.ts";
 
 const PIECE_BYTES = MAX_BUS_MESSAGE_BYTES - 64;
@@ -77,8 +78,8 @@ export class Line {
 
   /** Reads a message from after its hash. */
   receive(reader: BitReader): void {
-    const [epoch, ownEpoch, round, ackedCount] = [0, 0, 0, 0].map(() => reader.readFloat64());
-    if (!(epoch >= this.theirEpoch)) return;
+    const [epoch, ownEpoch, round, ackedCount] = [0, 0, 0, 0].map(() => readCount(reader));
+    if (epoch < this.theirEpoch) return;
     if (epoch > this.theirEpoch) this.begin(epoch, 0);
     if (ownEpoch === this.settings.epoch && round > this.round) this.begin(epoch, round);
     if (ownEpoch !== this.settings.epoch || round !== this.round) {
@@ -90,7 +91,7 @@ export class Line {
     this.isOpen = true;
     this.acknowledge(ackedCount);
     if (reader.readFlag())
-      this.take(reader.readFloat64(), { isLast: reader.readFlag(), bytes: reader.readBytes().slice() });
+      this.take(readCount(reader), { isLast: reader.readFlag(), bytes: reader.readBytes().slice() });
   }
 
   /** Sends what is due, `seconds` after the last call. */
@@ -173,4 +174,10 @@ export class Line {
     this.owesAnswer = false;
     this.transmit(message);
   }
+}
+
+function readCount(reader: BitReader): number {
+  const count = reader.readFloat64();
+  if (!Number.isSafeInteger(count) || count < 0) throw new MalformedError("a count is not a whole number");
+  return count;
 }

@@ -5,6 +5,7 @@
 //   bytes        the notes as a JSON array, or nothing
 
 import { BitReader, BitWriter } from "../core/bit-stream.ts";
+import { MalformedError } from "../core/errors.ts";
 import type { Transport } from "../link/transport.ts";
 import type { Server } from "../server/server.ts";
 import { Cadence } from "./cadence.ts";
@@ -81,8 +82,8 @@ export class Neighbour {
       host.opened(this);
     }
     if (line.arrived.length === 0) return;
-    const dueTick = this.cadence.dueTick(host.server.tick, line.arrived.map(tickOf));
     try {
+      const dueTick = this.cadence.dueTick(host.server.tick, line.arrived.map(tickOf));
       while (line.arrived.length > 0 && tickOf(line.arrived[0]) <= dueTick)
         this.apply(line.arrived.shift() as Uint8Array);
     } catch (error) {
@@ -165,5 +166,7 @@ export class Neighbour {
 }
 
 function tickOf(frame: Uint8Array): number {
-  return new DataView(frame.buffer, frame.byteOffset).getFloat64(0, true);
+  const tick = reader.load(frame).readFloat64();
+  if (!Number.isSafeInteger(tick)) throw new MalformedError("a frame has no tick");
+  return tick;
 }

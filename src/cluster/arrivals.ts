@@ -1,7 +1,6 @@
 import { unpackCargo } from "../borders/cargo.ts";
 import type { PeerAddress } from "../borders/notes.ts";
 import { CloseReason } from "../link/goodbye.ts";
-import { messageOf, SaveError } from "../saves/errors.ts";
 import { whenDone } from "../saves/storage/storage.ts";
 import type { Pass } from "../server/doorkeeper.ts";
 import type { Peer } from "../server/peer.ts";
@@ -9,7 +8,7 @@ import type { Handle } from "../store/handle.ts";
 import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
 import type { NoteKinds, VisitorState } from "./notes.ts";
-import type { Parcel } from "./parcel.ts";
+import { type Parcel, readParcel } from "./parcel.ts";
 import { placeOfPeer } from "./party.ts";
 import type { Registry } from "./registry.ts";
 import { keyOf } from "./tickets.ts";
@@ -128,14 +127,10 @@ export class Arrivals {
     const untilSeconds = this.context.server.time + CLIENT_WAIT_SECONDS;
     for (const { id, data } of listed) {
       if (data === null || this.held.has(id) || this.opened.has(id)) continue;
-      try {
-        const parcel: Parcel = JSON.parse(data);
-        for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
-        for (const { name } of parcel.cargo) this.heldNames.add(name);
-        this.held.set(id, { parcel, untilSeconds });
-      } catch (error) {
-        throw new SaveError("corrupt", `the parcel ${id} is damaged (${messageOf(error)}); restore a backup`);
-      }
+      const parcel = readParcel(id, data);
+      for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
+      for (const { name } of parcel.cargo) this.heldNames.add(name);
+      this.held.set(id, { parcel, untilSeconds });
     }
   }
 
@@ -145,7 +140,7 @@ export class Arrivals {
    */
   private isOpenedBy({ id, data }: NoteKinds["nudge"]): boolean {
     if (data !== undefined && !this.opened.has(id)) {
-      const parcel: Parcel = JSON.parse(data);
+      const parcel = readParcel(id, data);
       const isNew = parcel.epoch === this.context.registry.epoch && this.isRecent(parcel.tick);
       // Its owner may be in an earlier one, whose nudge was lost.
       if (isNew && this.hasOwnersOf(parcel)) this.take([{ id, data }]);
@@ -176,6 +171,7 @@ export class Arrivals {
   }
 
   private expect(key: string, invitation: Invitation, player: string): void {
+    if (typeof invitation.identity.name !== "string") throw new TypeError("An invitation names nobody");
     const invited = this.invited.get(key) ?? { invitation, player, untilSeconds: 0, isRedeemed: false };
     this.invited.set(key, Object.assign(invited, { untilSeconds: this.context.server.time + INVITATION_SECONDS }));
   }
@@ -243,8 +239,8 @@ export class Arrivals {
   private hasOwnersOf({ cargo, owners }: Parcel): boolean {
     const names = new Set(cargo.map(({ name }) => name));
     return (
-      cargo.every(({ owner }) => owner === undefined || names.has(owner) || this.context.zone.find(owner)) &&
-      owners.every((owner) => owner === null || typeof owner === "number" || this.resident(owner))
+      cargo.every(({ owner }) => typeof owner !== "string" || names.has(owner) || this.context.zone.find(owner)) &&
+      owners.every((owner) => owner === null || typeof owner !== "object" || this.resident(owner))
     );
   }
 

@@ -1,5 +1,6 @@
 import type { Cargo } from "../borders/cargo.ts";
 import type { Job, PeerAddress } from "../borders/notes.ts";
+import { messageOf, SaveError } from "../saves/errors.ts";
 import type { Row } from "../saves/format.ts";
 import type { PeerParcel } from "../zones/crossing/crossings.ts";
 
@@ -22,4 +23,19 @@ export interface Parcel {
   readonly rows: readonly Row[];
   /** From a zone's last process to its next: the errands and commands that were waiting. */
   readonly jobs?: readonly Job[];
+}
+
+/** Throws unless it has the outline of a parcel. What is inside is checked as it is unpacked. */
+export function readParcel(id: string, data: string): Parcel {
+  try {
+    const parcel: Parcel = JSON.parse(data);
+    const { cargo, peers, rows, jobs = [], owners, tick } = parcel;
+    const hasObjects = [cargo, peers, rows, jobs].every((list) =>
+      list.every((it) => typeof it === "object" && it !== null),
+    );
+    if (hasObjects && Array.isArray(owners) && Number.isSafeInteger(tick)) return parcel;
+    throw new TypeError("a part is missing");
+  } catch (error) {
+    throw new SaveError("corrupt", `the parcel ${id} is damaged (${messageOf(error)}); restore a backup`);
+  }
 }

@@ -4,7 +4,7 @@ import type { Postgres } from "../../saves/storage/postgres.ts";
 import { checked } from "../../saves/storage/records.ts";
 import type { Homes } from "../homes.ts";
 import { moveOwnedSections } from "../owned-sections.ts";
-import type { Parcel } from "../parcel.ts";
+import { readParcel } from "../parcel.ts";
 import { type Owner, putOwners } from "./tables.ts";
 
 const FENCE_ALL = `
@@ -27,11 +27,11 @@ export async function rehome(database: Postgres, save: string, homes: Homes, ver
       "unmapped",
       "its zones and its migrations have both changed; start it once with only one of the changes",
     );
-  const parcels = await database.query<{ data: string }>(
-    "DELETE FROM wildwire_parcels WHERE save = $1 RETURNING data",
+  const parcels = await database.query<{ id: string; data: string }>(
+    "DELETE FROM wildwire_parcels WHERE save = $1 RETURNING id, data",
     save,
   );
-  await database.put(save, "", checked(parcels.flatMap(({ data }) => (JSON.parse(data) as Parcel).rows)));
+  await database.put(save, "", checked(parcels.flatMap(({ id, data }) => readParcel(id, data).rows)));
 
   const rows = await database.query<Row & { from: string }>(
     'SELECT id, account, type, version, data, zone AS "from" FROM wildwire_records WHERE save = $1',
