@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { command, createServer, defineGame, entity, event, singleton, struct, t } from "wildwire";
+import { command, createServer, defineGame, entity, event, place, singleton, struct, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { LINKS } from "./support/links.ts";
 
@@ -46,6 +46,7 @@ describe("a mistake in a definition throws at start-up and names the field", () 
     }
   });
 
+  const Safe = entity({ code: t.int().serverOnly(), wires: t.int().byRule() });
   const Shared = entity({});
   const position = t.position();
   test.each([
@@ -56,6 +57,16 @@ describe("a mistake in a definition throws at start-up and names the field", () 
     ["Thing: cullDistance must be above 0", { entities: { Thing: entity({ position }, { cullDistance: 0 }) } }],
     ["Thing: teleportDistance must be above", { entities: { Thing: entity({ position }, { teleportDistance: -1 }) } }],
     ["above the limit of 262144; lower a maxLength", { events: { Big: event({ a: t.bytes({ maxLength: 3e5 }) }) } }],
+    [
+      'Thing: an option of entity(): "relevency" is not',
+      { entities: { Thing: entity({}, { relevency: "owner-only" }) } },
+    ],
+    ['Go: an option of command(): "within" is not', { commands: { Go: command({}, { within: 5 }) } }],
+    [
+      "code is server only, but every client has the whole level",
+      { entities: { Safe }, level: [place(Safe, [{ code: 7 }])] },
+    ],
+    ["wires is by rule, but every client has", { entities: { Safe }, level: [place(Safe, [{}, { wires: 2 }])] }],
     ["Go: maxPerSecond: 0 is not", { commands: { Go: command({}, { maxPerSecond: 0 }) } }],
     ["Go: this does not belong in events", { events: { Go: command({}) } }],
     ["Go: two definitions have this name", { events: { Go: event({}) }, commands: { Go: command({}) } }],

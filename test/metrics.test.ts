@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { CloseReason, connectLocal, createRooms, createServer, defineGame, entity, t } from "wildwire";
 import { registerMetrics, serveMetrics } from "wildwire/metrics";
 import { simulate } from "wildwire/testing";
+import { ranch } from "./cluster/ranch.ts";
 import { recordingLogger } from "./support/log.ts";
 
 const Crate = entity({ weight: t.int({ min: 0, max: 99 }) });
@@ -39,6 +40,20 @@ test("metrics count ticks, entities, peers and every byte, also of those who hav
   });
   remove();
   expect(await scrape()).toEqual({});
+});
+
+test("a zone's counters never fall as a player crosses its border and comes back", async () => {
+  const { net, join } = await ranch();
+  const { scrape } = await scraperOf(net.server("west"));
+  const ada = join();
+  const counts = [];
+  for (const direction of [0, 1, -1]) {
+    ada.walk(direction, 4.5);
+    const { wildwire_joins_total: joins, wildwire_sent_bytes_total: bytes } = await scrape();
+    counts.push({ zone: net.zoneOf(ada.client), joins, bytes });
+  }
+  expect(counts.map(({ zone, joins }) => `${zone} ${joins}`)).toEqual(["west 1", "east 1", "west 1"]);
+  expect([counts[0].bytes < counts[1].bytes, counts[1].bytes < counts[2].bytes]).toEqual([true, true]);
 });
 
 test("what a game publishes is exported, whether before or after the metrics began", async () => {

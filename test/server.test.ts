@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { command, createServer, defineGame, entity, event, Random, singleton, t } from "wildwire";
+import { memorySave } from "wildwire/saves";
 import { simulate } from "wildwire/testing";
 import { LINKS } from "./support/links.ts";
 
@@ -226,6 +227,22 @@ describe("timers", () => {
     server.every(0.001, () => runs[1]++);
     stepTimes(server, 30_000);
     expect(runs).toEqual([4000, 30_000]);
+  });
+
+  test("those that are set before a save moves the clock on still run, after as long", () => {
+    const disk = memorySave();
+    const earlier = createServer(game, { startTick: 9000 });
+    disk.open(earlier);
+    earlier.step();
+    earlier.close();
+    const server = createServer(game);
+    const ticks = [];
+    server.after(1, () => ticks.push(server.tick));
+    server.every(1.5, () => ticks.push(server.tick));
+    server.after(2, () => ticks.push("cancelled"))();
+    disk.open(server);
+    for (let i = 0; i < 100; i++) server.step();
+    expect(ticks).toEqual([9031, 9046, 9091]);
   });
 
   test("one can be cancelled beforehand, by itself, or by another in the same tick", () => {

@@ -25,7 +25,7 @@ const manyRows = (count) => Object.fromEntries(Array.from({ length: count }, (_,
 
 describe("a table", () => {
   test("has each row under its name, with defaults filled in and nothing that can be changed", () => {
-    expect(Items.wood).toEqual({ name: "wood", id: 2226448744, weight: 1.5, stackable: true });
+    expect(Items.wood).toEqual({ name: "wood", id: Items.wood.id, weight: 1.5, stackable: true });
     expect(() => Object.assign(Items.wood, { weight: 2 })).toThrow(TypeError);
     expect(() => Object.assign(Items, { gold: Items.wood })).toThrow(TypeError);
     expect(() => rowsOf(Items).pop()).toThrow(TypeError);
@@ -55,15 +55,23 @@ describe("a table", () => {
 
   test("gives ids by FNV-1a, whatever the other rows and their order", () => {
     const Other = table({}, { foobar: {}, stone: {}, a: {}, wood: {} });
-    expect([Other.a.id, Other.foobar.id]).toEqual([0xe40c292c, 0xbf9cf968]);
+    expect([Other.a.id, Other.foobar.id]).toEqual(
+      [0xaf63dc4c8601ec8cn, 0x85944171f73967e8n].map((hash) => Number(hash % 2n ** 53n)),
+    );
     expect([Other.wood.id, Other.stone.id]).toEqual([Items.wood.id, Items.stone.id]);
   });
 
   test("refuses two names with one id, and never finds one for the other", () => {
-    expect(() => table({}, { costarring: {}, liquid: {} })).toThrow(
-      /Row "costarring" and Row "liquid" have the same id/,
+    const [first, second] = ["gMPflVXtwGDXbIhP73TX", "LtHf1prlU1bCeYZEdqWf"];
+    expect(() => table({}, { [first]: {}, [second]: {} })).toThrow(
+      `Row "${first}" and Row "${second}" have the same id`,
     );
-    expect(findRow(table({}, { liquid: {} }), "costarring")).toBeUndefined();
+    expect(findRow(table({}, { [first]: {} }), second)).toBeUndefined();
+  });
+
+  test("takes names that would share a hash of 32 bits", () => {
+    const Words = table({}, { costarring: {}, liquid: {} });
+    expect([...Words].map(({ id }) => getRow(Words, id).name)).toEqual(["costarring", "liquid"]);
   });
 
   test("holds optionals, enums, structs, vectors and another table's rows", () => {

@@ -2,6 +2,7 @@ import type { CloseCode } from "../link/goodbye.ts";
 import type { Link } from "../link/link.ts";
 import type { TransportKind } from "../link/transport.ts";
 import type { Peer } from "../server/peer.ts";
+import type { Server } from "../server/server.ts";
 import { type Catalogue, perServer } from "./catalogue.ts";
 
 const ROUND_TRIP_BUCKETS = [0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1];
@@ -42,9 +43,12 @@ export function exportPeers(catalogue: Catalogue): void {
 
 function exportComingsAndGoings(catalogue: Catalogue): void {
   const leavesOf = perServer(() => new Map([...LEAVE_CODES, "other"].map((code) => [code, 0])));
-  catalogue.counter({ name: "wildwire_joins_total", help: "Clients that joined" }, (server) =>
-    [...leavesOf(server).values()].reduce((sum, count) => sum + count, server.peers.length),
-  );
+  const joinsOf = perServer(() => ({ count: 0 }));
+  catalogue.counter({ name: "wildwire_joins_total", help: "Clients that joined" }, (server) => joinsOf(server).count);
+  catalogue.watch((server) => {
+    joinsOf(server).count = server.peers.length;
+    return [server.onJoin(() => joinsOf(server).count++)];
+  });
   catalogue.counter({ name: "wildwire_leaves_total", help: "Clients that left", label: "code" }, leavesOf);
   catalogue.watch((server) => [
     server.onLeave((_, { code }) => {
@@ -57,14 +61,18 @@ function exportComingsAndGoings(catalogue: Catalogue): void {
 
 function exportBytes(catalogue: Catalogue): void {
   for (const [name, help, read] of BYTE_COUNTS) {
-    const departedOf = perServer(() => ({ bytes: 0 }));
-    catalogue.counter(
-      { name: `wildwire_${name}_bytes_total`, help },
-      (server) => departedOf(server).bytes + sumOver(server.peers, ({ connection }) => read(connection.link)),
-    );
-    catalogue.watch((server) => [
-      server.onLeave(({ connection }) => (departedOf(server).bytes += read(connection.link))),
-    ]);
+    const totalOf = perServer(() => ({ bytes: 0 }));
+    // A peer can go to another zone and come back on the same link, and a counter may never fall or count twice.
+    const counted = new WeakMap<Link, number>();
+    const count = (server: Server, { connection: { link } }: Peer): void => {
+      totalOf(server).bytes += read(link) - (counted.get(link) ?? 0);
+      counted.set(link, read(link));
+    };
+    catalogue.counter({ name: `wildwire_${name}_bytes_total`, help }, (server) => {
+      for (const peer of server.peers) count(server, peer);
+      return totalOf(server).bytes;
+    });
+    catalogue.watch((server) => [server.onDepart((peer) => count(server, peer))]);
   }
 }
 

@@ -1,14 +1,23 @@
 // Finds the mistakes in a game's definitions while they are laid out. Only a server must: see `no-checks.ts`.
 
 import { show, within } from "../core/errors.ts";
-import type { EntityOptions } from "./definitions.ts";
+import { sortedFields } from "./composite-fields.ts";
+import { describeCondition } from "./conditions.ts";
+import type { CommandOptions, EntityOptions, EventOptions, RequestOptions, StateDefinition } from "./definitions.ts";
 import { EntityType } from "./entity-type.ts";
 import { MAX_VALUE_BYTES } from "./field.ts";
 import { checkFields, checkInner, defineChecked } from "./field-checks.ts";
 import type { Definition, GameDefinitions, LaidOut } from "./game.ts";
 import { GROUPS } from "./groups.ts";
-import type { MessageType } from "./message-type.ts";
-import { checkedDistance, checkedPriority, checkedRate, checkedRelevancy } from "./replication-options.ts";
+import type { Placement } from "./level.ts";
+import type { MessageDefinition, MessageType } from "./message-type.ts";
+import {
+  checkedChoice,
+  checkedDistance,
+  checkedPriority,
+  checkedRate,
+  checkedRelevancy,
+} from "./replication-options.ts";
 import { VectorField } from "./smooth-fields.ts";
 
 /** What every handle already has. */
@@ -25,6 +34,23 @@ const RESERVED_NAMES = [
   "constructor",
   "then",
 ];
+
+const OPTION_NAMES = {
+  entity: [
+    "relevancy",
+    "cullDistance",
+    "teleportDistance",
+    "priority",
+    "updatesPerSecond",
+    "slowerWithDistance",
+    "hitShapes",
+    "persistent",
+  ] satisfies (keyof EntityOptions)[],
+  singleton: ["persistent"],
+  command: ["reliable", "maxPerSecond", "forward"] satisfies (keyof CommandOptions)[],
+  request: ["reply", "errors", "timeoutSeconds", "maxPerSecond", "forward"] satisfies (keyof RequestOptions)[],
+  event: ["reliable", "interpolated", "within", "reliableWithin"] satisfies (keyof EventOptions)[],
+};
 
 /** @internal */
 export interface DefinitionChecks {
@@ -58,7 +84,24 @@ function checkGiven(parts: readonly GameDefinitions[]): void {
       if (GROUPS[definition?.kind] !== group) throw new TypeError(`${name}: this does not belong in ${group}`);
       checkName(name, definition);
       if (definition.kind === "entity" || definition.kind === "singleton") checkFields(definition.fields, name);
+      if (definition.kind in OPTION_NAMES) checkOptionNames(name, definition as StateDefinition | MessageDefinition);
     }
+  }
+  for (const placement of parts.flatMap((part) => part.level ?? [])) checkNoSecrets(placement);
+}
+
+/** A misspelt `relevancy` or `persistent` would otherwise leak or lose state without a word. */
+function checkOptionNames(name: string, { kind, options }: StateDefinition | MessageDefinition): void {
+  for (const option in options) checkedChoice(`${name}: an option of ${kind}()`, option, OPTION_NAMES[kind]);
+}
+
+function checkNoSecrets({ definition, entities }: Placement): void {
+  for (const [name, { condition }] of sortedFields(definition.fields)) {
+    if (condition?.audience !== "server only" && !condition?.byRule) continue;
+    if (entities.some((given) => Object(given)[name] !== undefined))
+      throw new RangeError(
+        `place(): ${name} is ${describeCondition(condition)}, but every client has the whole level; assign it on the server`,
+      );
   }
 }
 

@@ -1,6 +1,5 @@
 import { CHECKS } from "#definition-checks";
 import { show } from "../core/errors.ts";
-import { hashText } from "../core/hash.ts";
 import { checkMembers, StructField } from "./composite-fields.ts";
 import { type DefinitionContext, defineField, type EntityScope, type Field } from "./field.ts";
 import { RowField } from "./row-field.ts";
@@ -76,9 +75,11 @@ export class TableColumns {
   }
 }
 
-/** Saved games hold these, so the hash can never change. */
+/** The low 53 bits of 64-bit FNV-1a, which are all that a number holds. Saved games have these, so it can never change. */
 function idOfName(name: string): number {
-  return hashText(name) >>> 0;
+  let hash = 0xcbf29ce484222325n;
+  for (let i = 0; i < name.length; i++) hash = BigInt.asUintN(64, (hash ^ BigInt(name.charCodeAt(i))) * 0x100000001b3n);
+  return Number(BigInt.asUintN(53, hash));
 }
 
 /** What stands behind a table, out of the way of its rows' names. */
@@ -88,17 +89,18 @@ export class TableContents {
   /** The wire uses name order, so that listing the rows differently changes nothing. */
   readonly sorted: readonly RowKey[];
   readonly indexes: ReadonlyMap<unknown, number>;
-  private readonly byId = new Map<number, RowKey>();
+  private readonly byNameAndId = new Map<string | number, RowKey>();
   private lines: readonly Line[] | undefined;
 
   constructor(columns: TableColumns, givenRows: readonly GivenRow[]) {
     this.columns = columns;
-    for (const given of givenRows) {
+    const rows = givenRows.map((given) => {
       const row = columns.createRow(given);
-      if (this.byId.has(row.id)) refuseSameId(givenRows, given, row.id);
-      this.byId.set(row.id, row);
-    }
-    this.rows = Object.freeze([...this.byId.values()]);
+      if (this.byNameAndId.has(row.id)) refuseSameId(givenRows, given, row.id);
+      this.byNameAndId.set(row.id, row).set(row.name, row);
+      return row;
+    });
+    this.rows = Object.freeze(rows);
     this.sorted = this.rows.toSorted((a, b) => (a.name < b.name ? -1 : 1));
     this.indexes = new Map(this.sorted.map((row, index) => [row, index]));
   }
@@ -133,9 +135,7 @@ export class TableContents {
   }
 
   find(nameOrId: string | number): RowKey | undefined {
-    if (typeof nameOrId !== "string") return this.byId.get(nameOrId);
-    const row = this.byId.get(idOfName(nameOrId));
-    return row?.name === nameOrId ? row : undefined;
+    return this.byNameAndId.get(nameOrId);
   }
 
   get(nameOrId: string | number, path: string): RowKey {

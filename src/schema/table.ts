@@ -7,7 +7,7 @@ declare const TABLE: unique symbol;
 /** What every row has besides its cells. */
 export interface RowKey<Name extends string = string> {
   readonly name: Name;
-  /** The 32-bit FNV-1a hash of the name, unsigned. */
+  /** A hash of the name, of 53 bits. A field that holds one is a `t.float64()`. */
   readonly id: number;
 }
 

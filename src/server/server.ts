@@ -96,6 +96,7 @@ export class Server<Data = unknown> extends ServerZone<Data> {
 
   /** @internal Sets the clock of a server that has not ticked yet. */
   startAt(tick: number): void {
+    this.timers.postpone(tick - this.currentTick);
     this.currentTick = tick;
     this.store.startTick = tick;
     this.store.capturedTick = tick;

@@ -46,8 +46,21 @@ export class Timers {
     this.byTick.delete(tick);
   }
 
+  /** The clock has jumped, and each timer still has as long to wait. */
+  postpone(ticks: number): void {
+    const waiting = [...this.byTick.values()].flatMap((due) => [...due]);
+    this.byTick.clear();
+    for (const timer of waiting) {
+      timer.exactTick += ticks;
+      timer.dueTick = 0;
+      this.schedule(timer);
+    }
+  }
+
   private schedule(timer: Timer): void {
     timer.dueTick = Math.max(timer.dueTick + 1, Math.ceil(timer.exactTick - ROUNDING_TICKS));
-    this.byTick.set(timer.dueTick, (this.byTick.get(timer.dueTick) ?? new Set()).add(timer));
+    const due = this.byTick.get(timer.dueTick);
+    if (due === undefined) this.byTick.set(timer.dueTick, new Set([timer]));
+    else due.add(timer);
   }
 }

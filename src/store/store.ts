@@ -289,7 +289,9 @@ export class Store implements LiveScope {
     const shelf = this.shelves[type.index];
     if (shelf.open.length === 0) {
       if ((this.pages.length + type.parts.length) * PAGE_ROWS > MAX_SLOTS)
-        throw new RangeError(`A server holds at most ${MAX_SLOTS} entities`);
+        throw new RangeError(
+          `A server holds at most ${MAX_SLOTS} entities, counting each once more for each condition on its fields`,
+        );
       const [page] = Page.create(this, type, this.pages.length);
       this.pages.push(...page.parts);
       shelf.pages.push(page);

@@ -3,6 +3,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { command, connect, createRooms, createServer, defineGame, entity, event, struct, t, table } from "wildwire";
 import { serveInspector } from "wildwire/inspector";
 import { impairment } from "wildwire/testing";
+import { TOO_MANY_PAGES } from "../../src/inspector/page/messages.ts";
 import { Chest, game, populate } from "../support/inspected-world.ts";
 import { recordingLogger } from "../support/log.ts";
 import { openRaw, serve } from "./loopback.ts";
@@ -77,6 +78,36 @@ test("a frame stays small however many entities and shapes there are", async () 
   expect([map.dots.length, map.listed.length, layers[1].isCut]).toEqual([10, 100, true]);
   expect(page.bytes).toBeLessThan(100_000);
   server.close();
+});
+
+test("a frame has 6,000 dots, 2,000 shapes, and 12 elements or 600 characters of a field, and no more", async () => {
+  const Sign = entity({ position: t.position(), marks: t.list(t.int()), text: t.string({ maxLength: 999 }) });
+  const server = createServer(defineGame({ entities: { Sign } }));
+  const [sign] = Array.from({ length: 6000 }, () => server.spawn(Sign));
+  Object.assign(sign, { marks: new Array(12).fill(1), text: "x".repeat(598) });
+  const shapes = new Array(2000).fill({ x: 0, z: 0, radius: 1 });
+  server.monitor.layer("Rings", () => shapes);
+  const page = await openPage(await inspect(server));
+  page.wish({ area: EVERYWHERE, entity: sign.id });
+  const cuts = () => {
+    const { map, layers, entity } = page.frame.world;
+    const [marks, , text] = entity?.fields.map(({ value }) => value.includes("…")) ?? [];
+    return [map.dots.length, layers[0].shapes.length, map.density !== undefined, layers[0].isCut, marks, text];
+  };
+  await eventually(cuts).toEqual([6000, 2000, false, false, false, false]);
+  server.spawn(Sign);
+  shapes.push(shapes[0]);
+  sign.marks.push(1);
+  sign.text += "x";
+  await eventually(cuts).toEqual([0, 2000, true, true, true, true]);
+});
+
+test("eight pages can be open, and a ninth is told why it cannot", async () => {
+  const inspector = await inspect(createServer(game));
+  await Promise.all(Array.from({ length: 8 }, () => openPage(inspector)));
+  const ninth = await openRaw(`${inspector.url.replace("http", "ws")}live`);
+  ninth.send(TOKEN);
+  expect((await once(ninth, "close"))[0]).toBe(TOO_MANY_PAGES);
 });
 
 test("a wish that makes no sense harms nothing, and a layer that throws is reported", async () => {
