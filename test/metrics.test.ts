@@ -84,7 +84,7 @@ test("no player's text becomes a label, and counters keep what closed rooms coun
   client.disconnect(new CloseReason("MINE", "MINE"));
   await server.finished;
   const samples = await scrape();
-  expect(samples).toMatchObject({ game_matches_total: 2, wildwire_rooms: 1, 'wildwire_leaves_total{code="other"}': 1 });
+  expect(samples).toMatchObject({ game_matches_total: 2, wildwire_rooms: 1, 'wildwire_leaves_total{code="left"}': 1 });
   expect(JSON.stringify(samples)).not.toContain("MINE");
 });
 

@@ -7,7 +7,7 @@ import { type Catalogue, perServer } from "./catalogue.ts";
 
 const ROUND_TRIP_BUCKETS = [0.01, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.5, 1];
 const TRANSPORTS: readonly TransportKind[] = ["websocket", "udp", "local", "custom", "none"];
-/** A client writes the code of its own goodbye, so any other counts as "other". */
+/** The rare ones count as "other". */
 const LEAVE_CODES: readonly CloseCode[] = [
   "left",
   "lost",

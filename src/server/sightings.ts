@@ -52,11 +52,11 @@ export class Sightings {
     return isRelevant ? slots.size < slots.add(slot).size : slots.delete(slot);
   }
 
-  /** Replaces the contents of `into` with the viewers that see a slot. */
-  viewersOf(slot: number, into: IntList): void {
+  /** Replaces the contents of `into` with the viewers that see a slot, or are near it. */
+  viewersOf(slot: number, into: IntList, relation: Relation = SEEN): void {
     into.length = 0;
     for (let group = 0; 2 * group < this.stride; group++) {
-      for (let rest = this.maskOf(SEEN, group, slot); rest !== 0; rest = withoutLowestBit(rest))
+      for (let rest = this.maskOf(relation, group, slot); rest !== 0; rest = withoutLowestBit(rest))
         into.push(32 * group + lowestBit(rest));
     }
   }

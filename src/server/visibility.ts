@@ -9,7 +9,7 @@ import { ESSENTIAL } from "./presence.ts";
 import { Proximity, type ProximityListener } from "./proximity.ts";
 import { leaderOf, pushDependants, Relevancy } from "./relevancy.ts";
 import type { Rules } from "./rules.ts";
-import { SEEN, Sightings } from "./sightings.ts";
+import { NEAR, SEEN, Sightings } from "./sightings.ts";
 import type { Viewer } from "./viewer.ts";
 
 const UNKNOWN_DISTANCE = -1;
@@ -134,7 +134,7 @@ export class Visibility implements ProximityListener {
     for (const entity of store.ownership.transferred.keys()) this.reconsiderIfSpecial(entity._slot);
     for (let i = 0; i < changes.spawned.length; i++) this.reconsiderIfSpecial(changes.spawned.items[i]);
     for (const entity of store.reconfigured) this.reconsider(entity._slot);
-    for (const slot of this.rules.takeDue(tick) ?? []) if (store.handleAt(slot)) this.reconsider(slot);
+    for (const slot of this.rules.takeDue(tick) ?? []) if (store.handleAt(slot)) this.askAgain(slot);
     for (const viewer of this.newcomers)
       for (const slot of this.everywhere) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
     for (const [peer, entities] of this.doubts) this.resolveDoubts(this.byPeer.get(peer), entities);
@@ -230,6 +230,23 @@ export class Visibility implements ProximityListener {
     if (page.main === page && this.relevancy.reachesEveryone(page, slot & 31)) this.everywhere.add(slot);
     else this.everywhere.delete(slot);
     for (const viewer of this.viewers) if (viewer !== undefined) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
+  }
+
+  /** Its rule is due again. One that can only hide matters only to the viewers for whom the default can be yes. */
+  private askAgain(slot: number): void {
+    const page = this.store.pages[slot >>> 5];
+    const { main } = page;
+    const isSpecial = ((main.overridden | main.owned | main.viewed) & (1 << slot)) !== 0;
+    if (page !== main) {
+      this.sightings.viewersOf(main.index * PAGE_ROWS + (slot & 31), indexes);
+    } else if (!isSpecial && !this.relevancy.reachesEveryone(main, slot & 31)) {
+      this.sightings.viewersOf(slot, indexes, NEAR);
+    } else {
+      this.reconsider(slot);
+      return;
+    }
+    for (let i = 0; i < indexes.length; i++)
+      this.refresh(this.viewers[indexes.items[i]] as Viewer, slot, UNKNOWN_DISTANCE);
   }
 
   /** What holds an entity's changes back may have changed, though not who sees it. */

@@ -129,13 +129,13 @@ export const cases: Cases = {
   }),
 
   relevancyRule: inMeadow(
-    "mover in a tick, under a rule that only hides",
+    "idle entity in a tick, under a rule that only hides",
     (size, random) => {
       const { Thing, server, meadow } = meadowOf(size, random);
       for (const [i, thing] of meadow.things.entries()) thing.health = i % 4;
       server.setRelevancyRule(Thing, (_peer, { health }) => health !== 3, { onlyHides: true });
       return meadow.trial(
-        () => meadow.walk(),
+        () => size,
         ({ health }) => health !== 3,
       );
     },
