@@ -3,6 +3,8 @@ export { Client } from "./client/client.ts";
 export type { Crossing } from "./client/crossing.ts";
 export type { ClientEntity, ClientState, LeaveReason } from "./client/entity.ts";
 export type { Motion } from "./client/interpolation.ts";
+export type { Interpolator } from "./client/interpolator.ts";
+export { interpolator } from "./client/interpolator.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
 export type { RequestResult } from "./client/open-requests.ts";
 export type { Snapshot } from "./client/snapshot.ts";

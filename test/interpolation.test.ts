@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createServer, defineGame, entity, event, t } from "wildwire";
+import { createServer, defineGame, entity, event, interpolator, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { film, steps } from "./support/frames.ts";
 
@@ -154,6 +154,36 @@ describe("a late state", () => {
       expect(Math.max(...film(net, 1.5, x))).toBeCloseTo(unit.position.x, 3);
       expect(client.motionOf(seen, "position")).toBe("resting");
     }
+  });
+});
+
+describe("an interpolator", () => {
+  test("gives the numbers that interpolate gives, through guesses and their blending away", () => {
+    const { net, client, server, unit, seen } = start({ seed: 3, roundTripMs: 100, jitterMs: 80, loss: 0.4 });
+    server.onTick(() => {
+      const [x, y] = [Math.cos(server.time), Math.sin(server.time)];
+      Object.assign(unit, { position: { x, y, z: 1 }, yaw: server.time, rotation: { x, y, z: 0, w: 1 } });
+    });
+    const fields = ["position", "yaw", "rotation"].map((name) => [name, interpolator(client, Unit, name)]);
+    const motions = film(net, 5, () => {
+      for (const [name, partsOf] of fields) {
+        const value = client.interpolate(seen, name);
+        const expected = typeof value === "number" ? [value] : Object.values(value);
+        expect(Array.from(partsOf(seen)).slice(0, expected.length)).toEqual(expected.map((n) => expect.closeTo(n, 9)));
+      }
+      return client.motionOf(seen, "position");
+    });
+    expect(motions).toContain("extrapolated");
+  });
+
+  test("refuses a field that is not smooth, and an entity of another type", () => {
+    const [Lamp, Post] = [entity({ glow: t.float(), on: t.bool() }), entity({ glow: t.float() })];
+    const net = simulate(defineGame({ entities: { Lamp, Post } }));
+    const client = net.join();
+    const post = net.server.spawn(Post);
+    net.settle();
+    expect(() => interpolator(client, Lamp, "on")).toThrow("Lamp.on: only floats");
+    expect(() => interpolator(client, Lamp, "glow")(client.get(post))).toThrow("Lamp.glow: expected Lamp, not Post");
   });
 });
 

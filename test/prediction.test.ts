@@ -433,6 +433,18 @@ test("inputs of another term, repeated inputs and the highest numbers move an en
   expect([world.player.position.x, world.prediction.corrections]).toEqual([0, 0]);
 });
 
+test("a second prediction of one control is refused until the first has stopped", () => {
+  const { client, prediction, play, player } = setUp();
+  const again = () => predict(client, Walk, { step: walk, input: () => ({ x: 1, jump: false, yaw: 0 }) });
+  expect(again).toThrow("predict: this client already predicts this control of Player; stop() that prediction first");
+  prediction.stop();
+  again();
+  prediction.stop();
+  expect(again).toThrow("already predicts");
+  play(2);
+  expect(player.position.x).toBeGreaterThan(5);
+});
+
 test("a control refuses fields that it cannot predict or send", () => {
   const Odd = entity({ friend: t.ref(), secret: t.int().serverOnly() });
   expect(() => control(Odd, { input: {}, predicts: ["friend"] })).toThrow("holds references or collections");

@@ -137,6 +137,20 @@ test("members that come, go or are undefined count as changes, whatever they are
   }
 });
 
+test("many updates in one frame select twice at most, and the frame shows the last of them", () => {
+  const { net, client, follow } = start();
+  const local = { value: 0 };
+  const select = vi.fn(() => local.value);
+  const { getSnapshot } = follow(select);
+  net.run(0.02);
+  select.mockClear();
+  for (local.value = 0; local.value < 10; local.value++) client.update();
+  client.frame();
+  client.frame();
+  expect(getSnapshot()).toBe(10);
+  expect(select.mock.calls.length).toBeLessThanOrEqual(2);
+});
+
 test("a listener that throws is reported and does not stop the others", () => {
   const { net, client, ann } = start();
   const score = watch(client, () => client.get(ann).score);

@@ -1,4 +1,5 @@
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
+import { blend } from "../schema/blend.ts";
 import { type ElementHandlers, ElementReporter } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Column } from "../schema/part.ts";
@@ -8,11 +9,21 @@ import { absentValue, type Replica } from "./replica.ts";
 
 type ChangeHooks = Hooks<[entity: Replica, value: unknown, previous: unknown]>;
 
+/** A field that has callbacks. `at` is its place among those of its type. */
+interface Watched {
+  readonly column: Column;
+  readonly at: number;
+  readonly hooks: ChangeHooks;
+}
+
+/** Stands in `Replica._known` for `undefined`, which there means that nothing has changed. */
+const ABSENT = Symbol();
+
 /** A game's callbacks for one entity type. */
 export class TypeCallbacks {
   readonly enter: Hooks<[Replica]>;
   readonly leave: Hooks<[Replica, LeaveReason]>;
-  readonly change = new Map<Column, ChangeHooks>();
+  readonly change = new Map<Column, Watched>();
   /** Whether any smooth field is watched. Only then are old codes kept while a packet is applied. */
   watchesMotion = false;
 
@@ -26,8 +37,9 @@ export class TypeCallbacks {
 export class Callbacks {
   readonly byType: readonly TypeCallbacks[];
   readonly #comings: [entity: Replica, leftBecause: LeaveReason | undefined][] = [];
-  /** For each entity that may have changed: the watched fields' values as the game last knew them. */
-  #changes = new Map<Replica, Map<Column, unknown>>();
+  /** The fields that may have changed, and whose they are. */
+  readonly #changed: Watched[] = [];
+  readonly #changers: Replica[] = [];
   readonly #report: ErrorHandler;
 
   constructor(types: readonly EntityType[], report: ErrorHandler) {
@@ -45,10 +57,14 @@ export class Callbacks {
 
   onChange(column: Column, handler: Parameters<ChangeHooks["add"]>[0]): Unsubscribe {
     const callbacks = this.byType[column.part.type.index];
-    const hooks: ChangeHooks = callbacks.change.get(column) ?? new Hooks(`onChange(${column.path})`, this.#report);
-    callbacks.change.set(column, hooks);
+    const watched: Watched = callbacks.change.get(column) ?? {
+      column,
+      at: callbacks.change.size,
+      hooks: new Hooks(`onChange(${column.path})`, this.#report),
+    };
+    callbacks.change.set(column, watched);
     callbacks.watchesMotion ||= column.field instanceof SmoothField;
-    return hooks.add(handler);
+    return watched.hooks.add(handler);
   }
 
   onElements(
@@ -87,9 +103,14 @@ export class Callbacks {
 
   /** Called before a field of a part is given a value that may be different, or the part comes or goes. */
   mayChange({ _main: entity }: Replica, column: Column): void {
-    if (entity?._stage !== "announced" || !this.byType[entity._type.index].change.has(column)) return;
-    const known = this.#changes.get(entity) ?? new Map();
-    if (!known.has(column)) this.#changes.set(entity, known.set(column, presentValue(entity, column)));
+    if (entity?._stage !== "announced") return;
+    const { change } = this.byType[entity._type.index];
+    const watched = change.get(column);
+    if (watched === undefined || watched.hooks.isEmpty || entity._known?.[watched.at] !== undefined) return;
+    entity._known ??= new Array(change.size);
+    entity._known[watched.at] = presentValue(entity, column) ?? ABSENT;
+    this.#changed.push(watched);
+    this.#changers.push(entity);
   }
 
   /** Called before a part of a type that `watchesMotion` is given new codes. */
@@ -106,18 +127,23 @@ export class Callbacks {
         else leave.call(entity, reason);
       }
     }
-    const changes = this.#changes;
-    if (changes.size === 0) return;
-    this.#changes = new Map();
-    for (const [entity, known] of changes) {
-      for (const [column, previous] of entity.alive ? known : []) {
-        const value = presentValue(entity, column);
-        const isSame =
-          value === undefined || previous === undefined ? value === previous : column.field.equals(value, previous);
-        if (!isSame) this.byType[entity._type.index].change.get(column)?.call(entity, value, previous);
-      }
-    }
+    if (this.#changed.length === 0) return;
+    const changers = this.#changers.splice(0);
+    this.#changed.splice(0).forEach((watched, i) => {
+      tellOfChange(changers[i], watched);
+    });
   }
+}
+
+function tellOfChange(entity: Replica, { column, at, hooks }: Watched): void {
+  const known = entity._known as unknown[];
+  const previous = known[at] === ABSENT ? undefined : known[at];
+  known[at] = undefined;
+  if (!entity.alive) return;
+  const value = presentValue(entity, column);
+  const isSame =
+    value === undefined || previous === undefined ? value === previous : column.field.equals(value, previous);
+  if (!isSame) hooks.call(entity, value, previous);
 }
 
 /** A field's value as a copy that later packets leave alone. */
@@ -126,5 +152,5 @@ function presentValue(entity: Replica, column: Column): unknown {
   const holder = entity._holderOf(column);
   if (holder === undefined) return absentValue(column);
   if (!(field instanceof SmoothField)) return holder._values[at];
-  return field.blend(holder._codes, holder._codesAt + at, holder._codesAt + at, 0, undefined);
+  return blend(field, holder._codes, holder._codesAt + at, holder._codesAt + at, 0);
 }

@@ -60,6 +60,12 @@ export class EventInbox {
     while (this.isHolding && this.#waiting[0].tick <= shownTick) this.#handleOldest();
   }
 
+  /** The connection has ended, so nothing is waited for any longer. */
+  abandon(): void {
+    this.requests.abandon();
+    this.release(Infinity);
+  }
+
   #admit(event: Received): void {
     if (event.tick === undefined) {
       this.#handle(event);

@@ -3,29 +3,15 @@
 import type { CloseReason } from "../link/goodbye.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
 import type { MessageType } from "../schema/message-type.ts";
-import type { ClientStreams } from "../streams/client-streams.ts";
-import type { Client, SessionTap } from "./client.ts";
-import type { EventInbox } from "./event-inbox.ts";
-import type { ClientHost } from "./lifecycle.ts";
-import type { Mirror } from "./mirror.ts";
-
-export interface ClientInsides {
-  readonly host: ClientHost;
-  readonly mirror: Mirror;
-  readonly inbox: EventInbox;
-  readonly streams: ClientStreams | undefined;
-  readonly recorder: SessionTap | undefined;
-  post(type: MessageType, payload: unknown): void;
-  /** Runs the game's callbacks for what has changed. */
-  announce(): void;
-}
+import type { Client } from "./client.ts";
 
 export interface ClientExtension {
   /** Told of each command that is sent. It only borrows `message`. */
   posted(type: MessageType, message: Uint8Array): void;
 }
 
-export type ClientExtensionClass = new (client: Client, insides: ClientInsides) => ClientExtension;
+/** It is made before the client can draw frames. */
+export type ClientExtensionClass = new (client: Client) => ClientExtension;
 
 /** The client's end of a connection that it does not use yet. */
 export interface Standby {

@@ -1,54 +1,52 @@
 import { HISTORY_TICKS } from "../core/history.ts";
-import { AXIS_NAMES, normalised, type Parts, type SmoothField } from "../schema/smooth-fields.ts";
+import type { Axis } from "../schema/axis.ts";
+import { normaliseParts, parts } from "../schema/blend.ts";
 
-/** What was shown of one field while its next state was late, and how far off that turned out to be. */
+/** What was shown of one field while its next state was late, and how far off that turned out to be. Values are in `parts`. */
 export class Guess {
   /** True from a guess until it is known how wrong that was. */
   isOpen = false;
   /** The moment that was guessed last, and the tick of the state that it was guessed from. */
   tick = 0;
   sampledAt = 0;
-  #shown: number[] = [];
-  #errors: number[] = [];
+  readonly #shown: number[];
+  readonly #errors: number[];
   #blendFromTick = -Infinity;
-  readonly #field: SmoothField;
+  readonly #axes: readonly Axis[];
 
-  constructor(field: SmoothField) {
-    this.#field = field;
+  constructor(axes: readonly Axis[]) {
+    this.#axes = axes;
+    this.#shown = axes.map(() => 0.5);
+    this.#errors = axes.map(() => 0.5);
   }
 
-  open(value: unknown, tick: number, sampledAt: number): void {
+  open(tick: number, sampledAt: number): void {
     this.isOpen = true;
     this.tick = tick;
     this.sampledAt = sampledAt;
-    this.#shown = this.#partsOf(value);
+    for (let i = 0; i < this.#axes.length; i++) this.#shown[i] = parts[i];
   }
 
-  /** `truth` is what should have been shown at `tick`. Without it, the value snaps. */
-  close(truth: unknown, sampledAt: number): void {
+  /** Takes what should have been shown at `tick`, or else `snaps`. */
+  close(sampledAt: number, snaps: boolean): void {
+    const axes = this.#axes;
     this.isOpen = false;
-    this.#blendFromTick = -Infinity;
-    if (truth === undefined) return;
     // After a gap longer than the history the truth stands still until the new state, and blending would run backwards.
-    this.#blendFromTick = sampledAt - this.sampledAt >= HISTORY_TICKS ? Math.max(this.tick, sampledAt) : this.tick;
-    const parts = this.#partsOf(truth);
+    const wasLong = sampledAt - this.sampledAt >= HISTORY_TICKS;
+    this.#blendFromTick = snaps ? -Infinity : wasLong ? Math.max(this.tick, sampledAt) : this.tick;
+    let dot = 0;
+    for (let i = 0; i < axes.length; i++) dot += parts[i] * this.#shown[i];
     // q and -q are the same rotation.
-    const isOpposite = parts.length === 4 && parts.reduce((dot, part, i) => dot + part * this.#shown[i], 0) < 0;
-    this.#errors = parts.map((part, i) => this.#field.axes[i].shortest((isOpposite ? -1 : 1) * this.#shown[i] - part));
+    const sign = axes.length === 4 && dot < 0 ? -1 : 1;
+    for (let i = 0; i < axes.length; i++) this.#errors[i] = axes[i].shortest(sign * this.#shown[i] - parts[i]);
   }
 
-  /** Adds what is left of the error to `value`, in place if it has parts. */
-  blend(value: unknown, tick: number, blendTicks: number): unknown {
+  /** Adds what is left of the error. */
+  blend(tick: number, blendTicks: number): void {
+    const axes = this.#axes;
     const left = Math.min(1, 1 - (tick - this.#blendFromTick) / blendTicks);
-    if (left <= 0) return value;
-    const parts = this.#partsOf(value).map((part, i) => this.#field.axes[i].fit(part + left * this.#errors[i]));
-    if (parts.length === 1) return parts[0];
-    if (parts.length === 4) return normalised(parts[0], parts[1], parts[2], parts[3], value as Parts);
-    for (const [i, part] of parts.entries()) (value as Parts)[AXIS_NAMES[i]] = part;
-    return value;
-  }
-
-  #partsOf(value: unknown): number[] {
-    return typeof value === "number" ? [value] : this.#field.axes.map((_, i) => (value as Parts)[AXIS_NAMES[i]]);
+    if (left <= 0) return;
+    for (let i = 0; i < axes.length; i++) parts[i] = axes[i].fit(parts[i] + left * this.#errors[i]);
+    if (axes.length === 4) normaliseParts();
   }
 }

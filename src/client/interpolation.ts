@@ -1,6 +1,7 @@
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { extraDelayTicks, MOST_EXTRA_DELAY_TICKS } from "../protocol/extra-delay.ts";
+import { blendParts } from "../schema/blend.ts";
 import type { Column } from "../schema/part.ts";
 import type { SmoothField } from "../schema/smooth-fields.ts";
 import { Guess } from "./guess.ts";
@@ -28,7 +29,7 @@ export class Playhead {
   #sampledAt: number;
   #hasGuessed = false;
   /** By the column's place among the codes. */
-  readonly #guesses: (Guess | undefined)[] = [];
+  #guesses: (Guess | undefined)[] | undefined;
   readonly #entity: Replica;
 
   constructor(entity: Replica) {
@@ -37,33 +38,30 @@ export class Playhead {
     this.#sampledAt = entity._sampledAt;
   }
 
-  read(column: Column<SmoothField>, shown: number, newestTick: number, clock: ServerClock, into?: object): unknown {
+  /** Sets `parts` to what is drawn at the fractional tick `shown`. */
+  read(column: Column<SmoothField>, shown: number, newestTick: number, clock: ServerClock): void {
     const { _sampledAt: sampledAt, _cuts: cuts } = this.#entity;
-    const tick = this.#tickFor(shown);
-    let guess = this.#guesses[column.at];
+    if (shown !== this.#shown || sampledAt !== this.#sampledAt) this.#moveTo(shown);
+    const guess = this.#guesses?.[column.at];
     if (guess?.isOpen && (guess.sampledAt !== sampledAt || !this.#isLate(newestTick, clock))) {
-      const hasTeleported = cuts !== 0 && lowestBit(cuts) < sampledAt - guess.sampledAt;
-      guess.close(hasTeleported ? undefined : this.#valueAt(column, guess.tick, newestTick, clock), sampledAt);
+      this.#partsAt(column, guess.tick, 0, newestTick, clock);
+      guess.close(sampledAt, cuts !== 0 && lowestBit(cuts) < sampledAt - guess.sampledAt);
     }
-    const value = this.#valueAt(column, tick, newestTick, clock, into);
-    const isGuess = this.motion === "extrapolated" || this.motion === "frozen";
-    if (isGuess) {
-      this.#hasGuessed = true;
-      guess = this.#guesses[column.at] ??= new Guess(column.field);
-    }
-    if (guess === undefined) return value;
-    const blended = guess.blend(value, tick, BLEND_MS / clock.tickMs);
-    if (isGuess) guess.open(blended, tick, sampledAt);
-    return blended;
+    this.#partsAt(column, shown, this.#lag, newestTick, clock);
+    guess?.blend(shown - this.#lag, BLEND_MS / clock.tickMs);
+    if (this.motion !== "extrapolated" && this.motion !== "frozen") return;
+    this.#hasGuessed = true;
+    this.blendFrom(column, sampledAt);
   }
 
-  /** The entity's states have been replaced. What is drawn moves over from `value`, as after a wrong guess. */
-  blendFrom({ field, at }: Column<SmoothField>, value: unknown, shown: number): void {
-    this.#guesses[at] ??= new Guess(field);
-    this.#guesses[at].open(value, shown - this.#lag, this.#entity._sampledAt - 1);
+  /** Takes `parts`, as `read` has just set them, for a guess from the state of `sampledAt`. Any other state ends it. */
+  blendFrom({ field, at }: Column<SmoothField>, sampledAt: number): void {
+    this.#guesses ??= [];
+    this.#guesses[at] ??= new Guess(field.axes);
+    this.#guesses[at].open(this.#shown - this.#lag, sampledAt);
   }
 
-  #tickFor(shown: number): number {
+  #moveTo(shown: number): void {
     const { _sampledAt: sampledAt, _gap: gap, _interval: interval } = this.#entity;
     const isNew = sampledAt !== this.#sampledAt;
     // One that has stood still, waiting for this update, carries on from where it stood.
@@ -76,7 +74,6 @@ export class Playhead {
     if (isNew) this.#hasGuessed = false;
     this.#shown = shown;
     this.#sampledAt = sampledAt;
-    return shown - this.#lag;
   }
 
   /** The server sends a packet in the tick of a mover's next update even if it has stopped, so only silence is lateness. */
@@ -89,53 +86,52 @@ export class Playhead {
   }
 
   /** It holds still until a teleport's tick instead of sliding. */
-  #valueAt(column: Column<SmoothField>, tick: number, newestTick: number, clock: ServerClock, into?: object): unknown {
+  #partsAt(column: Column<SmoothField>, shown: number, lag: number, newestTick: number, clock: ServerClock): void {
     const entity = this.#entity;
     const { field, at } = column;
     const { _track: track, _history: history, _sampledAt: sampledAt, _samples: samples } = entity;
     const oldestAge = sampledAt - (newestTick - HISTORY_TICKS + 1);
-    const age = Math.min(sampledAt - tick, HISTORY_TICKS - 1);
+    const age = Math.min(sampledAt - (shown - lag), HISTORY_TICKS - 1);
+    const isMoving = track >= 0 && oldestAge >= 1;
+    const stepTicks =
+      isMoving && age <= 0 && this.#isLate(newestTick, clock) ? lastStepTicks(entity, column, oldestAge) : 0;
+    let from = entity._codesAt;
+    let to = from;
+    let share = 0;
     this.motion = "resting";
-    if (track < 0 || oldestAge < 1) return newestValue(entity, column, into);
-    if (age <= 0) {
-      const stepTicks = this.#isLate(newestTick, clock) ? lastStepTicks(entity, column, oldestAge) : 0;
-      if (stepTicks === 0) return newestValue(entity, column, into);
+    if (isMoving && age > 0) {
+      const wholeAge = Math.ceil(age);
+      const earlier = samples >>> wholeAge;
+      const toAge = Math.min(31 - Math.clz32(samples & ~(-1 << wholeAge)), oldestAge);
+      const fromAge = earlier === 0 ? toAge + entity._interval : wholeAge + lowestBit(earlier);
+      const isCut = (entity._cuts & ~(-1 << Math.min(fromAge, HISTORY_TICKS - 1))) >>> toAge !== 0;
+      this.motion = "interpolated";
+      share = isCut ? 0 : Math.max(0, (fromAge - age) / (fromAge - toAge));
+      // A value stays in the history until the next, so it can be read there after its own tick has gone.
+      from = history.at(track, sampledAt - Math.min(toAge + 1, oldestAge));
+      to = history.at(track, sampledAt - toAge);
+    } else if (stepTicks > 0) {
       const ahead = Math.min(-age, LONGEST_GUESS_MS / clock.tickMs);
       this.motion = ahead < -age ? "frozen" : "extrapolated";
-      const from = history.at(track, sampledAt - stepTicks) + at;
-      return field.blend(history.codes, from, history.newest(track) + at, 1 + ahead / stepTicks, into);
+      share = 1 + ahead / stepTicks;
+      from = history.at(track, sampledAt - stepTicks);
     }
-
-    this.motion = "interpolated";
-    const wholeAge = Math.ceil(age);
-    const earlier = samples >>> wholeAge;
-    const toAge = Math.min(31 - Math.clz32(samples & ~(-1 << wholeAge)), oldestAge);
-    const fromAge = earlier === 0 ? toAge + entity._interval : wholeAge + lowestBit(earlier);
-    const isCut = (entity._cuts & ~(-1 << Math.min(fromAge, HISTORY_TICKS - 1))) >>> toAge !== 0;
-    const share = isCut ? 0 : Math.max(0, (fromAge - age) / (fromAge - toAge));
-    // A value stays in the history until the next, so it can be read there after its own tick has gone.
-    const from = history.at(track, sampledAt - Math.min(toAge + 1, oldestAge)) + at;
-    return field.blend(history.codes, from, history.at(track, sampledAt - toAge) + at, share, into);
+    blendParts(field, entity._codes, from + at, to + at, share);
   }
 }
 
-/** A smooth field at the fractional tick `shown`. */
+/** Sets `parts` to a smooth field at the fractional tick `shown`. */
 export function interpolate(
   entity: Replica,
   column: Column<SmoothField>,
   shown: number,
   newestTick: number,
   clock: ServerClock | undefined,
-  into: object | undefined,
-): unknown {
+): void {
   if (entity._track >= 0) entity._playhead ??= new Playhead(entity);
-  if (entity._playhead === undefined || clock === undefined || shown === Infinity)
-    return newestValue(entity, column, into);
-  return entity._playhead.read(column, shown, newestTick, clock, into);
-}
-
-function newestValue(entity: Replica, { field, at }: Column<SmoothField>, into: object | undefined): unknown {
-  return field.blend(entity._codes, entity._codesAt + at, entity._codesAt + at, 0, into);
+  if (entity._playhead !== undefined && clock !== undefined && shown !== Infinity)
+    entity._playhead.read(column, shown, newestTick, clock);
+  else blendParts(column.field, entity._codes, entity._codesAt + column.at, entity._codesAt + column.at, 0);
 }
 
 /** The ticks between a field's last two states, or 0 unless it is under way: a single step or a teleport is not motion. */
@@ -145,9 +141,15 @@ function lastStepTicks(entity: Replica, { field, at }: Column<SmoothField>, olde
   if (withoutLowestBit(earlier) === 0) return 0;
   const stepTicks = lowestBit(earlier);
   if (stepTicks >= oldestAge || (cuts !== 0 && lowestBit(cuts) < stepTicks)) return 0;
-  const differ = (age: number): boolean => {
-    const [after, before] = [history.at(track, sampledAt - age) + at, history.at(track, sampledAt - age - 1) + at];
-    return field.axes.some((_, axis) => history.codes[after + axis] !== history.codes[before + axis]);
-  };
-  return differ(0) && differ(stepTicks) ? stepTicks : 0;
+  const newest = history.at(track, sampledAt) + at;
+  const between = history.at(track, sampledAt - stepTicks) + at;
+  const beforeNewest = history.at(track, sampledAt - 1) + at;
+  const beforeThat = history.at(track, sampledAt - stepTicks - 1) + at;
+  const { codes } = history;
+  let moves = 0;
+  for (let i = 0; i < field.axes.length; i++) {
+    if (codes[newest + i] !== codes[beforeNewest + i]) moves |= 1;
+    if (codes[between + i] !== codes[beforeThat + i]) moves |= 2;
+  }
+  return moves === 3 ? stepTicks : 0;
 }

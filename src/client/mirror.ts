@@ -37,6 +37,8 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   readonly #everyHistory = new WeakSet<History>();
   /** By type. */
   readonly entities: readonly Set<Replica>[];
+  /** By type, the last to have come. A singleton thus outlasts its server, so that drawing can go on. */
+  readonly newest: Replica[] = [];
   readonly references: References;
   readonly callbacks: Callbacks;
   readonly parts: readonly Part[];
@@ -57,6 +59,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
   advance(tick: number): void {
     if (tick <= this.tick) return;
     const isFirst = this.tick < 0;
+    this.dropFormer();
     this.tick = tick;
     for (const history of this.histories) history.advance(tick);
     if (!isFirst) return;
@@ -68,15 +71,20 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     }
   }
 
-  /** Makes every entity leave, ready for a server. Each connection starts with this. */
+  /** Gets ready for a server. Each connection starts with this. The last one's entities stay until `dropFormer`. */
   clear(): void {
+    this.useHistories(
+      this.parts.map((part) => new History(part.axes.length)),
+      -1,
+    );
+  }
+
+  /** The server has something to show, so what is left from the last one leaves. */
+  dropFormer(): void {
+    if (this.tick >= 0) return;
     for (const [page, { rows }] of [...this.pages].sort(([a], [b]) => a - b)) {
       for (const row of rows.keys()) this.remove(32 * page + row, "out-of-range");
     }
-    this.useHistories(
-      this.#game.parts.map((part) => new History(part.axes.length)),
-      -1,
-    );
   }
 
   useHistories(histories: readonly History[], tick: number): void {
@@ -135,7 +143,8 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
 
   /** `entity` as a replica; throws unless this client gave it out. */
   replicaOf(entity: unknown, path: string): Replica {
-    if (entity instanceof Replica && this.#everyHistory.has(entity._history)) return entity;
+    if (entity instanceof Replica && (this.#isPresent(entity) || this.#everyHistory.has(entity._history)))
+      return entity;
     throw new TypeError(`${path}: ${show(entity)} is not an entity of this client`);
   }
 
@@ -143,7 +152,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     const replica = this.replicaOf(entity, path);
     this.#game.checkReference(replica._type, definition as StateDefinition | undefined, path);
     // An earlier server's id could name another entity of this one.
-    return replica._history === this.histories[replica._part.index] ? replica.id : NO_ENTITY;
+    return this.#isPresent(replica) ? replica.id : NO_ENTITY;
   }
 
   find(id: number, definition: object | undefined): Replica | undefined {
@@ -151,6 +160,11 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     return entity?.id === id && entity._main === entity && (definition === undefined || entity.is(definition))
       ? entity
       : undefined;
+  }
+
+  /** Whether it came from the present server. */
+  #isPresent(entity: Replica): boolean {
+    return entity._history === this.histories[entity._part.index];
   }
 
   #add(slot: number, { id, part, codes, stored }: Whole): Replica {
@@ -162,6 +176,7 @@ export class Mirror implements EntityScope, DiscreteSink<Replica> {
     this.references.cameOrWent(entity);
     if (part.position === 0) {
       this.entities[part.type.index].add(entity);
+      this.newest[part.type.index] = entity;
       this.callbacks.entered(entity);
     }
     // The parts of an entity have the same generation, and slots a page apart.

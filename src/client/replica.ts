@@ -1,11 +1,12 @@
 import { HISTORY_TICKS, type History, type Tracked } from "../core/history.ts";
 import { OWNED } from "../protocol/state.ts";
+import { parts as blended, blendParts } from "../schema/blend.ts";
 import { isUniversal } from "../schema/conditions.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { EntityScope } from "../schema/field.ts";
 import type { Column, Part } from "../schema/part.ts";
-import { AXIS_NAMES, type Parts, QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
+import { QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
 import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
 import type { Playhead } from "./interpolation.ts";
 
@@ -42,6 +43,8 @@ export class Replica extends EntityObject implements Tracked {
   _tag: number | undefined = undefined;
   /** `arrived` until the enter callbacks have been told of it. */
   _stage: "arrived" | "announced" | "left" = "arrived";
+  /** For each watched field, its value as the game last knew it, from when it may have changed until the game is told. */
+  _known: unknown[] | undefined = undefined;
   _views: (ReplicaVector | undefined)[] | undefined = undefined;
 
   constructor(id: number, part: Part, history: History, codes: number[], stored: unknown[], tick: number) {
@@ -123,8 +126,6 @@ export class Replica extends EntityObject implements Tracked {
   }
 }
 
-const rotation = { x: 0, y: 0, z: 0, w: 1 } satisfies Parts;
-
 class ReplicaVector extends VectorView {
   readonly #replica: Replica;
 
@@ -143,7 +144,8 @@ class ReplicaVector extends VectorView {
 
     function getNormalisedPart(this: ReplicaVector): number {
       const first = this.#replica._codesAt + at;
-      return field.blend(this.#replica._codes, first, first, 0, rotation)[AXIS_NAMES[index]];
+      blendParts(field, this.#replica._codes, first, first, 0);
+      return blended[index];
     }
 
     return { get: field instanceof QuaternionField ? getNormalisedPart : getPart, set: () => refuseWrite(column) };

@@ -94,6 +94,7 @@ export class Session implements LinkOwner {
 
   readMessage(message: Uint8Array, nowMs: number): void {
     const kind = reader.load(message).readSmall();
+    if (kind !== DEFINITIONS) this.state.mirror.dropFormer();
     if (kind === WELCOME) this.#readWelcome(nowMs);
     else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
     else if (kind === STREAM && this.streams) this.streams.read(reader);

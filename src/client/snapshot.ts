@@ -16,13 +16,18 @@ type Members = Readonly<Record<string, unknown>>;
 /** A copy of `value` that later packets leave alone. Each part that equals its like in `previous` is that very object. */
 export function snapshotOf(value: unknown, previous: unknown): unknown {
   // Replicated structs, collections and rows are frozen, and are replaced when they change.
-  return typeof value !== "object" || value === null || Object.isFrozen(value) ? value : ofObject(value, previous);
+  return typeof value !== "object" || value === null || isFrozen(value) ? value : ofObject(value, previous);
+}
+
+/** Asking whether an object can be extended is far quicker, and settles most. */
+function isFrozen(value: object): boolean {
+  return !Object.isExtensible(value) && Object.isFrozen(value);
 }
 
 function ofObject(value: object, previous: unknown): unknown {
+  if (isPlain(value) || value instanceof VectorView) return ofMembers(value as Members, previous, snapshotOf);
   if (value instanceof Replica) return ofEntity(value, previous);
   if (Array.isArray(value)) return ofArray(value, previous);
-  if (value instanceof VectorView || isPlain(value)) return ofMembers(value as Members, previous, snapshotOf);
   if (value instanceof Map) return ofMap(value, previous);
   if (value instanceof Set)
     return previous instanceof Set && areSame([...value], [...previous]) ? previous : new Set(value);
@@ -43,7 +48,8 @@ function ofMembers(members: Members, previous: unknown, copy: typeof snapshotOf)
   let count = 0;
   for (const name in members) {
     const old = previous[name];
-    const value = copy(members[name], old);
+    const member = members[name];
+    const value = typeof member === "object" ? copy(member, old) : member;
     count++;
     if (Object.is(value, old) && (old !== undefined || Object.hasOwn(previous, name))) continue;
     changed ??= Object.create(null) as Record<string, unknown>;
@@ -51,8 +57,9 @@ function ofMembers(members: Members, previous: unknown, copy: typeof snapshotOf)
   }
   for (const _ in previous) count--;
   if (changed === undefined && count === 0) return previous;
-  const merged = { ...previous, ...changed };
-  return Object.fromEntries(Object.keys(members).map((name) => [name, merged[name]]));
+  const copied: Record<string, unknown> = { ...members };
+  for (const name in copied) copied[name] = (changed !== undefined && name in changed ? changed : previous)[name];
+  return copied;
 }
 
 /** Elements with an `id` are matched by it, so that a row stays the same object when others come, go or overtake it. */

@@ -19,13 +19,18 @@ export interface ConnectionState {
   readonly closeReason: CloseReason | undefined;
 }
 
+/** A tick can come as many packets, and a picture of each would never be seen. */
+const SHORTEST_GAP_MS = 15;
+
 /**
- * Follows whatever `select` reads from a client, for a HUD. While there are subscribers, `select` runs soon after each
- * packet and at least every 100 ms. Without any it runs only for `getSnapshot`, and nothing needs disposing of.
+ * Follows whatever `select` reads from a client, for a HUD. While there are subscribers, `select` runs about once a frame
+ * in which anything happened, and every 100 ms. Without any it runs only for `getSnapshot`, and nothing needs disposing of.
  */
 export function watch<Value>(client: Client, select: () => Value): Watch<Snapshot<Value>> {
   const listeners = new Hooks<[Snapshot<Value>]>("a watch's listener", client.lifecycle.report);
   let snapshot: Snapshot<Value>;
+  let reviewedAtMs = -Infinity;
+  let isDue = false;
   let stops: Unsubscribe[] = [];
 
   function read(): Snapshot<Value> {
@@ -33,7 +38,14 @@ export function watch<Value>(client: Client, select: () => Value): Watch<Snapsho
     return snapshot;
   }
 
+  function update(nowMs: number): void {
+    isDue = true;
+    if (nowMs - reviewedAtMs >= SHORTEST_GAP_MS) review();
+  }
+
   function review(): void {
+    isDue = false;
+    reviewedAtMs = client.host.now();
     if (!Object.is(snapshot, read())) listeners.call(snapshot);
   }
 
@@ -41,7 +53,12 @@ export function watch<Value>(client: Client, select: () => Value): Watch<Snapsho
     if (listeners.isEmpty) {
       read();
       // A client that has closed gets no more updates.
-      stops = [client.onUpdate(review), client.onAway(review), client.onDisconnect(review)];
+      stops = [
+        client.onUpdate(update),
+        client.onFrame(() => isDue && review()),
+        client.onAway(review),
+        client.onDisconnect(review),
+      ];
     }
     const remove = listeners.add(listener);
     return () => {

@@ -42,6 +42,9 @@ interface Term {
   unusedInput: FieldValues | undefined;
 }
 
+/** The controls that each client is predicting. */
+const running = new WeakMap<Client, Set<Control>>();
+
 /** The client's side of a control. It does nothing until the server gives this client an entity. */
 export class Prediction<C extends Control> {
   private correctionCount = 0;
@@ -77,7 +80,15 @@ export class Prediction<C extends Control> {
     this.smoothingSeconds = setting("smoothingSeconds", options.smoothingSeconds, 0.1, 0, 10);
     this.snapDistance = setting("snapDistance", options.snapDistance, 3, 0, Infinity);
     this.format = new InputFormat(control.input, type.name);
+    const controls = running.get(client) ?? new Set();
+    if (controls.has(control)) {
+      throw new Error(
+        `predict: this client already predicts this control of ${type.name}; stop() that prediction first`,
+      );
+    }
+    running.set(client, controls.add(control));
     this.subscriptions = [
+      () => void controls.delete(control),
       client.onEvent(control.report, (report) => this.hear(report as SentReport)),
       client.onEvent(control.end, ({ term }) => {
         this.endedTerm = Math.max(this.endedTerm, term);

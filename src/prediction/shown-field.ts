@@ -1,3 +1,4 @@
+import { normaliseParts, parts, valueOfParts } from "../schema/blend.ts";
 import { AXIS_NAMES, type Parts, type SmoothField } from "../schema/smooth-fields.ts";
 import { wrapAngle } from "./exact-fields.ts";
 
@@ -20,7 +21,7 @@ export class ShownField {
     const { newest, unplayed, error, label } = this;
     // q and -q are the same rotation; going on from the nearer one takes the short way.
     if (label === "quaternion" && newest.reduce((dot, part, i) => dot + part * partOf(value, i), 0) < 0) {
-      for (const parts of [newest, unplayed, error]) scale(parts, -1);
+      for (const numbers of [newest, unplayed, error]) scale(numbers, -1);
     }
     const offsets = how === "step" ? unplayed : error;
     for (let i = 0; i < newest.length; i++) {
@@ -38,12 +39,11 @@ export class ShownField {
   }
 
   read(into: object | undefined): number | Parts {
-    const shown = this.newest.map((part, i) => part + this.unplayed[i] + this.error[i]);
-    if (shown.length === 1) return this.label === "angle" ? wrapAngle(shown[0]) : shown[0];
-    if (this.label === "quaternion") scale(shown, 1 / Math.hypot(...shown));
-    const parts = (into ?? {}) as Parts;
-    for (const [i, part] of shown.entries()) parts[AXIS_NAMES[i]] = part;
-    return parts;
+    const { newest, unplayed, error, label } = this;
+    for (let i = 0; i < newest.length; i++) parts[i] = newest[i] + unplayed[i] + error[i];
+    if (label === "angle") parts[0] = wrapAngle(parts[0]);
+    if (label === "quaternion") normaliseParts();
+    return valueOfParts(newest.length, into);
   }
 }
 
@@ -51,6 +51,6 @@ function partOf(value: unknown, index: number): number {
   return typeof value === "number" ? value : (value as Parts)[AXIS_NAMES[index]];
 }
 
-function scale(parts: number[], factor: number): void {
-  for (let i = 0; i < parts.length; i++) parts[i] *= factor;
+function scale(numbers: number[], factor: number): void {
+  for (let i = 0; i < numbers.length; i++) numbers[i] *= factor;
 }

@@ -80,14 +80,15 @@ export class Axis {
 
   /** The value `share` of the way from one code to another. A share above 1 carries on past it. */
   blend(from: number, to: number, share: number): number {
-    const start = this.restore(from);
-    if (this.kind !== "angle") return this.limit(start + (this.restore(to) - start) * share);
-    return this.shortest(start + ((((to - from) << this.wrap) >> this.wrap) / this.scale) * share);
+    const { scale, wrap } = this;
+    if (scale === 0) return this.limit(this.restore(from) + (this.restore(to) - this.restore(from)) * share);
+    if (wrap === 0) return this.limit((from + (to - from) * share) / scale);
+    return this.shortest((from + (((to - from) << wrap) >> wrap) * share) / scale);
   }
 
   /** A difference between two values, the short way round for angles. */
   shortest(difference: number): number {
-    return this.kind === "angle" ? difference - TURN * Math.floor(difference / TURN + 0.5) : difference;
+    return this.wrap !== 0 ? difference - TURN * Math.floor(difference / TURN + 0.5) : difference;
   }
 
   /** Brings a value back into range. */

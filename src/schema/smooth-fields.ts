@@ -31,9 +31,6 @@ export abstract class SmoothField<Value = unknown> extends Field<Value> {
     context.describe(path, `${this.label} (${same ? descriptions[0] : descriptions.join(", ")})`);
     return this.axes.reduce((bits, axis) => bits + axis.bits, 0);
   }
-
-  /** @internal The value `share` of the way between the codes at `from` and those at `to`, in `into` if it has parts. */
-  abstract blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): unknown;
 }
 
 export class ScalarField extends SmoothField<number> {
@@ -50,11 +47,6 @@ export class ScalarField extends SmoothField<number> {
   /** @internal */
   read(reader: BitReader): number {
     return this.axes[0].restore(this.axes[0].read(reader));
-  }
-
-  /** @internal */
-  blend(codes: ArrayLike<number>, from: number, to: number, share: number): number {
-    return this.axes[0].blend(codes[from], codes[to], share);
   }
 
   /** @internal */
@@ -100,16 +92,6 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
   }
 
   /** @internal */
-  blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): Parts {
-    const { axes } = this;
-    const parts = (into ?? {}) as Parts;
-    parts.x = axes[0].blend(codes[from], codes[to], share);
-    parts.y = axes[1].blend(codes[from + 1], codes[to + 1], share);
-    if (axes.length > 2) parts.z = axes[2].blend(codes[from + 2], codes[to + 2], share);
-    return parts;
-  }
-
-  /** @internal */
   protected zero(): Parts {
     return this.build((axis) => axis.zero());
   }
@@ -125,7 +107,6 @@ export class VectorField<Value = unknown> extends SmoothField<Value> {
 }
 
 const ANY_FINITE = Axis.float();
-const blended = new Float64Array(4);
 
 /**
  * A rotation, as all four parts. Leaving out the largest would save bits in a first send, but which part that is keeps
@@ -147,24 +128,14 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
     const largest = Math.max(Math.abs(x), Math.abs(y), Math.abs(z), Math.abs(w));
     if (largest === 0) throw new RangeError(`${path}: a quaternion of length 0 is no rotation`);
     // Scaled first, since the squares of tiny parts would round to nothing.
-    return Object.freeze(normalised(x / largest, y / largest, z / largest, w / largest, undefined));
+    return normalised(x / largest, y / largest, z / largest, w / largest);
   }
 
   /** @internal */
   override read(reader: BitReader): Parts {
     const { x, y, z, w } = super.read(reader);
     if (x === 0 && y === 0 && z === 0 && w === 0) throw new MalformedError("a quaternion has length 0");
-    return Object.freeze(normalised(x, y, z, w, undefined));
-  }
-
-  /** @internal */
-  override blend(codes: ArrayLike<number>, from: number, to: number, share: number, into: object | undefined): Parts {
-    let dot = 0;
-    for (let i = 0; i < 4; i++) dot += codes[from + i] * codes[to + i];
-    // q and -q are the same rotation; blending towards the nearer one takes the short way.
-    const toward = dot < 0 ? -share : share;
-    for (let i = 0; i < 4; i++) blended[i] = codes[from + i] * (1 - share) + codes[to + i] * toward;
-    return normalised(blended[0], blended[1], blended[2], blended[3], into);
+    return normalised(x, y, z, w);
   }
 
   /** @internal */
@@ -173,12 +144,7 @@ export class QuaternionField extends VectorField<Readonly<Quat>> {
   }
 }
 
-export function normalised(x: number, y: number, z: number, w: number, into: object | undefined): Parts {
+function normalised(x: number, y: number, z: number, w: number): Parts {
   const length = Math.sqrt(x * x + y * y + z * z + w * w);
-  const parts = (into ?? {}) as Parts;
-  parts.x = x / length;
-  parts.y = y / length;
-  parts.z = z / length;
-  parts.w = w / length;
-  return parts;
+  return Object.freeze({ x: x / length, y: y / length, z: z / length, w: w / length });
 }

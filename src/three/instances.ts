@@ -13,7 +13,7 @@ import {
 import type { Pose } from "./pose.ts";
 
 /** One member of a crowd, as it is about to be drawn. */
-export interface Instance extends Pose {
+export interface Instance extends Omit<Pose, "rotation"> {
   readonly scale: Vector3;
 }
 

@@ -36,7 +36,7 @@ export function mirror<D extends EntityDefinition, O extends Object3D>(
 
   function place(object: O, entity: ClientEntity<D>): void {
     if (setPose(entity, object)) {
-      if (unplaced.delete(object)) object.visible = true;
+      if (!object.visible && unplaced.delete(object)) object.visible = true;
       options.update?.(entity, object);
     } else if (object.visible) {
       object.visible = false;

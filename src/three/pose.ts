@@ -1,5 +1,5 @@
-import { type Quaternion, Vector3 } from "three";
-import type { Client, EntityDefinition, Quat, Vec3 } from "../index.ts";
+import type { Euler, Quaternion, Vector3 } from "three";
+import { type Client, type ClientEntity, type EntityDefinition, interpolator, type Quat } from "../index.ts";
 
 /** The names of the fields that can turn an object: quaternions, angles and floats. */
 type RotationField<Fields> = {
@@ -19,18 +19,13 @@ export interface PoseOptions<D extends EntityDefinition> {
 export interface Pose {
   readonly position: Vector3;
   readonly quaternion: Quaternion;
+  /** An object has its rotation in this form too. */
+  readonly rotation?: Euler;
 }
-
-/** A conditional field reads as `undefined` while the client may not see it. */
-type Fields<Value> = Record<string, Value | undefined>;
 
 const ROTATION_TYPES: readonly unknown[] = ["quaternion", "angle", "float"];
 const USUAL_ROTATION_NAMES = ["rotation", "yaw"];
-const UP = new Vector3(0, 1, 0);
-const UNTURNED: Readonly<Quat> = { x: 0, y: 0, z: 0, w: 1 };
-
-// A three.js quaternion updates its object's Euler angles at every write, so the parts are gathered here first.
-const parts: Quat = { x: 0, y: 0, z: 0, w: 1 };
+const UNTURNED = Float64Array.of(0, 0, 0, 1);
 
 /**
  * Returns a function that gives a pose the interpolated position and rotation of an entity of this type. That returns
@@ -40,7 +35,7 @@ export function poser<D extends EntityDefinition>(
   client: Client,
   definition: D,
   options: PoseOptions<D>,
-): (entity: object, pose: Pose) => boolean {
+): (entity: ClientEntity<D>, pose: Pose) => boolean {
   const { name, position, smoothFields } = client.game.outline(definition);
   const canTurn = (field: string): boolean => ROTATION_TYPES.includes(smoothFields.get(field));
   const rotation = options.rotation === false ? undefined : (options.rotation ?? USUAL_ROTATION_NAMES.find(canTurn));
@@ -49,25 +44,29 @@ export function poser<D extends EntityDefinition>(
   }
   const isFlat = position !== undefined && smoothFields.get(position) === "position2d";
   const isQuaternion = rotation !== undefined && smoothFields.get(rotation) === "quaternion";
-
-  function move(entity: object, field: string, to: Vector3): boolean {
-    if (client.interpolate(entity as Fields<Vec3>, field, to) === undefined) return false;
-    if (isFlat) to.set(to.x, 0, to.y);
-    return true;
-  }
-
-  function turn(entity: object, field: string, to: Quaternion): void {
-    if (isQuaternion) {
-      const { x, y, z, w } = client.interpolate(entity as Fields<Quat>, field, parts) ?? UNTURNED;
-      to.set(x, y, z, w);
-    } else {
-      to.setFromAxisAngle(UP, client.interpolate(entity as Fields<number>, field) ?? 0);
-    }
-  }
+  const placeOf = position === undefined ? undefined : interpolator(client, definition, position as never);
+  const turnOf = rotation === undefined ? undefined : interpolator(client, definition, rotation as never);
 
   return (entity, pose) => {
-    if (position !== undefined && !move(entity, position, pose.position)) return false;
-    if (rotation !== undefined) turn(entity, rotation, pose.quaternion);
+    if (placeOf !== undefined) {
+      const place = placeOf(entity);
+      if (place === undefined) return false;
+      pose.position.set(place[0], isFlat ? 0 : place[1], place[isFlat ? 1 : 2]);
+    }
+    if (turnOf !== undefined) (isQuaternion ? turnBy : turnAboutY)(pose, turnOf(entity) ?? UNTURNED);
     return true;
   };
+}
+
+// Each write to one form of an object's rotation has three.js work out the other, so these write only what differs.
+
+function turnBy({ quaternion }: Pose, parts: ArrayLike<number>): void {
+  const { x, y, z, w } = quaternion;
+  if (x !== parts[0] || y !== parts[1] || z !== parts[2] || w !== parts[3]) quaternion.fromArray(parts);
+}
+
+function turnAboutY({ quaternion, rotation }: Pose, parts: ArrayLike<number>): void {
+  const yaw = parts[0];
+  if (rotation === undefined) quaternion.set(0, Math.sin(yaw / 2), 0, Math.cos(yaw / 2));
+  else if (rotation.y !== yaw || rotation.x !== 0 || rotation.z !== 0) rotation.set(0, yaw, 0);
 }

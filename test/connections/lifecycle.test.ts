@@ -262,6 +262,26 @@ describe("a restart", () => {
     ]);
   });
 
+  test("with other definitions leaves the mirror as it was", () => {
+    const { net, client } = start();
+    const [player] = client.query(Player);
+    net.restart(world([], { game: defineGame({ ...definitions, commands: { Say, Jump: command({}) } }) }));
+    net.settle();
+    expect(client.closeReason.code).toBe("mismatch");
+    expect([client.query(Player), player.alive, client.state(World).title]).toEqual([[player], true, "first"]);
+    expect(client.interpolate(player, "position")).toEqual({ x: 0, y: 0, z: 0 });
+  });
+
+  test("shows the old world until the new one comes, and then has it leave first", () => {
+    const { net, client, told } = start();
+    const counts = new Set();
+    client.onEnter(Player, () => told.push("enter"));
+    client.onLeave(Player, () => told.push("leave"));
+    net.restart(world([]));
+    stepUntil(net, () => counts.add(client.count(Player)) && told.includes("rejoined"));
+    expect([told, [...counts]]).toEqual([["enter", "away restart", "leave", "enter", "rejoined"], [1]]);
+  });
+
   test("is waited out while the new server is full", () => {
     const { net, client, told } = start();
     net.restart(world([], { maxClients: 1 }));

@@ -2,6 +2,7 @@ import { bitLength, lowestBit, withoutLowestBit } from "../../core/bits.ts";
 import { lengthOf, type Pose } from "../../core/geometry.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
 import { type Quat, toWorldPoint, type Vec2, type Vec3 } from "../../core/vectors.ts";
+import { blend } from "../../schema/blend.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
 import { checkedShapes, type NamedShape } from "../../schema/hit-shapes.ts";
 import type { Column } from "../../schema/part.ts";
@@ -98,8 +99,8 @@ function valueBetween(
   const track = tracks[row];
   const still = row * part.axes.length + at;
   return track < 0
-    ? field.blend(codes, still, still, 0, undefined)
-    : field.blend(history.codes, history.at(track, fromTick) + at, history.at(track, toTick) + at, share, undefined);
+    ? blend(field, codes, still, still, 0)
+    : blend(field, history.codes, history.at(track, fromTick) + at, history.at(track, toTick) + at, share);
 }
 
 /** How far a row has been moved since the last capture. */

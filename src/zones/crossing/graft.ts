@@ -73,7 +73,11 @@ function identityOf({ _tag: tag, id }: Replica): number {
 
 function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, clock }: Shown): void {
   const { smooth, exposed } = heir._part;
-  const drawn = heir._playhead && smooth.map((column) => interpolate(heir, column, tick, newestTick, clock, undefined));
+  // A copy trails its original by a tick or two, so the two servers do not quite agree on where a mover is.
+  for (const column of heir._playhead ? smooth : []) {
+    interpolate(heir, column, tick, newestTick, clock);
+    heir._playhead?.blendFrom(column, arriving._sampledAt - 1);
+  }
   // References and collections stay as they are until they are looked up again, which keeps those that are equal.
   const values = exposed.length === 0 ? arriving._stored : [...arriving._stored];
   for (const { at } of exposed) values[at] = heir._values[at];
@@ -82,6 +86,4 @@ function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, c
   Object.assign(heir, { id, _history, _track, _restCodes, _stored, _values: values, _role });
   Object.assign(heir, { _samples, _cuts, _sampledAt, _gap, _interval, _excuses });
   if (heir._track >= 0) heir._history.reassign(heir);
-  // A copy trails its original by a tick or two, so the two servers do not quite agree on where a mover is.
-  for (const [i, value] of (drawn ?? []).entries()) heir._playhead?.blendFrom(smooth[i], value, tick);
 }

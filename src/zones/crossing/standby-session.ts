@@ -1,5 +1,5 @@
 import { Callbacks } from "../../client/callbacks.ts";
-import type { ClientInsides } from "../../client/extension.ts";
+import type { Client } from "../../client/client.ts";
 import { Mirror } from "../../client/mirror.ts";
 import { Session, type SessionSettings } from "../../client/session.ts";
 import { BitReader } from "../../core/bit-stream.ts";
@@ -28,7 +28,7 @@ export class StandbySession extends Session {
   private readonly nearingKind: number;
   private readonly events: Game["events"];
 
-  constructor(game: Game, transport: Transport, { mirror, inbox }: ClientInsides, settings: SessionSettings) {
+  constructor(game: Game, transport: Transport, { mirror, inbox }: Client, settings: SessionSettings) {
     const hidden = new Mirror(game, new Callbacks(game.entityTypes, () => {}));
     hidden.clear();
     // Both mirrors then give a tick the same number.

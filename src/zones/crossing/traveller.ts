@@ -1,5 +1,5 @@
 import type { Client } from "../../client/client.ts";
-import type { ClientExtension, ClientInsides, Standby } from "../../client/extension.ts";
+import type { ClientExtension, Standby } from "../../client/extension.ts";
 import { BitReader } from "../../core/bit-stream.ts";
 import { CloseReason } from "../../link/goodbye.ts";
 import type { Endpoint, Transport } from "../../link/transport.ts";
@@ -37,16 +37,14 @@ export class Traveller implements ClientExtension {
   private departedAtMs = Infinity;
   private switchedAtMs = Infinity;
   private readonly client: Client;
-  private readonly insides: ClientInsides;
 
-  constructor(client: Client, insides: ClientInsides) {
+  constructor(client: Client) {
     this.client = client;
-    this.insides = insides;
     client.onEvent(Invited, ({ key, url, ticket }) => this.dial(key, url, ticket));
     client.onEvent(Withdrawn, ({ key }) => this.hangUp(key));
     client.onEvent(Departed, () => {
-      this.departedAtMs = insides.host.now();
-      insides.host.wake();
+      this.departedAtMs = client.host.now();
+      client.host.wake();
     });
     client.onUpdate((nowMs) => this.update(nowMs));
     client.onDisconnect(() => this.reset());
@@ -65,11 +63,11 @@ export class Traveller implements ClientExtension {
     if (this.lines.size >= MOST_STANDBYS) this.hangUp(this.lines.keys().next().value as string);
     const line: Line = {};
     this.lines.set(key, line);
-    line.hangUp = this.insides.host.dialAhead?.(url, ticket, this.standby(key, line));
+    line.hangUp = this.client.host.dialAhead?.(url, ticket, this.standby(key, line));
   }
 
   private standby(key: string, line: Line): Standby {
-    const { client, insides } = this;
+    const { client } = this;
     const isMain = (): boolean => client.lifecycle.session === line.session;
     const disconnect = (reason: CloseReason): void => {
       if (isMain()) client.disconnect(reason);
@@ -78,16 +76,16 @@ export class Traveller implements ClientExtension {
     return {
       disconnect,
       open(transport: Transport, adopt: () => void): Endpoint {
-        const session = new StandbySession(client.game, transport, insides, client.lifecycle.settings);
+        const session = new StandbySession(client.game, transport, client, client.lifecycle.settings);
         Object.assign(line, { session, adopt });
-        insides.recorder?.tap(client, session);
-        insides.host.wake();
+        client.recorder?.tap(client, session);
+        client.host.wake();
         return {
           disconnect,
           receive(packet, nowMs) {
             if (isMain()) return client.receive(packet, nowMs);
             session.link.receive(packet, nowMs);
-            insides.host.wake();
+            client.host.wake();
           },
         };
       },
@@ -107,7 +105,7 @@ export class Traveller implements ClientExtension {
     if (nowMs - this.departedAtMs > LIMBO_MS) this.giveUp("The next zone did not answer");
     if (nowMs - this.switchedAtMs > FORMER_SECTIONS_MS) {
       this.switchedAtMs = Infinity;
-      this.insides.streams?.dropFormerSections();
+      this.client.streams?.dropFormerSections();
     }
   }
 
@@ -118,8 +116,8 @@ export class Traveller implements ClientExtension {
   }
 
   private switchTo(key: string, line: Line, session: StandbySession, nowMs: number): void {
-    const { client, insides } = this;
-    const { mirror, streams } = insides;
+    const { client } = this;
+    const { mirror, streams } = client;
     const { clock, epoch } = client.lifecycle.session;
     if (clock === undefined || !this.log.reachesBackTo(session.handled as number)) {
       this.giveUp("Too many commands were sent while crossing");
@@ -157,8 +155,8 @@ export class Traveller implements ClientExtension {
         });
       },
     });
-    for (const { type, payload } of unhandled) insides.post(type, payload);
-    insides.announce();
+    for (const { type, payload } of unhandled) client.post(type, payload);
+    client.announce();
   }
 
   /** The client then joins afresh, wherever its player has ended up. */
