@@ -58,6 +58,13 @@ test("each seed and index has its own repeatable random numbers", () => {
   expect(new Set([{}, { index: 1 }, { seed: 2 }].map(first)).size).toBe(3);
 });
 
+test("there can be 65,536 bots, and no more", () => {
+  const { bots } = inRealTime(idle, { count: 65_536 });
+  expect(() => (bots.count = 65_537)).toThrow("count: 65537 is not a number from 0 to 65536");
+  expect(bots.count).toBe(65_536);
+  bots.stop();
+});
+
 test("bots join at their rate, follow count both ways, and leave nothing running", async () => {
   const { bots, names, failures } = inRealTime(idle, { count: 3, perSecond: 1 });
   await vi.advanceTimersByTimeAsync(1500);

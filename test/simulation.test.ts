@@ -50,11 +50,16 @@ test("`at` moves the view target, even if the game's join hook is added after th
   expect(client.viewTarget.position.x).toBe(500);
 });
 
-test("settling a world that never rests fails with the seed", () => {
-  const net = simulate(game, { seed: 42 });
-  const unit = net.server.spawn(Unit);
-  net.server.onTick(() => unit.position.x++);
-  expect(() => net.settle()).toThrow("Still busy after 120 s (seed 42)");
+test("settling waits for a world that moves for 119 s, and fails with the seed for one that moves for 121", () => {
+  function settle(seconds) {
+    const net = simulate(game, { seed: 42 });
+    const unit = net.server.spawn(Unit);
+    net.server.onTick(() => net.server.time < seconds && unit.position.x++);
+    net.settle();
+    return net.time;
+  }
+  expect(settle(119)).toBeGreaterThan(119);
+  expect(() => settle(121)).toThrow("Still busy after 120 s (seed 42)");
 });
 
 describe("simulated rooms", () => {
@@ -177,6 +182,15 @@ describe("a simulated link", () => {
     expect(arrivals({ bytesPerSecond: 4000 }).length / COUNT).toBeCloseTo(0.4);
     const stream = arrivals({ bytesPerSecond: 4000 }, true);
     expect([stream.length, stream.at(-1).atMs]).toEqual([COUNT, expect.closeTo(250_000)]);
+  });
+
+  test("drops a datagram only once over 100 ms of them are waiting", () => {
+    const channel = new Channel(new Timeline(), new Random(1), false, checkedConditions({ bytesPerSecond: 1000 }));
+    const isFull = [100, 1].map((bytes) => {
+      channel.send(new Uint8Array(bytes));
+      return channel.isBacklogged;
+    });
+    expect(isFull).toEqual([false, true]);
   });
 
   test("that is ordered delivers everything once and in order, turning loss into delay", () => {

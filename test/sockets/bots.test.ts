@@ -103,6 +103,7 @@ test("bots whose server has not come back by the end have failed", async () => {
 
 test.each([
   [[SCRIPT, "--count", "many"], '--count: "many" is not a number'],
+  [[SCRIPT, "--count", "65537"], "--count: 65537 is not a number from 1 to 65536"],
   [[SCRIPT, "--url", "localhost:2567"], "--url: it must be a ws, wss, http or https URL"],
   [[SCRIPT, "--cuont", "1"], "Unknown option `--cuont`"],
   [["nothing.ts"], "nothing.ts: there is no such file"],

@@ -30,8 +30,8 @@ const listed = (entities: readonly Entity[]): string =>
 
 function belongingsOf(server: Server, peer: Peer): string {
   const characters = server.ownedBy(peer, Player).map((player) => {
-    const { position, bag, handUid, coins, abilityValues } = player.toJSON();
-    return shown([position, bag, handUid, coins, (abilityValues as { bases: unknown }).bases]);
+    const { position, bag, handUid, coins, healthAttributeBase, manaAttributeBase } = player.toJSON();
+    return shown([position, bag, handUid, coins, healthAttributeBase, manaAttributeBase]);
   });
   return [
     ...characters,

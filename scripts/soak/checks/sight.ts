@@ -45,9 +45,10 @@ const ownerOnly = (names: string): Record<string, Rule> =>
   Object.fromEntries(names.split(" ").map((name) => [name, owned]));
 
 const FIGHTER = {
-  ...ownerOnly("abilityBases abilityTags abilityLevels abilityCooldowns abilityEffects abilityAck"),
+  ...ownerOnly("abilityTags abilityLevels abilityCooldowns abilityEffects abilityAck"),
   ...ownerOnly("manaAttribute mightAttribute paceAttribute"),
-  abilityValues: never,
+  ...ownerOnly("healthAttributeBase maxHealthAttributeBase manaAttributeBase mightAttributeBase paceAttributeBase"),
+  abilityAmounts: never,
 };
 const PLAIN = { entity: inView };
 const WALL = { entity: inView, fields: { damageKey: never } };
@@ -78,6 +79,8 @@ export interface TypeRules extends Rules {
 /** Every entity type of the game. */
 export const TYPES: readonly TypeRules[] = game.entityTypes.map(({ name, definition }) => {
   if (RULES[name] === undefined) throw new Error(`${name}: the soak needs to be told who may see it`);
+  const stray = Object.keys(RULES[name].fields ?? {}).find((field) => !(field in (definition.fields as object)));
+  if (stray !== undefined) throw new Error(`${name}: the soak has a rule for ${stray}, which is no field of it`);
   return { name, definition: definition as EntityDefinition, ...RULES[name] };
 });
 

@@ -6,6 +6,7 @@ import { demand, Fault } from "../checks/fault.ts";
 import { checkSecrets, MirrorCheck } from "../checks/mirrors.ts";
 import { SceneryCheck } from "../checks/scenery.ts";
 import type { Viewer } from "../checks/sight.ts";
+import { SolidsCheck } from "../checks/solids.ts";
 import type { Settler } from "../play/settler.ts";
 import { Usage } from "../play/usage.ts";
 import { Host } from "./host.ts";
@@ -157,10 +158,13 @@ class Run implements Table {
     const mirrors = new MirrorCheck(host.server, viewers);
     const scenery = new SceneryCheck(host.world, viewers);
     const starts = viewers.map(({ position }) => ({ position: { ...position } }));
+    const solids = viewers.map(({ position }) => new SolidsCheck(position));
     for (let tick = 0; tick < STALEST_SECONDS * TICK_RATE; tick++) {
       await this.step();
       mirrors.observe();
       scenery.observe();
+      if (tick === 0 || tick === STALEST_SECONDS * TICK_RATE - 1)
+        for (const each of solids) each.observe(host.world.physics);
     }
     for (const unsubscribe of scenery.subscriptions) unsubscribe();
     for (const [i, seat] of seats.entries()) {
@@ -169,10 +173,13 @@ class Run implements Table {
         demand(peer?.viewTarget === viewer, () => "it lost its connection on a sound link");
         mirrors.check(seat.client, viewer, usage);
         seat.checkCallbacks();
+        seat.checkDrawing();
         scenery.checkForest(settler, viewer, seat.physics !== undefined, usage);
         scenery.checkWalls(settler, usage);
         host.conversation.check(settler, peer);
-        if (metresBetween(viewer, starts[i]) < 0.001) checkPrediction(settler, viewer);
+        if (metresBetween(viewer, starts[i]) > 0.001) return;
+        checkPrediction(settler, viewer);
+        if (seat.physics) solids[i].check(seat.physics, usage);
       });
     }
   }

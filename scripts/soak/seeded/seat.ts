@@ -4,6 +4,7 @@ import type { Physics } from "wildwire/physics";
 import type { JoinOptions, Simulation } from "wildwire/testing";
 import { game } from "../../../examples/frontier/game.ts";
 import { createSolids } from "../../../examples/frontier/land/solids.ts";
+import { followForest } from "../checks/drawing.ts";
 import { demand } from "../checks/fault.ts";
 import { followCallbacks } from "../checks/mirrors.ts";
 import { forbidDrift } from "../checks/scenery.ts";
@@ -38,6 +39,7 @@ export class Seat {
   /** Of the server whose world its client has. */
   trails: Trails | undefined = undefined;
   checkCallbacks!: () => void;
+  checkDrawing!: () => void;
   /** It stays closed until this time of the simulation. */
   returnTime = 0;
   private logins = 0;
@@ -92,7 +94,7 @@ export class Seat {
     });
     const script = defineBot(game, (_client, bot) => {
       const settler = new Settler(client, bot, physics);
-      if (this.client === client) this.settler = settler;
+      if (this.client === client) Object.assign(this, { settler, checkDrawing: followForest(settler) });
       host.conversation.listen(settler);
       settler.begin(live(settler, () => this.table.isResting));
     });

@@ -1,7 +1,7 @@
 // Frontier as it ships, in a process of its own. It answers each message from its parent with a sample.
 
 import { once } from "node:events";
-import { createServer } from "wildwire";
+import { createServer, type Peer } from "wildwire";
 import { listen } from "wildwire/node";
 import { openSave } from "wildwire/saves";
 import { watchMemory } from "../../../bench/movement/memory.ts";
@@ -14,14 +14,20 @@ import type { Memory } from "./flatness.ts";
 export interface Sample {
   readonly memory: Memory;
   readonly peers: number;
+  /** Those that have left too, if anything still holds them. */
+  readonly peersInMemory: number;
   readonly time: number;
   readonly errors: number;
   readonly counts: Usage["counts"];
 }
 
+/** A hundred bots get the 5,000 that the game has. */
+const CREATURES_PER_BOT = 50;
+
 const [savePath, bots] = process.argv.slice(2);
 const collect = watchMemory();
 const usage = new Usage();
+const everyPeer: WeakRef<Peer>[] = [];
 let errors = 0;
 
 // Those who are away keep their places for a while.
@@ -29,10 +35,13 @@ const server = createServer(game, { maxClients: 2 * Number(bots) + 16, resumeSec
 server.onError((error, source) => {
   if (errors++ < 10) console.error(`The server's ${source} failed:`, error);
 });
-const world = await setUpWorld(server, await openSave(server, savePath));
+const world = await setUpWorld(server, await openSave(server, savePath), {
+  creatureCount: CREATURES_PER_BOT * Number(bots),
+});
 grantFavours(world);
 watchUsage(world, usage);
 server.onJoin(usage.counter("joins"));
+server.onJoin((peer) => everyPeer.push(new WeakRef(peer)));
 server.onBack(usage.counter("resumes"));
 server.onLeave(usage.counter("leaves"));
 server.every(5, () =>
@@ -50,6 +59,7 @@ process.on("message", () => {
   process.send?.({
     memory,
     peers: server.peers.length,
+    peersInMemory: everyPeer.filter((peer) => peer.deref()).length,
     time: server.time,
     errors,
     counts: usage.counts,

@@ -45,7 +45,7 @@ export async function soakSockets(bots: number, minutes: number): Promise<boolea
       const [sample] = (await once(server, "message", { signal })) as Sample[];
       const memory = Object.entries(sample.memory).map(([kind, bytes]) => `${kind} ${megabytes(bytes)}`);
       console.log(
-        `${(dueMs / 1000).toFixed(0)} s (game time ${sample.time.toFixed(0)} s): ${sample.peers} peers, ${memory.join(", ")}`,
+        `${(dueMs / 1000).toFixed(0)} s (game time ${sample.time.toFixed(0)} s): ${sample.peers} peers (${sample.peersInMemory} in memory), ${memory.join(", ")}`,
       );
       samples.push(sample);
     }
@@ -65,7 +65,7 @@ export async function soakSockets(bots: number, minutes: number): Promise<boolea
 }
 
 function judge(samples: readonly Sample[], bots: number): string[] {
-  const { counts, errors } = samples[samples.length - 1];
+  const { counts, errors, peers, peersInMemory } = samples[samples.length - 1];
   const usage = new Usage();
   usage.add(counts);
   console.log(`\n${usage}\n`);
@@ -78,6 +78,7 @@ function judge(samples: readonly Sample[], bots: number): string[] {
   return [
     ...growths.filter(({ isFlat }) => !isFlat).map(({ kind }) => `The server's ${kind} is not flat`),
     ...usage.unused.map((name) => `Never happened: ${name}`),
+    ...(peersInMemory > peers + bots ? [`${peersInMemory - peers} peers that have left are still in memory`] : []),
     ...(errors > 0 ? [`The server had ${errors} errors`] : []),
     ...(fewest < Math.floor(FULL_SHARE * bots) ? [`At one time the server had only ${fewest} peers`] : []),
   ];
