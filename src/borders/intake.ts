@@ -1,7 +1,5 @@
-import { Callbacks } from "../client/callbacks.ts";
 import type { LeaveReason } from "../client/entity.ts";
-import { Mirror, type Whole } from "../client/mirror.ts";
-import { References } from "../client/references.ts";
+import type { Whole } from "../client/mirror.ts";
 import type { Replica } from "../client/replica.ts";
 import { StateReader } from "../client/state-reader.ts";
 import { BitReader } from "../core/bit-stream.ts";
@@ -11,6 +9,7 @@ import { Link, type LinkOwner } from "../link/link.ts";
 import type { Transport } from "../link/transport.ts";
 import { CLIENT_BYTES_PER_SECOND, LARGE_ENTITY, MAX_SERVER_MESSAGE_BYTES } from "../protocol/messages.ts";
 import type { Game } from "../schema/game.ts";
+import { HiddenMirror, NoCallbacks } from "../zones/crossing/hidden-mirror.ts";
 import type { Description } from "./notes.ts";
 
 const reader = new BitReader();
@@ -39,31 +38,21 @@ export interface ClaimListener {
 }
 
 /** Only notes what moves. */
-class Motions extends Callbacks {
+class Motions extends NoCallbacks {
   readonly moved: Replica[] = [];
 
   constructor(game: Game) {
-    super(game.entityTypes, () => {});
+    super(game);
     for (const callbacks of this.byType) callbacks.watchesMotion = true;
   }
-
-  override entered(): void {}
-  override left(): void {}
 
   override mayMove(replica: Replica): void {
     this.moved.push(replica);
   }
 }
 
-/** References are only passed on, in their stored form. */
-class Unresolved extends References {
-  override invalidate(): void {}
-  override cameOrWent(): void {}
-}
-
 /** A neighbour's feed as a client would hold it, with a list of what has changed. */
-class NotingMirror extends Mirror {
-  override readonly references: References = new Unresolved(this, this.callbacks);
+class NotingMirror extends HiddenMirror {
   readonly entered = new Set<Replica>();
   readonly left: [Replica, LeaveReason][] = [];
   readonly revalued: [Replica, number][] = [];
@@ -106,8 +95,7 @@ export class Intake implements LinkOwner {
     this.listener = listener;
     this.motions = new Motions(game);
     // To a neighbour, the level's entities enter like any others.
-    this.mirror = new NotingMirror(Object.create(game, { level: { value: [] } }), this.motions);
-    this.mirror.clear();
+    this.mirror = new NotingMirror(game, this.motions);
     this.state = new StateReader(this.mirror);
     this.link = new Link(transport, this, {
       timeoutMs: Infinity,

@@ -8,6 +8,8 @@ import { ticketFor } from "./tickets.ts";
 /** A client keeps no more connections ahead than this. */
 const MOST_PER_PEER = 3;
 const REPEAT_SECONDS = 0.25;
+/** For a client that is known to be there, until its player is due to cross. */
+const SETTLED_SECONDS = 0.6;
 /** An answer says nothing about the present once it is this old. */
 const FRESH_SECONDS = 1;
 /** A client that has not connected this long after getting its ticket is given another. */
@@ -54,7 +56,9 @@ export class Invitations {
     const offer = this.find(peer, zone) ?? this.open(peer, zone, isUrgent);
     if (offer === undefined) return;
     offer.wantedAt = server.time;
-    if (server.time - offer.askedAt < REPEAT_SECONDS && !(isUrgent && offer.state !== "ready")) return;
+    const waitSeconds =
+      offer.state !== "ready" ? (isUrgent ? 0 : REPEAT_SECONDS) : isUrgent ? REPEAT_SECONDS : SETTLED_SECONDS;
+    if (server.time - offer.askedAt < waitSeconds) return;
     offer.askedAt = server.time;
     const invitation = crossings.invitationFor(peer, placeOfPeer(peer));
     const player = JSON.stringify(peer.account ?? [registry.zone, registry.epoch, peer.id]);

@@ -44,12 +44,7 @@ describe("a player who walks over a border", () => {
     expect([net.zoneOf(ada.client), new Set(xs).size]).toEqual(["east", xs.length]);
   });
 
-  test.each([
-    [4, 0],
-    [15, 0],
-    [50, 0],
-    [75, 1],
-  ])("after a handoff that takes %d ticks, is corrected %d times", async (ticks, corrections) => {
+  test.each([4, 15, 50, 75])("is not pulled back by a handoff that takes %d ticks", async (ticks) => {
     const { net, join } = await ranch();
     const ada = join();
     ada.walk(1, 0.5);
@@ -57,7 +52,7 @@ describe("a player who walks over a border", () => {
     const opening = vi.spyOn(net.zones.get("east").arrivals, "openHeld").mockImplementation(() => {});
     net.server("west").onDepart(() => net.server("east").after(ticks / 30, () => opening.mockRestore()));
     ada.walk(1, 7);
-    expect([net.zoneOf(ada.client), ada.prediction.corrections - before]).toEqual(["east", corrections]);
+    expect([net.zoneOf(ada.client), ada.prediction.corrections - before]).toEqual(["east", 0]);
   });
 
   test("stays in its zone until it is beyond the hysteresis", async () => {

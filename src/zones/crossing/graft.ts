@@ -6,6 +6,9 @@ import type { Mirror } from "../../client/mirror.ts";
 import type { Replica } from "../../client/replica.ts";
 import type { ServerClock } from "../../client/server-clock.ts";
 import { slotOf } from "../../core/ids.ts";
+import type { StandbyMirror } from "./standby-mirror.ts";
+
+type Writable = { -readonly [Name in keyof Replica]: Replica[Name] };
 
 /** The moment on screen. */
 export interface Shown {
@@ -13,21 +16,27 @@ export interface Shown {
   readonly clock: ServerClock;
 }
 
-/** Gives `mirror` the contents of `next`, which cannot be used afterwards. The game's callbacks hear only of differences. */
-export function graft(mirror: Mirror, next: Mirror, shown: Shown): void {
-  const heirs = matchParts(mirror, next);
+/**
+ * Gives `mirror` the contents of `next`, which cannot be used afterwards. The game's callbacks hear only of differences.
+ * Returns what gives an entity's id for the one that it had, or 0 if it has left.
+ */
+export function graft(mirror: Mirror, next: StandbyMirror, shown: Shown): (formerId: number) => number {
+  const untouched = next.takeUntouchedFrom(mirror);
+  const [former, arrivals] = [partsOf(mirror), partsOf(next)];
+  const byFormerId = new Map(former.filter(isMain).map((entity) => [entity.id, entity]));
+  const heirs = matchParts(former, arrivals);
   const kept = new Set(heirs.values());
-  for (const part of partsOf(mirror)) {
-    if (part._main === part) for (const column of part._type.columns.values()) mirror.callbacks.mayChange(part, column);
-  }
-  for (const part of partsOf(mirror)) if (!kept.has(part)) mirror.remove(slotOf(part.id), "out-of-range");
+  for (const entity of byFormerId.values())
+    for (const column of mirror.callbacks.byType[entity._type.index].change.keys())
+      mirror.callbacks.mayChange(entity, column);
+  for (const part of former) if (!kept.has(part)) mirror.remove(slotOf(part.id), "out-of-range");
   for (const [arriving, heir] of heirs) inherit(heir, arriving, mirror.tick, shown);
 
   const heirOf = (part: Replica): Replica => heirs.get(part) ?? part;
   mirror.pages.clear();
   mirror.viewTargets.clear();
   for (const target of next.viewTargets) mirror.viewTargets.add(heirOf(target));
-  for (const arriving of partsOf(next)) {
+  for (const arriving of arrivals) {
     const part = heirOf(arriving);
     const slot = slotOf(part.id);
     (next.pages.get(slot >>> 5)?.rows as Replica[])[slot & 31] = part;
@@ -42,7 +51,19 @@ export function graft(mirror: Mirror, next: Mirror, shown: Shown): void {
     }
   }
   for (const [index, page] of next.pages) mirror.pages.set(index, page);
+  for (const [index, page] of untouched) {
+    mirror.pages.set(index, page);
+    for (const part of page.rows) if (part) (part as Writable)._history = next.histories[page.part.index];
+  }
   mirror.useHistories(next.histories, next.tick);
+  return (id) => {
+    const entity = untouched.has(slotOf(id) >>> 5) ? mirror.find(id, undefined) : byFormerId.get(id);
+    return entity?.alive ? entity.id : 0;
+  };
+}
+
+function isMain(part: Replica): boolean {
+  return part._main === part;
 }
 
 /** In the order of their slots, so that an entity comes before its other parts. */
@@ -50,17 +71,16 @@ function partsOf({ pages }: Mirror): Replica[] {
   return [...pages].sort(([a], [b]) => a - b).flatMap(([, { rows }]) => rows.filter((part) => part !== undefined));
 }
 
-/** For each part in `next`, the one in `mirror` that is the same. */
-function matchParts(mirror: Mirror, next: Mirror): Map<Replica, Replica> {
+/** For each of `arrivals`, the one of `former` that is the same. */
+function matchParts(former: readonly Replica[], arrivals: readonly Replica[]): Map<Replica, Replica> {
   const heirs = new Map<Replica, Replica>();
-  for (const [index, entities] of mirror.entities.entries()) {
-    const byIdentity = new Map([...entities].map((entity) => [identityOf(entity), entity]));
-    for (const arriving of next.entities[index]) {
-      const heir = byIdentity.get(identityOf(arriving));
-      for (const [position, part] of (arriving._parts ?? [arriving]).entries()) {
-        const same = position === 0 ? heir : heir?._parts?.[position];
-        if (part !== undefined && same !== undefined) heirs.set(part, same);
-      }
+  const byIdentity = new Map(former.filter(isMain).map((entity) => [identityOf(entity), entity]));
+  for (const arriving of arrivals.filter(isMain)) {
+    const heir = byIdentity.get(identityOf(arriving));
+    if (heir?._type !== arriving._type) continue;
+    for (const [position, part] of (arriving._parts ?? [arriving]).entries()) {
+      const same = position === 0 ? heir : heir._parts?.[position];
+      if (part !== undefined && same !== undefined) heirs.set(part, same);
     }
   }
   return heirs;

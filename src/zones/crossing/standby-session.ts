@@ -1,6 +1,5 @@
-import { Callbacks } from "../../client/callbacks.ts";
 import type { Client } from "../../client/client.ts";
-import { Mirror } from "../../client/mirror.ts";
+import type { Mirror } from "../../client/mirror.ts";
 import { Session, type SessionSettings } from "../../client/session.ts";
 import { BitReader } from "../../core/bit-stream.ts";
 import { CloseReason } from "../../link/goodbye.ts";
@@ -9,6 +8,7 @@ import type { Transport } from "../../link/transport.ts";
 import { DEFINITIONS, FIRST_EVENT, LARGE_ENTITY, readPayload, WELCOME } from "../../protocol/messages.ts";
 import type { Game } from "../../schema/game.ts";
 import { Arrived, Nearing } from "./messages.ts";
+import { StandbyMirror } from "./standby-mirror.ts";
 
 /** The next server's ticks may be this far behind those of the present one. */
 const MOST_TICKS_BEHIND = 4096;
@@ -17,7 +17,7 @@ const reader = new BitReader();
 
 /** A session with the next server. It fills a mirror that the game cannot see, and keeps messages for later. */
 export class StandbySession extends Session {
-  readonly hidden: Mirror;
+  readonly hidden: StandbyMirror;
   /** From the server's word that the peer has arrived. */
   handled: number | undefined = undefined;
   /** Whether the server may have a use for input at any moment. */
@@ -29,8 +29,7 @@ export class StandbySession extends Session {
   private readonly events: Game["events"];
 
   constructor(game: Game, transport: Transport, { mirror, inbox }: Client, settings: SessionSettings) {
-    const hidden = new Mirror(game, new Callbacks(game.entityTypes, () => {}));
-    hidden.clear();
+    const hidden = new StandbyMirror(game);
     // Both mirrors then give a tick the same number.
     hidden.advance(mirror.tick - MOST_TICKS_BEHIND);
     super(game, transport, hidden, inbox, { ...settings, isLoading: false });
@@ -59,12 +58,6 @@ export class StandbySession extends Session {
       this.keptBytes += message.length;
       if (this.keptBytes > MAX_QUEUED_BYTES) throw new CloseReason("limit", "The next zone sent too much too early");
     }
-  }
-
-  /** Lets go of what would have been told to callbacks. */
-  tidy(): void {
-    this.hidden.references.resolve();
-    this.hidden.callbacks.fire();
   }
 
   /** Becomes an ordinary session on the game's own mirror. */

@@ -97,7 +97,6 @@ export class Traveller implements ClientExtension {
     for (const [key, line] of this.lines) {
       const { session } = line;
       if (session === undefined) continue;
-      session.tidy();
       session.flush(nowMs);
       if (session.link.isDetached) this.hangUp(key);
       else if (session.isComplete && this.hasSaidAll(line, nowMs)) this.switchTo(key, line, session, nowMs);
@@ -136,8 +135,7 @@ export class Traveller implements ClientExtension {
     this.hangUpAll();
     this.switchedAtMs = nowMs;
 
-    const byFormerId = new Map(mirror.entities.flatMap((entities) => [...entities].map((each) => [each.id, each])));
-    graft(mirror, session.hidden, { tick: client.shownTime * clock.tickRate - epoch, clock });
+    const idNow = graft(mirror, session.hidden, { tick: client.shownTime * clock.tickRate - epoch, clock });
     // Zones count the same ticks, so the clock carries on without a jump.
     session.clock = clock;
     clock.forgetArrivals();
@@ -146,7 +144,7 @@ export class Traveller implements ClientExtension {
     session.streams = streams?.open(session.link, true);
     session.takeOver(mirror, nowMs);
     client.crossHooks.call({
-      idNow: (formerId) => (byFormerId.get(formerId)?.alive ? (byFormerId.get(formerId)?.id as number) : 0),
+      idNow,
       revise(command, revise) {
         const revised = client.game.typeOf(command, "command");
         unhandled = unhandled.flatMap(({ type, payload }) => {
