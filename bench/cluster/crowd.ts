@@ -19,6 +19,8 @@ export interface Outcome {
   readonly gapsMs: number[];
   /** The same measure, over stretches of the same length with no border in them. */
   readonly usualGapsMs: number[];
+  /** The same measure at each crossing, of the frames of the bots' own process, which show how busy the machine is. */
+  readonly stallsMs: number[];
   readonly handoffs: number;
   readonly kills: number;
   readonly trades: number;
@@ -48,25 +50,36 @@ function gapAround(updatesMs: readonly number[], atMs: number): number {
   return Math.max(...gaps);
 }
 
-async function timeCrossings(bots: readonly TraderBot[]): Promise<Pick<Outcome, "gapsMs" | "usualGapsMs">> {
+async function timeCrossings(
+  bots: readonly TraderBot[],
+  framesMs: readonly number[],
+): Promise<Pick<Outcome, "gapsMs" | "usualGapsMs" | "stallsMs">> {
   const trails = bots.map((bot) => {
     const trail: Trail = { updatesMs: [], crossingsMs: [] };
-    const stop = bot.client.onChange(
-      Trader,
-      "position",
-      ({ owned }) => owned && trail.updatesMs.push(performance.now()),
-    );
+    const own = bot.client.viewTarget;
+    if (!own?.is(Trader)) throw new Error("A bot has no trader");
+    let last = own.position.x + own.position.z;
+    // It runs straight after each packet. `onChange` would cost a call for every other trader in view too.
+    const stop = bot.client.onUpdate((nowMs) => {
+      const now = own.position.x + own.position.z;
+      if (now !== last) trail.updatesMs.push(nowMs);
+      last = now;
+    });
     bot.onCrossing = () => trail.crossingsMs.push(performance.now());
     return { ...trail, stop };
   });
   await delay(TIMED_MS);
   for (const { stop } of trails) stop();
   const endMs = performance.now() - 2 * AROUND_MS;
-  const gapsAt = (moments: (crossingsMs: number[]) => number[]): number[] =>
+  const gapsAt = (moments: (crossingsMs: number[]) => number[], seenMs?: readonly number[]): number[] =>
     trails.flatMap(({ updatesMs, crossingsMs }) =>
-      moments(crossingsMs.filter((ms) => ms < endMs)).map((ms) => gapAround(updatesMs, ms)),
+      moments(crossingsMs.filter((ms) => ms < endMs)).map((ms) => gapAround(seenMs ?? updatesMs, ms)),
     );
-  return { gapsMs: gapsAt((ms) => ms), usualGapsMs: gapsAt((ms) => ms.slice(1).map((next, i) => (next + ms[i]) / 2)) };
+  return {
+    gapsMs: gapsAt((ms) => ms),
+    stallsMs: gapsAt((ms) => ms, framesMs),
+    usualGapsMs: gapsAt((ms) => ms.slice(1).map((next, i) => (next + ms[i]) / 2)),
+  };
 }
 
 async function until(isMet: () => boolean): Promise<void> {
@@ -83,7 +96,9 @@ async function run(plan: Plan, processes: Processes): Promise<Outcome> {
   await until(isWhole);
   await delay(500);
   const bots: TraderBot[] = [];
+  const framesMs: number[] = [];
   const frames = setInterval(() => {
+    framesMs.push(performance.now());
     for (const bot of bots) bot.frame();
   }, FRAME_MS);
   for (let i = 0; i < plan.bots; i++) {
@@ -92,7 +107,7 @@ async function run(plan: Plan, processes: Processes): Promise<Outcome> {
   }
   const total = (count: "crossings" | "trades" | "rejoins"): number => bots.reduce((sum, bot) => sum + bot[count], 0);
   await delay(WARM_UP_MS);
-  const gaps = await timeCrossings(bots);
+  const gaps = await timeCrossings(bots, framesMs);
   if (total("rejoins") > 0) throw new Error("A bot had to join afresh though no process had died");
 
   const before = total("crossings");

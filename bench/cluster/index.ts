@@ -23,6 +23,7 @@ export const cluster: Benchmark = (flags) => {
   return [
     { key: "handoffGapMs", ...gap(run.gapsMs), atMost: 100 },
     { key: "gapAwayFromBordersMs", ...gap(run.usualGapsMs) },
+    { key: "botFrameGapMs", ...gap(run.stallsMs) },
     { key: "itemsLost", value: run.lost, atMost: 0, detail },
     { key: "itemsDuplicated", value: run.duplicated, atMost: 0 },
     ...borders(flags),

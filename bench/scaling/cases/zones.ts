@@ -68,7 +68,7 @@ export const cases: Cases = {
           const wanted = crossings + size;
           x *= -1;
           for (const [i, client] of clients.entries())
-            Object.assign(cluster.peerOf(client).viewTarget ?? {}, { position: at(x, 200 * i) });
+            Object.assign(cluster.peerOf(client).viewTarget ?? {}, { position: at(x, 190 * i - 9500) });
           stepUntil(cluster, () => crossings === wanted);
           return size;
         },
