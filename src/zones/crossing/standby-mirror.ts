@@ -89,7 +89,7 @@ function isAsPlaced(block: Block, { pages }: Mirror): boolean {
     const index = block.firstPage + part.position;
     const page = pages.get(index);
     const values = valuesOf(block)[parts.indexOf(part)];
-    if (page === undefined || values === undefined) return page === values;
+    if (page === undefined || values === undefined) return page === undefined && values === undefined;
     return page.count === values.length && values.every((placed, row) => has(page.rows[row], 32 * index + row, placed));
   });
 }
