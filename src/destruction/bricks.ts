@@ -10,10 +10,9 @@ export class Bricks {
     this.side = side;
   }
 
-  touchedBy(grid: CellBits, cut: Cut): Set<number> {
+  touchedBy(grid: CellBits, cut: Cut, bricks = new Set<number>()): Set<number> {
     const { side } = this;
     const deep = Math.ceil(grid.size.z / side);
-    const bricks = new Set<number>();
     let last = -1;
     cut.forEach((_at, _mask, x, y, z) => {
       const brick = (Math.floor(y / side) * deep + Math.floor(z / side)) * grid.wordsPerRow + (x >> 5);
@@ -21,6 +20,10 @@ export class Bricks {
       last = brick;
     });
     return bricks;
+  }
+
+  has({ size, wordsPerRow }: CellBits, brick: number): boolean {
+    return brick < Math.ceil(size.y / this.side) * Math.ceil(size.z / this.side) * wordsPerRow;
   }
 
   rangeOf({ size, wordsPerRow }: CellBits, brick: number): CellRange {
@@ -45,5 +48,5 @@ export class Bricks {
 
 /** Large, to compress well. */
 export const FETCHED_BRICKS = new Bricks(16);
-/** Small, since one is written whole at every hit. */
+/** Small, since one is written whole for any hit. */
 export const SAVED_BRICKS = new Bricks(8);

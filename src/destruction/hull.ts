@@ -259,10 +259,11 @@ export class Hull {
     const boxes = mergeBoxes(this.structure.cells, range);
     if (boxes.length === shard.boxes.length && boxes.every((box, i) => isSame(box, shard.boxes[i]))) return shard;
     if (boxes.length > MAX_SHARD_BOXES) {
-      divide(
-        shard,
-        halvesOf(range, 1).map((half) => this.renew(bare(half))),
-      );
+      const [first, second] = halvesOf(range, 1);
+      // Giving a collider new boxes costs less than making one.
+      const heir = { ...shard, range: first };
+      shard.collider = undefined;
+      divide(shard, [this.renew(heir), this.renew(bare(second))]);
       return shard;
     }
     shard.boxes = boxes;
@@ -278,8 +279,11 @@ export class Hull {
   /** The whole chunk, or the undivided chunks, that hold a range. */
   private regionAt(range: CellRange): Region {
     let region = this.root;
-    while (region.parts && !this.isOneChunk(region.range))
-      region = region.parts.find((part) => overlaps(part.range, range)) as Region;
+    while (region.parts && !this.isOneChunk(region.range)) {
+      let index = 0;
+      while (!overlaps(region.parts[index].range, range)) index++;
+      region = region.parts[index];
+    }
     return region;
   }
 

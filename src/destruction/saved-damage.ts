@@ -3,13 +3,14 @@
 //   key -1        its grid's hash (4 bytes), then its type's name
 //   key n ≥ 0     brick n: a bit for each row that has lost cells (8 bytes), then those cells (4 bytes a row)
 //
-// It is not compressed, since it is written with every hit.
+// A hit only notes its bricks. They are written when a save next takes what has changed.
 
 import { hashText, type Server } from "../index.ts";
 import { SAVED_BRICKS } from "./bricks.ts";
 import { Cut } from "./cut.ts";
 import { type DestructibleTypes, MAX_SAVED_BYTES, SavedDamage } from "./definitions.ts";
-import { CellBits } from "./rows.ts";
+import type { CellGrid } from "./grid.ts";
+import { bitCount, CellBits } from "./rows.ts";
 import type { Placed, Structure } from "./structure.ts";
 
 const HEADER = -1;
@@ -24,6 +25,7 @@ export class SavedDamages {
   private readonly types: DestructibleTypes;
   /** So that an entity which is spawned with another's values gets a section of its own. */
   private readonly keysInUse = new Set<number>();
+  private readonly staleBricks = new Map<Saved, Set<number>>();
   private lastKey: number;
 
   /** Throws, before it changes anything, if damage was saved for other cells than its type now has. */
@@ -35,11 +37,14 @@ export class SavedDamages {
     for (const key of server.sectionsOf(SavedDamage)) {
       this.lastKey = Math.max(this.lastKey, key);
       const { name, hash } = this.headerOf(key) ?? {};
-      if (restoreChanged || name === undefined || !Object.hasOwn(types, name) || types[name].grid.hash === hash)
+      if (restoreChanged || name === undefined || !Object.hasOwn(types, name) || this.fits(key, types[name].grid))
         continue;
+      const cause =
+        types[name].grid.hash === hash
+          ? `the save's record ${key} of its damage is malformed. Go back to a backup`
+          : "the save has damage to other cells than this type now has, so its mesh or its cell size has changed. Go back to the old one";
       throw new Error(
-        `${name}: the save has damage to other cells than this type now has, so its mesh or its cell size has changed. ` +
-          "Go back to the old one, or pass { restoreChanged: true } to createDestruction to make those entities whole",
+        `${name}: ${cause}, or pass { restoreChanged: true } to createDestruction to make those entities whole`,
       );
     }
   }
@@ -51,8 +56,11 @@ export class SavedDamages {
     if (key === 0) return undefined;
     const isOwn = !this.keysInUse.has(key);
     if (isOwn) this.keysInUse.add(key);
-    else entity.damageKey = 0;
-    if (this.headerOf(key)?.hash !== grid.hash) {
+    else {
+      this.flush();
+      entity.damageKey = 0;
+    }
+    if (!this.fits(key, grid)) {
       this.erase(structure);
       entity.damageKey = 0;
       return undefined;
@@ -74,10 +82,21 @@ export class SavedDamages {
   }
 
   write(structure: Saved, cut: Cut): void {
-    const { entity, grid, cells } = structure;
+    const { entity, grid } = structure;
     if (entity.damageKey === 0 && !entity.persistent) return;
-    const bricks = SAVED_BRICKS.touchedBy(grid, entity.damageKey === 0 ? this.begin(structure) : cut);
+    const damage = entity.damageKey === 0 ? this.begin(structure) : cut;
+    this.staleBricks.set(structure, SAVED_BRICKS.touchedBy(grid, damage, this.staleBricks.get(structure)));
+  }
+
+  flush(): void {
+    for (const structure of this.staleBricks.keys()) this.writeBricks(structure);
+  }
+
+  private writeBricks(structure: Saved): void {
+    const { entity, grid, cells } = structure;
+    const bricks = this.staleBricks.get(structure) ?? [];
     const section = this.server.mirroredSet(SavedDamage, entity.damageKey);
+    this.staleBricks.delete(structure);
     for (const brick of bricks) {
       let next = ROW_FLAG_BYTES;
       scratch.fill(0, 0, next);
@@ -103,13 +122,16 @@ export class SavedDamages {
     }
   }
 
-  erase({ entity }: Saved): void {
+  erase(structure: Saved): void {
+    const { entity } = structure;
+    this.staleBricks.delete(structure);
     if (this.keysInUse.delete(entity.damageKey)) this.server.mirroredSet(SavedDamage, entity.damageKey).clear();
   }
 
   /** Keeps the section of an entity that will be back with its player. */
-  release({ entity }: Saved): void {
-    this.keysInUse.delete(entity.damageKey);
+  release(structure: Saved): void {
+    this.writeBricks(structure);
+    this.keysInUse.delete(structure.entity.damageKey);
   }
 
   /** Makes a section, and returns all the damage so far. */
@@ -123,9 +145,21 @@ export class SavedDamages {
     return Cut.between(grid, cells);
   }
 
+  /** Whether a section is for these cells, and each brick is one of theirs and as long as its flags say. */
+  private fits(key: number, grid: CellGrid): boolean {
+    if (this.headerOf(key)?.hash !== grid.hash) return false;
+    for (const [brick, bytes] of this.server.mirroredSet(SavedDamage, key)) {
+      if (brick === HEADER) continue;
+      let length = ROW_FLAG_BYTES;
+      for (let at = 0; at < ROW_FLAG_BYTES; at++) length += 4 * bitCount(bytes[at]);
+      if (bytes.length !== length || !SAVED_BRICKS.has(grid, brick)) return false;
+    }
+    return true;
+  }
+
   private headerOf(key: number): { name: string; hash: number } | undefined {
     const bytes = this.server.mirroredSet(SavedDamage, key).get(HEADER);
-    if (bytes === undefined) return undefined;
+    if (bytes === undefined || bytes.length < 4) return undefined;
     scratch.set(bytes);
     return { name: new TextDecoder().decode(scratch.subarray(4, bytes.length)), hash: scratchView.getInt32(0, true) };
   }

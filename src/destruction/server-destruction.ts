@@ -107,6 +107,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
       server.onTick(() => this.publish()),
       server.onDespawn(Debris, (entity) => this.pieces?.forget(entity)),
       server.onCommand(FetchCells, (peer, { target, ticket }) => this.fetch(peer, target, ticket)),
+      server.beforeSave(() => saved.flush()),
       server.onClose(() => this.close()),
       ...this.monitor(),
     );
@@ -170,6 +171,7 @@ export class ServerDestruction extends Destruction<DestructibleEntity, ServerStr
   }
 
   override close(): void {
+    this.saved.flush();
     for (const entity of this.pieces?.all.keys() ?? []) {
       this.pieces?.forget(entity);
       if (!this.server.closed) this.server.despawn(entity as Entity);

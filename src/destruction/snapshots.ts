@@ -84,7 +84,7 @@ export class Snapshots {
     const packed = this.packed.get(structure) ?? { bricks: new Map(), stale: new Set<number>() };
     const before = packed.stale.size;
     this.packed.set(structure, packed);
-    for (const brick of FETCHED_BRICKS.touchedBy(structure.grid, cut)) packed.stale.add(brick);
+    FETCHED_BRICKS.touchedBy(structure.grid, cut, packed.stale);
     if (this.waiting.has(structure)) this.extraBricks += packed.stale.size - before;
   }
 
