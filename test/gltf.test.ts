@@ -7,9 +7,10 @@ import {
   KHRDracoMeshCompression,
   KHRMeshQuantization,
 } from "@gltf-transform/extensions";
+import draco from "draco3dgltf";
 import fc from "fast-check";
 import { Box3, BoxGeometry, Matrix4, Vector3 } from "three";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { readGltf } from "wildwire/gltf";
 import { readGltfFile } from "wildwire/node";
 import { documentOf, gltfWriter } from "./support/gltf-files.ts";
@@ -138,10 +139,79 @@ test.each([
   ["a long accessor", (json) => Object.assign(json.accessors[0], { count: 1e6 }), "accessor 0 lies outside"],
   ["a long view", (json) => Object.assign(json.bufferViews[0], { byteLength: 1e6 }), "buffer view 0 lies outside"],
   ["a huge empty accessor", (json) => json.accessors.push({ count: 1e9, type: "VEC3", componentType: 5126 }), "1 GiB"],
+  [
+    "a sparse list past its view",
+    (json) => {
+      const [indices, values] = [{ bufferView: 0, byteOffset: 1e6, componentType: 5121 }, { bufferView: 0 }];
+      json.accessors[0].sparse = { count: 1, indices, values };
+    },
+    "accessor 0 lies outside",
+  ],
+  [
+    "one accessor that thousands of primitives name",
+    (json) => {
+      const POSITION = json.accessors.push({ count: 1e5, type: "VEC3", componentType: 5126 }) - 1;
+      json.meshes[0].primitives = Array(1000).fill({ attributes: { POSITION } });
+    },
+    "1 GiB",
+  ],
   ["a bad transform", (json) => Object.assign(json.nodes[0], { scale: [1, "x", 1] }), "not finite"],
   ["an unknown extension", (json) => Object.assign(json, { extensionsRequired: ["ACME_zip"] }), "ACME_zip"],
 ])("%s is refused, naming the file", async (_name, change, message) => {
   await expect(readEdited(change)).rejects.toThrow(new RegExp(`^wall.gltf: .*${message}`));
+});
+
+test.each([{ byteStride: 260 }, { mode: "ZIP" }, { filter: "QUATERNION" }, { count: 1 }])(
+  "the meshopt setting %j never reaches the decoder",
+  async (setting) => {
+    const document = wall();
+    document.createExtension(EXTMeshoptCompression).setRequired(true);
+    const change = (json) => Object.assign(json.bufferViews[0].extensions.EXT_meshopt_compression, setting);
+    await expect(readEdited(change, document)).rejects.toThrow("buffer view 0 has compression settings");
+  },
+);
+
+test("a Draco decoder that has failed is not used again, since it is never freed", async () => {
+  const document = wall();
+  document.createExtension(KHRDracoMeshCompression).setRequired(true);
+  await readEdited(() => {}, document);
+  const made = vi.spyOn(draco, "createDecoderModule");
+  await readEdited(() => {}, document);
+  expect(made).toHaveBeenCalledTimes(0);
+  await expect(
+    readEdited((json) => Object.assign(json.bufferViews[0], { byteLength: 20 }), document),
+  ).rejects.toThrow();
+  await readEdited(() => {}, document);
+  expect(made).toHaveBeenCalledTimes(1);
+  made.mockRestore();
+});
+
+test("sparse positions are read from the start of their views, wherever their accessor starts", async () => {
+  const data = new Float32Array([9, 9, 9, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0, 0, 7]);
+  const sparse = { count: 1, indices: { bufferView: 1, componentType: 5125 }, values: { bufferView: 2 } };
+  const file = text({
+    asset: { version: "2.0" },
+    nodes: [{ mesh: 0 }],
+    meshes: [{ primitives: [{ attributes: { POSITION: 0 } }] }],
+    accessors: [{ bufferView: 0, byteOffset: 12, componentType: 5126, count: 3, type: "VEC3", sparse }],
+    bufferViews: [
+      [0, 48],
+      [48, 4],
+      [52, 12],
+    ].map(([byteOffset, byteLength]) => ({ buffer: 0, byteOffset, byteLength })),
+    buffers: [{ uri: "a.bin", byteLength: 64 }],
+  });
+  const { nodes } = await readGltf(file, { readBuffer: async () => data.buffer });
+  expect([...nodes[0].mesh.primitives[0].positions]).toEqual([0, 0, 7, 1, 0, 0, 0, 1, 0]);
+});
+
+test("nodes can be nested 256 deep, and no deeper", async () => {
+  const nested = (depth) =>
+    readEdited((json) => {
+      json.nodes = Array.from({ length: depth }, (_, i) => (i + 1 < depth ? { children: [i + 1] } : { mesh: 0 }));
+    });
+  expect((await nested(256)).nodes[0].parents).toHaveLength(255);
+  await expect(nested(257)).rejects.toThrow("more than 256 deep");
 });
 
 test("a .glb that is cut short anywhere is refused", async () => {

@@ -9,6 +9,7 @@ import type { Structure } from "./structure.ts";
 /** The live cells that are joined to one within its block, in the smallest box that holds them. */
 export function pieceAt({ cells, type }: Structure, seed: Readonly<Vec3>): CellBits | undefined {
   const { size } = cells;
+  if (!cells.has(seed.x, seed.y, seed.z)) return undefined;
   const { min, max } = blockAt(seed, type.rules.pieceCells, size);
   const inBlock = lowBits(max.x - min.x);
   const found = new Map<number, number>();

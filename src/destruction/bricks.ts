@@ -23,7 +23,7 @@ export class Bricks {
   }
 
   has({ size, wordsPerRow }: CellBits, brick: number): boolean {
-    return brick < Math.ceil(size.y / this.side) * Math.ceil(size.z / this.side) * wordsPerRow;
+    return brick >= 0 && brick < Math.ceil(size.y / this.side) * Math.ceil(size.z / this.side) * wordsPerRow;
   }
 
   rangeOf({ size, wordsPerRow }: CellBits, brick: number): CellRange {

@@ -303,7 +303,7 @@ export class ClientDestruction extends Destruction<ClientDestructibleEntity, Cli
       piece = unpackPiece(this.types, bytes);
     };
     const done = (): void => {
-      this.addPiece(entity, piece.type, piece.cells);
+      if (piece) this.addPiece(entity, piece.type, piece.cells);
       this.tell();
     };
     this.fetches.start(entity, { part, done }, PATIENCE_SECONDS + this.client.roundTripMs / 1000);

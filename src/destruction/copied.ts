@@ -65,7 +65,10 @@ export class Copied<S extends Held> {
       const waiting = structure && this.doubts.get(structure)?.waiting;
       if (structure === undefined || waiting === undefined) return;
       host.replace(structure, unpackBricks(structure.grid, bricks));
-      for (const piece of pieces) if (piece.entity) this.addPiece(piece.entity, unpackPiece(host.types, piece.bytes));
+      for (const sent of pieces) {
+        const piece = unpackPiece(host.types, sent.bytes);
+        if (sent.entity && piece) this.addPiece(sent.entity, piece);
+      }
       this.forget(structure);
       this.trustedUntil.set(structure, server.time + TRUST_SECONDS);
     });

@@ -107,7 +107,7 @@ export class Fetches {
   }
 
   private endIfWhole(ticket: number, fetch: Fetch): void {
-    if (fetch.arrived !== fetch.parts) return;
+    if (fetch.parts === undefined || fetch.arrived < fetch.parts) return;
     this.open.delete(ticket);
     if (!this.isWanted(fetch)) return;
     this.wanted.delete(fetch.entity);

@@ -34,19 +34,14 @@ export class SavedDamages {
     this.types = types;
     // Zones start far apart, so that a wall which a new map gives to another zone does not find another's damage there.
     this.lastKey = server.zone === undefined ? 0 : hashText(server.zone) >>> 2;
-    for (const key of server.sectionsOf(SavedDamage)) {
-      this.lastKey = Math.max(this.lastKey, key);
-      const { name, hash } = this.headerOf(key) ?? {};
-      if (restoreChanged || name === undefined || !Object.hasOwn(types, name) || this.fits(key, types[name].grid))
-        continue;
-      const cause =
-        types[name].grid.hash === hash
-          ? `the save's record ${key} of its damage is malformed. Go back to a backup`
-          : "the save has damage to other cells than this type now has, so its mesh or its cell size has changed. Go back to the old one";
-      throw new Error(
-        `${name}: ${cause}, or pass { restoreChanged: true } to createDestruction to make those entities whole`,
-      );
-    }
+    const keys = server.sectionsOf(SavedDamage);
+    for (const key of keys) this.lastKey = Math.max(this.lastKey, key);
+    if (restoreChanged) return;
+    // A section's own name stands in for an entity that is away with its player.
+    const names = new Map(keys.map((key) => [key, this.headerOf(key)?.name]));
+    for (const [name, type] of Object.entries(types))
+      for (const { damageKey } of server.query(type)) if (names.has(damageKey)) names.set(damageKey, name);
+    for (const [key, name] of names) if (name !== undefined && Object.hasOwn(types, name)) this.check(key, name);
   }
 
   /** Gives a structure that has just spawned its saved cells, and returns their damage. */
@@ -143,6 +138,18 @@ export class SavedDamages {
     scratch.set(name, 4);
     this.server.mirroredSet(SavedDamage, this.lastKey).set(HEADER, scratch.subarray(0, 4 + name.length));
     return Cut.between(grid, cells);
+  }
+
+  private check(key: number, name: string): void {
+    const { grid } = this.types[name];
+    if (this.fits(key, grid)) return;
+    const cause =
+      this.headerOf(key)?.hash === grid.hash
+        ? `section ${key} of the saved damage is malformed. Go back to a backup`
+        : "the save has damage to other cells than this type now has, so its mesh or its cell size has changed. Go back to the old one";
+    throw new Error(
+      `${name}: ${cause}, or pass { restoreChanged: true } to createDestruction to make those entities whole`,
+    );
   }
 
   /** Whether a section is for these cells, and each brick is one of theirs and as long as its flags say. */

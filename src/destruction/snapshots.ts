@@ -1,4 +1,4 @@
-import type { Entity, Peer } from "../index.ts";
+import type { Entity, Peer, Vec3 } from "../index.ts";
 import { FETCHED_BRICKS } from "./bricks.ts";
 import { compress, decompress } from "./compression.ts";
 import { Cut } from "./cut.ts";
@@ -6,6 +6,7 @@ import { CellSnapshot, CellsComing, type Destructible, MAX_OPEN_FETCHES } from "
 import type { CellGrid } from "./grid.ts";
 import { NumberReader, NumberWriter } from "./numbers.ts";
 import { CellBits } from "./rows.ts";
+import { AXES } from "./space.ts";
 import type { Structure } from "./structure.ts";
 
 /** A tick compresses this many bricks, and as many more as its hits have changed, so that it always catches up. */
@@ -35,19 +36,27 @@ export function packPiece(typeIndex: number, { grid }: Destructible, cells: Cell
   return Uint8Array.from([...writer.bytes, ...compress(grid, cells, cells.bounds)]);
 }
 
+/** Gives `undefined` for what is no piece of any of the types. */
 export function unpackPiece(
   types: readonly Destructible[],
   bytes: ArrayLike<number>,
-): { type: Destructible; cells: CellBits } {
+): { type: Destructible; cells: CellBits } | undefined {
   const reader = new NumberReader(bytes);
   const [typeIndex, x, y, z, endX, endY, endZ] = Array.from({ length: 7 }, () => reader.natural());
   const bounds = { min: { x, y, z }, max: { x: endX, y: endY, z: endZ } };
-  const type = types[typeIndex];
-  return { type, cells: decompress(type.grid, reader.rest, bounds) };
+  const type = types.at(typeIndex);
+  const fits = ({ grid, rules }: Destructible, axis: keyof Vec3): boolean => {
+    const [min, max] = [bounds.min[axis], bounds.max[axis]];
+    return min < max && max <= Math.min(grid.size[axis], min + rules.pieceCells);
+  };
+  if (type === undefined || !AXES.every((axis) => fits(type, axis))) return undefined;
+  const cells = decompress(type.grid, reader.rest, bounds);
+  return cells.count > 0 ? { type, cells } : undefined;
 }
 
 /** Puts a compressed brick into `cells`, which are copied first if they are still the grid's own. */
 export function withBrick(grid: CellGrid, cells: CellBits, brick: number, bytes: ArrayLike<number>): CellBits {
+  if (!FETCHED_BRICKS.has(grid, brick)) return cells;
   const own = cells === grid ? new CellBits(grid.bounds, grid.words.slice()) : cells;
   const { words } = decompress(grid, bytes, FETCHED_BRICKS.rangeOf(grid, brick));
   FETCHED_BRICKS.forEachWord(grid, brick, (at, row) => {

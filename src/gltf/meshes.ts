@@ -33,8 +33,17 @@ function readPrimitive(primitive: Primitive, where: string): ModelPrimitive[] {
   return [{ positions, indices, material: String(primitive.getMaterial()?.getName() ?? "") }];
 }
 
+/** What `readMesh` would allocate. Any number of primitives can name one accessor, and each gets its own copy. */
+export function bytesOf(mesh: Mesh): number {
+  return mesh.listPrimitives().reduce((bytes, primitive) => {
+    const vertices = primitive.getAttribute("POSITION")?.getCount() ?? 0;
+    const corners = primitive.getIndices()?.getArray()?.length ?? vertices;
+    return bytes + 12 * vertices + (primitive.getMode() === TRIANGLES ? 4 : 12) * corners;
+  }, 0);
+}
+
 /** A mesh's triangles. Points and lines have no shape to keep. */
 export function readMesh(mesh: Mesh): ModelMesh {
-  const name = mesh.getName();
+  const name = String(mesh.getName());
   return { name, primitives: mesh.listPrimitives().flatMap((each) => readPrimitive(each, `the mesh ${show(name)}`)) };
 }

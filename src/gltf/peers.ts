@@ -39,6 +39,11 @@ export async function openReader(bytes: Uint8Array<ArrayBuffer>): Promise<Core.P
 
 let draco: unknown;
 
+/** When decoding fails, the glTF library frees neither its decoder nor its mesh, so the whole module is let go. */
+export function discardDraco(): void {
+  draco = undefined;
+}
+
 /** The decoders that these extensions need, and no others, so that a game installs only what its files use. */
 export async function loadDecoders(extensionsUsed: readonly string[]): Promise<Record<string, unknown>> {
   const decoders: Record<string, unknown> = {};

@@ -2,7 +2,7 @@ import type { JSONDocument } from "@gltf-transform/core";
 import { show } from "../core/errors.ts";
 import { checkBounds, MAX_BYTES } from "./bounds.ts";
 import type { Model } from "./model.ts";
-import { loadDecoders, openReader } from "./peers.ts";
+import { discardDraco, loadDecoders, openReader } from "./peers.ts";
 import { readScene } from "./scene.ts";
 import { shapeOnly } from "./shape-only.ts";
 
@@ -74,6 +74,7 @@ export async function readGltf(source: Uint8Array | ArrayBuffer, options: GltfOp
     reader.registerDependencies(await loadDecoders(shape.json.extensionsUsed ?? []));
     return { name, nodes: readScene(json, await reader.readJSON(shape)) };
   } catch (cause) {
+    discardDraco();
     const { message, constructor: kind } = cause as Error;
     const problem = kind === Error ? message : `it is damaged (${message}). Export it again`;
     throw new Error(`${name}: ${problem}`, { cause });

@@ -1,8 +1,9 @@
 import type { Document, GLTF, Node } from "@gltf-transform/core";
 import type { InstancedMesh } from "@gltf-transform/extensions";
 import { show } from "../core/errors.ts";
+import { checkUnpacked } from "./bounds.ts";
 import { compose, IDENTITY, multiply } from "./matrices.ts";
-import { readMesh } from "./meshes.ts";
+import { bytesOf, readMesh } from "./meshes.ts";
 import type { ModelMesh, ModelNode } from "./model.ts";
 
 const MAX_DEPTH = 256;
@@ -38,6 +39,7 @@ function matricesOf(node: Node, world: Float64Array, room: number): Float64Array
 export function readScene(json: GLTF.IGLTF, document: Document): ModelNode[] {
   const nodes = document.getRoot().listNodes();
   const sources = document.getRoot().listMeshes();
+  checkUnpacked(sources.reduce((bytes, mesh) => bytes + bytesOf(mesh), 0));
   const meshes: ModelMesh[] = [];
   const visited = new Set<number>();
   const found: ModelNode[] = [];

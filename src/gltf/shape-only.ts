@@ -15,6 +15,28 @@ function renameMeshopt(json: GLTF.IGLTF): void {
   }
 }
 
+/** The library would give a missing one the accessor's own offset. */
+function withSparseOffsets(accessor: GLTF.IAccessor): GLTF.IAccessor {
+  if (!accessor.sparse) return accessor;
+  const { count, indices, values } = accessor.sparse;
+  const spanOf = ({ bufferView, byteOffset = 0 }: typeof values): typeof values => ({ bufferView, byteOffset });
+  const sparse = {
+    count,
+    indices: { ...spanOf(indices), componentType: indices.componentType },
+    values: spanOf(values),
+  };
+  return { ...accessor, sparse };
+}
+
+function positionsOnly({ attributes, indices, material, mode, extensions }: GLTF.IMeshPrimitive): GLTF.IMeshPrimitive {
+  const only = ({ POSITION }: typeof attributes): typeof attributes => (POSITION === undefined ? {} : { POSITION });
+  const packed = extensions?.[DRACO] as { attributes: typeof attributes } | undefined;
+  const primitive = { attributes: only(attributes), indices, material, mode };
+  return packed
+    ? { ...primitive, extensions: { [DRACO]: { ...packed, attributes: only(packed.attributes) } } }
+    : primitive;
+}
+
 /** The file without what cannot change its shape, so that a fault there, such as a missing texture, does no harm. */
 export function shapeOnly(json: GLTF.IGLTF): GLTF.IGLTF {
   renameMeshopt(json);
@@ -27,8 +49,8 @@ export function shapeOnly(json: GLTF.IGLTF): GLTF.IGLTF {
     extensionsUsed: UNDERSTOOD.filter((name) => used.includes(name)),
     buffers: json.buffers,
     bufferViews: json.bufferViews,
-    accessors: json.accessors,
-    meshes: json.meshes,
+    accessors: json.accessors?.map(withSparseOffsets),
+    meshes: json.meshes?.map(({ name, primitives }) => ({ name, primitives: primitives.map(positionsOnly) })),
     materials: json.materials?.map(({ name }) => ({ name })),
     // The hierarchy is read from the original, since the library rounds matrices and follows cycles for ever.
     nodes: json.nodes?.map(({ mesh, extensions }) => ({ mesh, extensions })),

@@ -82,6 +82,16 @@ function checkedHeader(bytes: Uint8Array): DataView {
   return header;
 }
 
+function namesIn(bytes: Uint8Array): string[] {
+  try {
+    const names: unknown = JSON.parse(new TextDecoder().decode(bytes));
+    if (Array.isArray(names) && names.every((name) => typeof name === "string")) return names;
+  } catch {
+    // The parser's own message would not say what to do.
+  }
+  throw new Error("its material names are not a list of text. Bake it again");
+}
+
 function parseGrid(bytes: Uint8Array): CellGrid {
   const header = checkedHeader(bytes);
   const [width, height, depth] = [6, 8, 10].map((at) => header.getUint16(at, true));
@@ -89,9 +99,7 @@ function parseGrid(bytes: Uint8Array): CellGrid {
   const size = { x: width, y: height, z: depth };
   checkGridSize({ size, cellMetres });
   let at = HEADER_BYTES + Math.min(header.getUint32(52, true), MAX_NAMES_BYTES);
-  const materialNames: unknown = JSON.parse(new TextDecoder().decode(bytes.subarray(HEADER_BYTES, at)));
-  if (!Array.isArray(materialNames) || materialNames.some((name) => typeof name !== "string"))
-    throw new Error("its material names are not a list of text. Bake it again");
+  const materialNames = namesIn(bytes.subarray(HEADER_BYTES, at));
 
   const read = (): number => {
     for (let number = 0, shift = 0; shift < 28 && at < bytes.length; shift += 7) {
