@@ -96,6 +96,22 @@ test("a last layer of cells that the mesh barely enters is still drawn, since it
   expect(wall.cast([0, 1.5, -5], [0, 0, 1]).object.material).toBe(inside);
 });
 
+test("a cell that the mesh barely enters is still drawn once all around it have gone", () => {
+  const wall = drawn(objectOf(AWKWARD["overlapping and mirrored nodes"]));
+  const { origin, cellMetres } = wall.grid;
+  const spared = [22, 30, 2];
+  for (let near = 0; near < 125; near++) {
+    const cell = spared.map((at, axis) => at - 2 + (Math.floor(near / 5 ** axis) % 5));
+    if (near !== 62)
+      wall.carve(
+        cell.map((at, axis) => origin["xyz"[axis]] + (at + 0.5) * cellMetres),
+        0.01,
+      );
+  }
+  expect(wall.sight.cells.has(...spared)).toBe(true);
+  expect(disagreement(wall.triangles(), wall.sight.cells).cellsToDrawn).toBeLessThanOrEqual(1);
+});
+
 test("a hole is round and smooth, not made of cells", () => {
   const wall = drawn(objectOf(AWKWARD["a closed wall"]));
   wall.carve([0, 1.5, 0], 0.8);

@@ -1,30 +1,42 @@
 // What is cut off breaks into blocks on a fixed lattice, so naming one cell tells a client the whole piece.
 
 import type { Vec3 } from "../index.ts";
+import { MAX_CHUNK_CELLS } from "./boxes.ts";
 import { Cut } from "./cut.ts";
-import { CellBits, lowBits, runsAt } from "./rows.ts";
+import { CellBits, runsAt } from "./rows.ts";
 import { blockAt } from "./space.ts";
 import type { Structure } from "./structure.ts";
+
+const unreached = new Int32Array(MAX_CHUNK_CELLS ** 2);
 
 /** The live cells that are joined to one within its block, in the smallest box that holds them. */
 export function pieceAt({ cells, type }: Structure, seed: Readonly<Vec3>): CellBits | undefined {
   const { size } = cells;
   if (!cells.has(seed.x, seed.y, seed.z)) return undefined;
-  const { min, max } = blockAt(seed, type.rules.pieceCells, size);
-  const inBlock = lowBits(max.x - min.x);
-  const found = new Map<number, number>();
+  const block = blockAt(seed, type.rules.pieceCells, size);
+  const { min, max } = block;
+  const depth = max.z - min.z;
+  const end = depth * (max.y - min.y);
   const extent = new Cut();
-  for (const next = [1 << (seed.x - min.x), seed.y, seed.z]; next.length > 0; ) {
-    const [z, y, seeds] = [next.pop() as number, next.pop() as number, next.pop() as number];
-    if (y < min.y || y >= max.y || z < min.z || z >= max.z) continue;
-    const known = found.get(y * size.z + z) ?? 0;
-    const fresh = (seeds & ~known) !== 0 ? runsAt(cells.row(min.x, y, z) & inBlock & ~known, seeds) : 0;
-    if (fresh === 0) continue;
-    found.set(y * size.z + z, known | fresh);
-    extent.add(0, fresh, min.x, y, z);
-    next.push(fresh, y - 1, z, fresh, y + 1, z, fresh, y, z - 1, fresh, y, z + 1);
+  const next: number[] = [];
+  function reach(row: number, seeds: number): void {
+    if ((unreached[row] & seeds) === 0) return;
+    const fresh = runsAt(unreached[row], seeds);
+    unreached[row] &= ~fresh;
+    next.push(row, fresh);
   }
-  if (extent.count === 0) return undefined;
+  cells.readRows(block, unreached);
+  reach((seed.y - min.y) * depth + seed.z - min.z, 1 << (seed.x - min.x));
+  for (let i = 0; i < next.length; i += 2) {
+    const row = next[i];
+    const fresh = next[i + 1];
+    const z = row % depth;
+    extent.add(0, fresh, min.x, min.y + (row - z) / depth, min.z + z);
+    if (z > 0) reach(row - 1, fresh);
+    if (z + 1 < depth) reach(row + 1, fresh);
+    if (row >= depth) reach(row - depth, fresh);
+    if (row + depth < end) reach(row + depth, fresh);
+  }
   const piece = new CellBits({ min: extent.min, max: extent.max });
   extent.forEach((_at, mask, x, y, z) => {
     piece.words[(y - extent.min.y) * piece.size.z + z - extent.min.z] |= mask >>> (extent.min.x - x);

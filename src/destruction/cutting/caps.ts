@@ -14,6 +14,7 @@ import { rimAlong } from "./rim.ts";
 
 /** A point this near a triangle, in cells, tells what is on that side of it. */
 const BESIDE_CELLS = 0.02;
+const CHIP_CELLS = 0.3;
 
 export class Caps {
   /** One for each material of the cells, made when it is first cut. */
@@ -56,6 +57,11 @@ export class Caps {
           place[0] = firstBit(cubes);
           this.cube = field.indexOf(place[0], place[1], place[2]);
           this.addCube();
+        }
+        for (let cells = field.loneCells(place[1], place[2]); cells !== 0; cells &= cells - 1) {
+          place[0] = firstBit(cells);
+          this.cube = field.indexOf(place[0], place[1], place[2]);
+          if (!this.holds([...place, 0, 0, 0])) this.addChip();
         }
       }
     }
@@ -187,6 +193,18 @@ export class Caps {
     const isBacked = (cells: number): boolean => this.holds(ends, plane[0] * cells, plane[1] * cells, plane[2] * cells);
     if (isBacked(-BESIDE_CELLS) || isBacked(BESIDE_CELLS)) return;
     for (const face of rimAlong(ends, plane, this.field, this.place)) this.addPolygon(face);
+  }
+
+  /** A lone cell that the mesh barely enters collides all the same, though the cut may leave none of the mesh in it. */
+  private addChip(): void {
+    this.survey();
+    for (let face = 0; face < 8; face++) {
+      const signs = this.place.map((_, axis) => ((face >> axis) & 1 ? 1 : -1));
+      const order = signs[0] * signs[1] * signs[2] > 0 ? [0, 1, 2] : [0, 2, 1];
+      const tip = (along: number): number[] =>
+        this.place.map((at, axis) => (axis === along ? at + CHIP_CELLS * signs[axis] : at));
+      this.addPolygon(order.flatMap((along) => [...tip(along), ...signs]));
+    }
   }
 
   private addShared(edges: readonly number[]): void {

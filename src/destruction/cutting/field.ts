@@ -56,6 +56,7 @@ export class Field {
   readonly values = new Float32Array(WINDOW ** 3);
   /** Rows of bits, as in a window. */
   private readonly positive = new Int32Array(WINDOW * WINDOW);
+  private readonly lone = new Int32Array(WINDOW * WINDOW);
   private solid: Int32Array = this.positive;
 
   /** `keepsRest` keeps whatever part of the mesh is far from any cell. `isFilled` tells if a centre is inside the mesh. */
@@ -69,6 +70,7 @@ export class Field {
     const gone = solid.map((row, at) => row & ~live[at]);
     const empty = solid.map((row) => ~row);
     this.solid = solid;
+    this.lone.fill(0);
     if (keepsRest && gone.every((row) => row === 0)) return void positive.fill(-1);
 
     for (let row = 0; row < WINDOW * WINDOW; row++)
@@ -87,6 +89,7 @@ export class Field {
         const thin = (live[row] & between(gone, gone, row)) | (gone[row] & between(live, live, row));
         const skin = live[row] & between(gone, empty, row);
         const outer = live[row] & beside(empty, row);
+        this.lone[row] = live[row] & ~beside(live, row) & beside(gone, row);
         let signs = 0;
         for (let x = BLUR_CELLS, at = row * WINDOW + x; x < END; x++, at++) {
           const bit = 1 << x;
@@ -136,6 +139,11 @@ export class Field {
     const matter = solid[row] | solid[row + 1] | solid[row + WINDOW] | solid[row + WINDOW + 1];
     const crossed = (any | (any >> 1)) & ~(all & (all >> 1)) & (matter | (matter >> 1));
     return (crossed >> REACH_CELLS) & ((1 << PIECE_CUBES) - 1);
+  }
+
+  /** As bits from x = 0, the live cells of a row whose neighbours have all gone. */
+  loneCells(y: number, z: number): number {
+    return (this.lone[(y + REACH_CELLS) * WINDOW + z + REACH_CELLS] >> REACH_CELLS) & ((1 << PIECE_CUBES) - 1);
   }
 
   /** The smoothed slope along an axis at a corner. */
