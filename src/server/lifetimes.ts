@@ -8,11 +8,15 @@ import { type CopyOptions, covers } from "./borders.ts";
 type Handler = (entity: Handle) => unknown;
 
 /** The handlers of `onSpawn`, `onDespawn`, `onPersistence` and `beforeSave`. */
-export class Lifetimes implements WriteReader {
+export class Lifetimes {
   readonly saveHooks: Hooks<[]>;
   private readonly spawnHooks: readonly Hooks<[Handle, hasTurned: boolean]>[];
   private readonly despawnHooks: readonly Hooks<[Handle, DespawnReason]>[];
   private readonly persistenceHooks: Hooks<[Handle]>;
+  /** Apart from this class, whose `turned` the store would call too, before a newcomer has its values. */
+  private readonly reader: WriteReader = {
+    edited: (entity, property) => void (property === "persistent" && this.persistenceHooks.call(entity)),
+  };
   private readonly store: Store;
   private readonly report: ErrorHandler;
 
@@ -36,12 +40,8 @@ export class Lifetimes implements WriteReader {
     this.spawnHooks[entity._type.index].call(entity, true);
   }
 
-  edited(entity: Handle, property: string): void {
-    if (property === "persistent") this.persistenceHooks.call(entity);
-  }
-
   onPersistence(handler: Handler): Unsubscribe {
-    if (!this.store.readers.includes(this)) this.store.readers.push(this);
+    if (!this.store.readers.includes(this.reader)) this.store.readers.push(this.reader);
     return this.persistenceHooks.add(handler);
   }
 
