@@ -6,7 +6,6 @@ export type { Motion } from "./client/interpolation.ts";
 export type { Interpolator } from "./client/interpolator.ts";
 export { interpolator } from "./client/interpolator.ts";
 export type { ClientHost, Comeback } from "./client/lifecycle.ts";
-export type { RequestResult } from "./client/open-requests.ts";
 export type { Snapshot } from "./client/snapshot.ts";
 export type { ConnectionState, Watch } from "./client/watch.ts";
 export { watch, watchConnection } from "./client/watch.ts";
@@ -39,6 +38,8 @@ export type { Correction, Prediction, PredictOptions } from "./prediction/predic
 export { predict } from "./prediction/prediction.ts";
 export type { StandInOptions, StandIns, WithdrawReason } from "./prediction/stand-ins.ts";
 export { standIns } from "./prediction/stand-ins.ts";
+export type { RequestResult } from "./protocol/open-requests.ts";
+export { request } from "./protocol/request.ts";
 export { connect } from "./runtime/connect.ts";
 export type { LocalOptions } from "./runtime/connect-local.ts";
 export { connectLocal } from "./runtime/connect-local.ts";
@@ -63,7 +64,7 @@ export type {
   RequestOptions,
   SingletonDefinition,
 } from "./schema/definitions.ts";
-export { command, entity, event, request, singleton, struct } from "./schema/definitions.ts";
+export { command, entity, event, singleton, struct } from "./schema/definitions.ts";
 export type { ReadonlyBytes } from "./schema/discrete-fields.ts";
 export type { ElementHandlers } from "./schema/element-changes.ts";
 export type { EntityOutline, Game, GameDefinitions } from "./schema/game.ts";

@@ -1,5 +1,7 @@
 import type { Attach } from "../link/transport.ts";
 import { DataChannel, type OpenChannel } from "../runtime/data-channel.ts";
+import { parseObject } from "../runtime/greeting.ts";
+import type { Keys } from "../runtime/signals.ts";
 
 class BrowserChannel extends DataChannel {
   readonly #connection = new RTCPeerConnection();
@@ -35,6 +37,11 @@ class BrowserChannel extends DataChannel {
   async offer(): Promise<string> {
     await this.#connection.setLocalDescription();
     return (this.#connection.localDescription as RTCSessionDescription).sdp;
+  }
+
+  /** A browser parses descriptions from any page, so it needs no shielding, and `accept` rejects for a bad one. */
+  readKeys(signal: string): Keys {
+    return parseObject(signal, "UDP signal") as unknown as Keys;
   }
 
   accept(answer: string): Promise<void> {

@@ -5,6 +5,7 @@ import { CloseReason } from "../link/goodbye.ts";
 import { MAX_QUEUED_BYTES } from "../link/link.ts";
 import type { Endpoint, Transport, TransportKind } from "../link/transport.ts";
 import { encodePayload, FIRST_COMMAND } from "../protocol/messages.ts";
+import type { OpenRequests, RequestResult } from "../protocol/open-requests.ts";
 import type { BulkDefinition, CommandDefinition, RequestDefinition } from "../schema/definitions.ts";
 import type { Game } from "../schema/game.ts";
 import type { MessageType, ReplyType } from "../schema/message-type.ts";
@@ -20,7 +21,6 @@ import { EventInbox } from "./event-inbox.ts";
 import type { ClientExtension, ClientExtensionClass } from "./extension.ts";
 import { type ClientHost, type Comeback, Lifecycle, type LifecycleOptions } from "./lifecycle.ts";
 import { Mirror } from "./mirror.ts";
-import type { RequestResult } from "./open-requests.ts";
 import { Session, type SessionSettings } from "./session.ts";
 
 export interface ClientOptions extends LifecycleOptions {
@@ -161,7 +161,9 @@ export class ClientConnection implements Endpoint {
   ): Promise<RequestResult<Values<Reply, ClientSide>, ErrorName>> {
     const type = this.game.typeOf(request, "request");
     if (!this.post(type, payload)) return Promise.resolve({ ok: false, error: "disconnected" });
-    return this.inbox.requests.add(type.reply as ReplyType, this.host.now()) as never;
+    const reply = type.reply as ReplyType;
+    this.inbox.requests ??= new (reply.OpenRequests as typeof OpenRequests)(this.mirror);
+    return this.inbox.requests.add(reply, this.host.now()) as never;
   }
 
   /** Sends records or a blob behind commands. The source is read as the link has room, so leave it unchanged meanwhile. */
@@ -252,7 +254,7 @@ export class ClientConnection implements Endpoint {
     if (this.lifecycle.session.clock !== undefined) this.streams?.pace(this.host.now());
     if (this.closeReason === undefined) this.lifecycle.session.flush(this.host.now());
     this.#releaseWithoutFrames();
-    this.inbox.requests.expire(this.host.now());
+    this.inbox.requests?.expire(this.host.now());
     this.lifecycle.announce();
     if (!this.#updateHooks.isEmpty) this.#updateHooks.call(this.host.now());
   }

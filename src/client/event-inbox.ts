@@ -1,9 +1,9 @@
 import { widen16 } from "../core/bits.ts";
 import { type ErrorHandler, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import type { Received } from "../protocol/messages.ts";
+import type { OpenRequests } from "../protocol/open-requests.ts";
 import type { MessageType } from "../schema/message-type.ts";
 import type { Mirror } from "./mirror.ts";
-import { OpenRequests } from "./open-requests.ts";
 
 /** How many reliable events of one type are kept for a handler that has not been added yet. */
 const MOST_HELD = 256;
@@ -19,7 +19,8 @@ interface Waiting {
 
 /** Events and replies, from their arrival to the game's handlers. */
 export class EventInbox {
-  readonly requests: OpenRequests;
+  /** From the first request on. */
+  requests: OpenRequests | undefined;
   readonly #arrived: Received[] = [];
   readonly #waiting: Waiting[] = [];
   readonly #hooks: readonly Hooks<[never]>[];
@@ -31,7 +32,6 @@ export class EventInbox {
     this.#hooks = types.map(({ name }) => new Hooks(`onEvent(${name})`, report));
     this.#held = types.map(({ reliable }) => (reliable ? [] : undefined));
     this.#mirror = mirror;
-    this.requests = new OpenRequests(mirror);
   }
 
   get isHolding(): boolean {
@@ -52,7 +52,7 @@ export class EventInbox {
 
   fire(): void {
     if (this.#arrived.length > 0) for (const event of this.#arrived.splice(0)) this.#admit(event);
-    this.requests.fire();
+    this.requests?.fire();
   }
 
   /** Handles the interpolated events of ticks up to `shownTick`, in the order of their arrival. */
@@ -62,7 +62,7 @@ export class EventInbox {
 
   /** The connection has ended, so nothing is waited for any longer. */
   abandon(): void {
-    this.requests.abandon();
+    this.requests?.abandon();
     this.release(Infinity);
   }
 

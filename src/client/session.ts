@@ -98,7 +98,7 @@ export class Session implements LinkOwner {
     if (kind === WELCOME) this.#readWelcome(nowMs);
     else if (kind === LARGE_ENTITY) this.state.readLargeEntity(reader);
     else if (kind === STREAM && this.streams) this.streams.read(reader);
-    else if (kind === REPLY) this.#inbox.requests.read(reader);
+    else if (kind === REPLY) this.#inbox.requests?.read(reader);
     else if (kind !== DEFINITIONS) this.#inbox.push(readPayload(reader, this.#game.events, kind - FIRST_EVENT));
     else throw new CloseReason("mismatch", describeDifferences(this.#game.manifest, readDefinitions(reader)));
   }

@@ -1,6 +1,8 @@
 const IDLE_CAPACITY = 4096;
+/** A buffer that a burst grew beyond this shrinks once the burst has passed, even if the queue is never empty. */
+const BUSY_CAPACITY = 64 * 1024;
 
-/** A first-in, first-out queue of bytes. */
+/** A first-in, first-out queue of bytes. In steady use it allocates nothing. */
 export class ByteQueue {
   #bytes = new Uint8Array(0);
   #start = 0;
@@ -26,6 +28,16 @@ export class ByteQueue {
     this.#end += bytes.length;
   }
 
+  /** All that it holds, valid until the next push. */
+  view(): Uint8Array {
+    return this.#bytes.subarray(this.#start, this.#end);
+  }
+
+  /** Forgets `count` bytes at the front, and keeps their room. */
+  skip(count: number): void {
+    this.#start += count;
+  }
+
   /** Removes `count` bytes from the front. The result is valid until the next push. */
   take(count: number): Uint8Array {
     const taken = this.#bytes.subarray(this.#start, this.#start + count);
@@ -41,9 +53,15 @@ export class ByteQueue {
   #makeRoom(count: number): void {
     if (this.#end + count <= this.#bytes.length) return;
     const length = this.length;
-    const roomy = new Uint8Array(Math.max(64, 2 * (length + count)));
-    roomy.set(this.#bytes.subarray(this.#start, this.#end));
-    this.#bytes = roomy;
+    // With half of the buffer left free, each byte is moved at most once on average.
+    const neededBytes = Math.max(64, 2 * (length + count));
+    if (neededBytes <= this.#bytes.length && this.#bytes.length <= Math.max(BUSY_CAPACITY, 8 * neededBytes)) {
+      this.#bytes.copyWithin(0, this.#start, this.#end);
+    } else {
+      const resized = new Uint8Array(1.5 * neededBytes);
+      resized.set(this.view());
+      this.#bytes = resized;
+    }
     this.#start = 0;
     this.#end = length;
   }

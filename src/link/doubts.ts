@@ -1,3 +1,4 @@
+import type { Link } from "./link.ts";
 import type { Segment } from "./reliable-lane.ts";
 
 /** On a link that reorders, a packet is lost once one that was sent this much later has been acknowledged. */
@@ -30,12 +31,16 @@ export class Doubts {
     this.#totals = totals;
   }
 
-  add(doubt: Doubt): void {
-    this.#doubts.push(doubt);
+  /** Puts off the verdict on a packet's bulk segments, which come last in it. Returns false if it has none. */
+  take({ sentAtMs, bytes, segments }: Omit<Doubt, "number">, number: number): boolean {
+    const first = segments.findIndex(({ lane }) => lane.isBulk);
+    if (first >= 0) this.#doubts.push({ number, sentAtMs, bytes, segments: segments.splice(first) });
+    return first >= 0;
   }
 
   /** Applies an ack. `sentAtMs` is when the newest acknowledged packet was sent. */
   review(acked: number, earlier: number, sentAtMs: number): void {
+    if (this.#doubts.length === 0) return;
     this.#doubts = this.#doubts.filter((doubt) => {
       const age = acked - doubt.number;
       if (age >= 1 && age <= ACK_BITS && ((earlier >>> (age - 1)) & 1) === 1) {
@@ -52,13 +57,14 @@ export class Doubts {
     for (const doubt of this.#doubts.splice(0)) this.#decide(doubt, false);
   }
 
-  get isEmpty(): boolean {
-    return this.#doubts.length === 0;
-  }
-
   #decide({ segments, bytes }: Doubt, delivered: boolean): void {
     if (segments.length === 0) return;
     this.#totals[delivered ? "deliveredBytes" : "lostBytes"] += bytes;
     for (const segment of segments.splice(0)) segment.lane.resolve(segment, delivered);
   }
+}
+
+/** Call this for a link that may send bulk data. A client with no streams never does, and has none of this code. */
+export function expectBulk({ inFlight }: Link): void {
+  inFlight.doubts ??= new Doubts(inFlight);
 }

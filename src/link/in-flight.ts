@@ -1,5 +1,5 @@
-import { Backlog } from "./backlog.ts";
-import { Doubts } from "./doubts.ts";
+import { ByteQueue } from "../core/byte-queue.ts";
+import type { Doubts } from "./doubts.ts";
 import { NO_FENCE } from "./header.ts";
 import type { Segment } from "./reliable-lane.ts";
 import { RoundTrip } from "./round-trip.ts";
@@ -31,7 +31,8 @@ export class InFlight {
   deliveredBytes = 0;
   lostBytes = 0;
   readonly roundTrip = new RoundTrip();
-  readonly #backlog: Backlog | undefined;
+  /** The bytes of unacknowledged ordered packets, oldest first. */
+  readonly #backlog: ByteQueue | undefined;
   #lastOrdered = -1;
   /** Packets before this one waited for a new transport, so their acks do not measure the round trip. */
   #firstTimed = 0;
@@ -39,11 +40,12 @@ export class InFlight {
   #newest: SentPacket | undefined = undefined;
   #spare: SentPacket | undefined = undefined;
   #undecided = 0;
-  #doubts: Doubts | undefined = undefined;
+  /** Set by whatever sends bulk data. */
+  doubts: Doubts | undefined = undefined;
   #ackedSentAtMs = 0.5;
 
   constructor(isResumable: boolean) {
-    this.#backlog = isResumable ? new Backlog() : undefined;
+    this.#backlog = isResumable ? new ByteQueue() : undefined;
   }
 
   get isResumable(): boolean {
@@ -89,13 +91,13 @@ export class InFlight {
 
   /** Calls every datagram lost without waiting for its ack. */
   loseUndecided(): void {
-    this.#doubts?.loseAll();
+    this.doubts?.loseAll();
     for (let packet = this.#oldest; packet !== undefined; packet = packet.next) this.#decide(packet, false);
   }
 
   /** Sends again the packets that an ordered transport took and may not have delivered. */
   replay(transport: Transport): void {
-    const bytes = (this.#backlog as Backlog).view();
+    const bytes = (this.#backlog as ByteQueue).view();
     let start = 0;
     for (let packet = this.#oldest; packet !== undefined; packet = packet.next) {
       if (!packet.isOrdered) continue;
@@ -117,30 +119,21 @@ export class InFlight {
       if (this.#oldest === undefined) this.#newest = undefined;
       this.count--;
       this.bytes -= packet.bytes;
-      if (packet.isOrdered) this.#backlog?.release(packet.bytes);
+      if (packet.isOrdered) this.#backlog?.skip(packet.bytes);
       if (age === 0 && answeredAtMs !== undefined && acked >= this.#firstTimed) {
         this.roundTrip.add(Math.max(0, answeredAtMs - packet.sentAtMs));
       }
       const delivered = packet.isOrdered || age === 0 || (age <= 32 && ((earlier >>> (age - 1)) & 1) === 1);
       if (delivered) this.deliveredBytes += packet.bytes;
-      else if (packet.segments.at(-1)?.lane.isBulk) this.#doubt(packet, acked - age);
-      else this.lostBytes += packet.bytes;
+      else if (!this.doubts?.take(packet, acked - age)) this.lostBytes += packet.bytes;
+      else if (packet.receipt === undefined && packet.segments.length === 0) this.#undecided--;
       this.#ackedSentAtMs = packet.sentAtMs;
       this.#decide(packet, delivered);
       packet.next = this.#spare;
       this.#spare = packet;
     }
-    if (this.#doubts?.isEmpty === false) this.#doubts.review(acked, earlier, this.#ackedSentAtMs);
+    this.doubts?.review(acked, earlier, this.#ackedSentAtMs);
     return oldestAge >= 0;
-  }
-
-  /** Puts off the verdict on a packet's bulk segments, which come last in it. */
-  #doubt(packet: SentPacket, number: number): void {
-    const { sentAtMs, bytes } = packet;
-    const segments = packet.segments.splice(packet.segments.findIndex(({ lane }) => lane.isBulk));
-    if (packet.receipt === undefined && packet.segments.length === 0) this.#undecided--;
-    this.#doubts ??= new Doubts(this);
-    this.#doubts.add({ number, sentAtMs, bytes, segments });
   }
 
   #decide(packet: SentPacket, delivered: boolean): void {

@@ -38,7 +38,7 @@ export abstract class Route {
   /** Whether one transport has carried everything, so that an ordered one can neither skip nor repeat a number. */
   protected isPlain = true;
   protected unansweredMs = 0;
-  protected readonly inFlight: InFlight;
+  readonly inFlight: InFlight;
   private tap: Tap | undefined = undefined;
 
   constructor(transport: Transport, isResumable: boolean) {

@@ -2,6 +2,7 @@ import type * as Native from "node-datachannel";
 import { missingPeer } from "../core/errors.ts";
 import { type Attach, MAX_DATAGRAM_BYTES } from "../link/transport.ts";
 import { DataChannel } from "../runtime/data-channel.ts";
+import { type Keys, readSignal } from "../runtime/signals.ts";
 
 export type NativeLibrary = typeof Native;
 
@@ -70,6 +71,10 @@ export class NativeChannel extends DataChannel {
 
   async offer(): Promise<string> {
     return this.description;
+  }
+
+  readKeys(signal: string): Keys {
+    return readSignal(signal);
   }
 
   async accept(answer: string): Promise<void> {

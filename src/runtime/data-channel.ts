@@ -1,5 +1,6 @@
 import { CloseReason, connectionLost } from "../link/goodbye.ts";
 import type { Attach, Endpoint, Transport } from "../link/transport.ts";
+import type { Keys } from "./signals.ts";
 
 /** A channel that has not opened by then is blocked, and is given up. */
 const OPEN_WITHIN_MS = 15_000;
@@ -22,7 +23,9 @@ export abstract class DataChannel implements Transport {
   abstract send(packet: Uint8Array): void;
   /** On the client: gives its session description. */
   abstract offer(): Promise<string>;
-  /** On the client: takes the server's. */
+  /** On the client: reads the server's signal, with the checks that this platform's parser needs. */
+  abstract readKeys(signal: string): Keys;
+  /** On the client: takes the server's session description. */
   abstract accept(answer: string): Promise<void>;
   protected abstract hangUp(): void;
 

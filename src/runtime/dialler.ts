@@ -10,7 +10,7 @@ import { dial, socketUrl } from "./dial.ts";
 import { type Answer, type Credentials, type Greeting, type RoomRequest, tokenOf } from "./greeting.ts";
 import type { Guest } from "./guest.ts";
 import { RoomClient } from "./room-client.ts";
-import { describeServer, encodeSignal, readSignal } from "./signals.ts";
+import { describeServer, encodeSignal } from "./signals.ts";
 import type { Socket } from "./socket.ts";
 
 export interface ConnectOptions extends ClientOptions, Credentials, RoomRequest, DeadlineOptions {
@@ -179,7 +179,7 @@ export class Dialler {
     try {
       const channel = this.#openChannel((opened) => this.#route(opened, attach), server.address);
       socket.onClose = () => channel.close();
-      socket.readText = (text) => void channel.accept(describeServer(readSignal(text), server)).catch(report);
+      socket.readText = (text) => void channel.accept(describeServer(channel.readKeys(text), server)).catch(report);
       socket.sendText(encodeSignal(await channel.offer()));
     } catch (error) {
       report(error);

@@ -1,6 +1,7 @@
 import type { Vec2, Vec3 } from "../core/vectors.ts";
 import { StructField } from "./composite-fields.ts";
 import type { DefinitionContext } from "./field.ts";
+import type { ReplyType } from "./message-type.ts";
 import type { ReplicationOptions, SlowerRate } from "./replication-options.ts";
 
 type Offset = Readonly<Vec2 | Vec3>;
@@ -81,6 +82,8 @@ export interface RequestDefinition<Fields = unknown, Reply = unknown, ErrorName 
   readonly kind: "request";
   readonly fields: Fields;
   readonly options: RequestOptions<Reply, ErrorName>;
+  /** @internal Checks and describes its reply. */
+  defineReply(name: string, context: DefinitionContext): ReplyType;
 }
 
 export interface EventDefinition<Fields = unknown> {
@@ -125,15 +128,6 @@ export function command<Fields extends object>(
   options: CommandOptions = {},
 ): CommandDefinition<Fields> {
   return { kind: "command", fields, options };
-}
-
-/** A command that the server answers. List it among the game's commands. */
-export function request<
-  Fields extends object,
-  Reply extends object = Record<never, never>,
-  const ErrorName extends string = never,
->(fields: Fields, options: RequestOptions<Reply, ErrorName> = {}): RequestDefinition<Fields, Reply, ErrorName> {
-  return { kind: "request", fields, options };
 }
 
 /** A message from the server to clients. */

@@ -5,7 +5,6 @@ import type {
   EventDefinition,
   EventOptions,
   RequestDefinition,
-  RequestOptions,
 } from "./definitions.ts";
 import { type DefinitionContext, defineAs } from "./field.ts";
 import { PaddedField } from "./padded-field.ts";
@@ -37,6 +36,9 @@ export interface ReplyType {
   /** In name order. */
   readonly errors: readonly string[];
   readonly timeoutSeconds: number;
+  readonly maxBits: number;
+  /** The class that keeps a client's requests. It comes this way so that a game with none has none of that code. */
+  readonly OpenRequests: unknown;
 }
 
 export function messageType(
@@ -45,23 +47,11 @@ export function messageType(
   definition: MessageDefinition,
   context: DefinitionContext,
 ): MessageType {
-  const options: CommandOptions & EventOptions & RequestOptions = definition.options;
+  const options: CommandOptions & EventOptions = definition.options;
   const payload = new (definition.kind === "event" ? StructField : PaddedField)(definition.fields);
   const interpolated = definition.kind === "event" && options.interpolated === true;
-  let maxBits = defineAs(payload, name, context, () => (interpolated ? "interpolated event" : definition.kind));
-  let reply: ReplyType | undefined;
-  if (definition.kind === "request") {
-    reply = {
-      payload: new StructField(options.reply ?? {}),
-      errors: (options.errors ?? []).toSorted(),
-      timeoutSeconds: options.timeoutSeconds ?? 10,
-    };
-    const description = `a reply, or one of ${JSON.stringify(reply.errors)}`;
-    maxBits = Math.max(
-      maxBits,
-      defineAs(reply.payload, `${name}'s reply`, context, () => description),
-    );
-  }
+  const ownBits = defineAs(payload, name, context, () => (interpolated ? "interpolated event" : definition.kind));
+  const reply = definition.kind === "request" ? definition.defineReply(name, context) : undefined;
   return {
     name,
     index,
@@ -71,7 +61,7 @@ export function messageType(
     isRepeatable: "isRepeatable" in definition,
     isForwarded: options.forward !== false,
     maxPerSecond: options.maxPerSecond ?? 250,
-    maxBits,
+    maxBits: Math.max(ownBits, reply?.maxBits ?? 0),
     reliableWithin: options.reliableWithin ?? 150,
     within: options.within ?? 300,
     reply,

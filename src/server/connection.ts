@@ -2,6 +2,7 @@ import { retain } from "../core/arrays.ts";
 import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
+import { expectBulk } from "../link/doubts.ts";
 import { type CloseCode, CloseReason, connectionLost } from "../link/goodbye.ts";
 import { Link, type LinkOwner } from "../link/link.ts";
 import type { Endpoint, Transport } from "../link/transport.ts";
@@ -104,6 +105,7 @@ export class Connection implements LinkOwner, Endpoint {
       maxMessageBytes: Math.max(maxClientMessageBytes(game), maxClientStreamBytes(game.streams)),
       isResumable: admission !== undefined && settings.resumeSeconds > 0,
     });
+    expectBulk(this.link);
     this.outbox = new Outbox(this.link, store);
   }
 

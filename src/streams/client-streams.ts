@@ -1,5 +1,6 @@
 import type { ErrorHandler, Unsubscribe } from "../core/hooks.ts";
 import { TokenBucket } from "../core/token-bucket.ts";
+import { expectBulk } from "../link/doubts.ts";
 import type { Link } from "../link/link.ts";
 import { BULK_LANE } from "../link/messages.ts";
 import { CLIENT_BYTES_PER_SECOND } from "../protocol/messages.ts";
@@ -49,6 +50,7 @@ export class ClientStreams {
       this.hasRejoined = !keepsSets;
       for (const replica of this.replicas.values()) replica.restart();
     }
+    expectBulk(link);
     link.lane(BULK_LANE).quotaBytes = 0;
     this.quickestMs = Infinity;
     this.exchange = new Exchange(this.router, link, undefined);

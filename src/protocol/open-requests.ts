@@ -1,7 +1,7 @@
 import type { BitReader } from "../core/bit-stream.ts";
-import { readReply } from "../protocol/replies.ts";
 import type { EntityScope } from "../schema/field.ts";
 import type { ReplyType } from "../schema/message-type.ts";
+import { readReply } from "./replies.ts";
 
 /**
  * How a request ended. Besides its own errors: `failed` if the handler threw, and `timeout` or `disconnected` if no reply
