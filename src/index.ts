@@ -47,6 +47,7 @@ export type { ConnectOptions } from "./runtime/dialler.ts";
 export type { RoomListing } from "./runtime/greeting.ts";
 export type { ListRoomsOptions } from "./runtime/list-rooms.ts";
 export { listRooms } from "./runtime/list-rooms.ts";
+export { onElements } from "./runtime/on-elements.ts";
 export type { RoomClient } from "./runtime/room-client.ts";
 export type { Room, RoomSetup, Rooms, RoomsOptions } from "./runtime/rooms.ts";
 export { createRooms } from "./runtime/rooms.ts";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { defineGame, entity, singleton, struct, t, table } from "wildwire";
+import { defineGame, entity, onElements, singleton, struct, t, table } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { LINKS, PERFECT } from "./support/links.ts";
 
@@ -22,7 +22,7 @@ const Match = singleton({ words: t.list(word) });
 const game = defineGame({ entities: { Box, Chest, Mark }, singletons: { Match } });
 
 function logElements(side, Type, name, log = [], show = (value) => value) {
-  side.onElements(Type, name, {
+  onElements(side, Type, name, {
     add: (_entity, value, at) => log.push(`add ${show(value)} at ${show(at)}`),
     change: (_entity, value, at, previous) => log.push(`change ${previous} to ${value} at ${at}`),
     remove: (_entity, value, at) => log.push(`remove ${show(value)} at ${show(at)}`),
@@ -139,7 +139,7 @@ describe("server and client are told the same", () => {
 
   test("of nothing more once cancelled, even between two elements", () => {
     const listen = (side, log) => {
-      const stop = side.onElements(Box, "words", { add: (_box, value) => log.push(value) && stop() });
+      const stop = onElements(side, Box, "words", { add: (_box, value) => log.push(value) && stop() });
     };
     const { box, play } = start({}, listen);
     expect(play(() => box.words.push("a", "b"))).toEqual(["a"]);
@@ -151,7 +151,7 @@ describe("an element callback", () => {
   test("that throws is reported, and the other elements are still told", () => {
     const { net, server, box } = start({}, () => {});
     const told = [];
-    server.onElements(Box, "words", { add: (_box, value) => told.push(value) && JSON.parse(value) });
+    onElements(server, Box, "words", { add: (_box, value) => told.push(value) && JSON.parse(value) });
     server.onError((_error, source) => told.push(source));
     box.words.push("?", "1");
     expect(() => net.step()).toThrow(SyntaxError);
@@ -161,7 +161,7 @@ describe("an element callback", () => {
   test("on the server may edit the collection, and is told of that in the next tick", () => {
     const { server, box, play } = start({}, (side, log) => side.onChange(Box, "count", () => log.push("count")));
     const ticks = [];
-    server.onElements(Box, "words", {
+    onElements(server, Box, "words", {
       add: (_box, value) => ticks.push(server.tick) && value === "a" && box.words.push("b"),
     });
     play(() => box.words.push("a"));
@@ -171,8 +171,8 @@ describe("an element callback", () => {
   test("is refused for a field that is no collection, or under a misspelt name", () => {
     const { server, client } = start({}, () => {});
     for (const side of [server, client]) {
-      expect(() => side.onElements(Box, "count", {})).toThrow("Box.count: only lists, maps and sets have elements");
-      expect(() => side.onElements(Box, "words", { added() {} })).toThrow("there are add, change, remove");
+      expect(() => onElements(side, Box, "count", {})).toThrow("Box.count: only lists, maps and sets have elements");
+      expect(() => onElements(side, Box, "words", { added() {} })).toThrow("there are add, change, remove");
     }
   });
 });

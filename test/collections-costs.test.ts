@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { command, createServer, defineGame, entity, struct, t } from "wildwire";
+import { command, createServer, defineGame, entity, onElements, struct, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { LINKS } from "./support/links.ts";
 import { countRetained } from "./support/retained.ts";
@@ -95,7 +95,7 @@ describe("a client that was cut off", () => {
 test("endless churn leaves a collection's memory bounded", () => {
   const server = createServer(game);
   const store = server.spawn(Store, { slots: upTo(10, () => stack), grid: [[1]] });
-  server.onElements(Store, "prices", {});
+  onElements(server, Store, "prices", {});
   const mostOver = (ticks) =>
     Math.max(
       ...upTo(ticks, () => {

@@ -1,6 +1,5 @@
 import { type ErrorHandler, guarded, Hooks, type Unsubscribe } from "../core/hooks.ts";
 import { blend } from "../schema/blend.ts";
-import { type ElementHandlers, ElementReporter } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
@@ -67,32 +66,6 @@ export class Callbacks {
     return watched.hooks.add(handler);
   }
 
-  onElements(
-    column: Column,
-    present: Iterable<Replica>,
-    handlers: ElementHandlers<Replica, unknown, unknown>,
-  ): Unsubscribe {
-    const { type } = column.part;
-    const reporter = new ElementReporter(column, handlers, this.#report);
-    const told = new Map<Replica, unknown>();
-    const update = (entity: Replica): void => {
-      const previous = told.get(entity);
-      const value = entity.alive ? presentValue(entity, column) : undefined;
-      if (entity.alive) told.set(entity, value);
-      else told.delete(entity);
-      reporter.compare(entity, value, previous);
-    };
-    const stops = [
-      this.onChange(column, update),
-      this.byType[type.index].leave.add(update),
-      this.onEnter(type, present, update),
-    ];
-    return () => {
-      reporter.stop();
-      for (const stop of stops) stop();
-    };
-  }
-
   entered(entity: Replica): void {
     this.#comings.push([entity, undefined]);
   }
@@ -147,7 +120,7 @@ function tellOfChange(entity: Replica, { column, at, hooks }: Watched): void {
 }
 
 /** A field's value as a copy that later packets leave alone. */
-function presentValue(entity: Replica, column: Column): unknown {
+export function presentValue(entity: Replica, column: Column): unknown {
   const { field, at } = column;
   const holder = entity._holderOf(column);
   if (holder === undefined) return absentValue(column);

@@ -1,7 +1,6 @@
 import type { Unsubscribe } from "../core/hooks.ts";
 import type { EntityDefinition, EventDefinition, SingletonDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { ElementHandlers } from "../schema/element-changes.ts";
-import type { CollectionName, DefinedBy, ElementOf, Values } from "../schema/values.ts";
+import type { DefinedBy, Values } from "../schema/values.ts";
 import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
 import type { FrameBudget, StreamReceiver } from "../streams/router.ts";
 import type { MirroredSetHandlers, MirroredSetView } from "../streams/set-replica.ts";
@@ -9,7 +8,7 @@ import { ClientConnection } from "./client-connection.ts";
 import type { ClientEntity, ClientSide, ClientState, LeaveReason } from "./entity.ts";
 
 /** What `onChange` watches in: an entity of the type, or the singleton. */
-type Watched<D extends StateDefinition> = D extends EntityDefinition ? ClientEntity<D> : ClientState<D>;
+export type Watched<D extends StateDefinition> = D extends EntityDefinition ? ClientEntity<D> : ClientState<D>;
 /** Anything with an entity's id. A server's entity also says which type it is. */
 type Identified<D extends EntityDefinition> =
   { readonly id: number } | ({ readonly id: number } & DefinedBy<D, unknown>);
@@ -73,20 +72,6 @@ export class ClientWorld extends ClientConnection {
     handler: (entity: Watched<D>, value: ClientState<D>[Name], previous: ClientState<D>[Name]) => unknown,
   ): Unsubscribe {
     return this.mirror.callbacks.onChange(this.game.typeOf(definition).column(field), handler as never);
-  }
-
-  /** Called for each element of a list, map or set that is added, changed or removed, starting with those already there. */
-  onElements<D extends StateDefinition, Name extends CollectionName<D["fields"]>>(
-    definition: D,
-    field: Name,
-    handlers: ElementHandlers<
-      Watched<D>,
-      ElementOf<D["fields"][Name], ClientSide>["value"],
-      ElementOf<D["fields"][Name], ClientSide>["at"]
-    >,
-  ): Unsubscribe {
-    const type = this.game.typeOf(definition);
-    return this.mirror.callbacks.onElements(type.column(field), this.mirror.entities[type.index], handlers as never);
   }
 
   /** The first handler of a reliable event is also given those that arrived before it was added, up to the last 256. */

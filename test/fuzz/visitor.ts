@@ -1,6 +1,6 @@
 // What a game's client does in the zoo: it listens to everything, reads all that it is given, and sends some of each kind.
 
-import { predict } from "wildwire";
+import { onElements, predict } from "wildwire";
 import { below, noise } from "./mutate.ts";
 import * as zoo from "./zoo.ts";
 
@@ -28,7 +28,7 @@ export function listen(client, note) {
     for (const name of names) client.onChange(type, name, noting("changes"));
   }
   const elements = { add: noting("elements"), change: noting("elements"), remove: noting("elements") };
-  for (const name of ["tricks", "scores", "smell"]) client.onElements(zoo.Animal, name, elements);
+  for (const name of ["tricks", "scores", "smell"]) onElements(client, zoo.Animal, name, elements);
   client.onMirroredSet(zoo.Tags, { add: noting("entries"), change: noting("entries"), remove: noting("entries") });
   client.onEvent(zoo.Roar, noting("events"));
   client.onEvent(zoo.Rustle, noting("events"));

@@ -1,4 +1,5 @@
 import assert from "node:assert";
+import { onElements } from "wildwire";
 
 /**
  * Rebuilds a collection field of each entity from element callbacks alone, as an array or a Map of `describe(value)`.
@@ -13,7 +14,7 @@ export function followElements(side, Type, name, isList, describe) {
     else copies.set(entity, copy);
   };
   const has = (copy, at) => (isList ? at < copy.length : copy.has(at));
-  side.onElements(Type, name, {
+  onElements(side, Type, name, {
     add: edit((copy, value, at) => {
       assert(isList ? at <= copy.length : !copy.has(at), `${name}: cannot add at ${at}`);
       if (isList) copy.splice(at, 0, describe(value));

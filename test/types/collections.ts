@@ -6,6 +6,7 @@ import {
   type Entity,
   entity,
   event,
+  onElements,
   place,
   type RowOf,
   singleton,
@@ -133,23 +134,23 @@ seen.moods.clear();
 // @ts-expect-error A collection without a default is needed.
 client.send(Sell, {});
 
-client.onElements(Chest, "items", {
+onElements(client, Chest, "items", {
   add: (entity, stack, at) =>
     typeOf([entity, stack, at] as const).is<readonly [ClientEntity<typeof Chest>, StackValue, number]>(),
 });
-server.onElements(Player, "moods", {
+onElements(server, Player, "moods", {
   change: (_player, _mood, name, previous) =>
     typeOf([name, previous] as const).is<readonly [string, "calm" | "angry"]>(),
 });
-server.onElements(Player, "friends", { remove: (_player, friend) => typeOf(friend).is<Entity<typeof Player>>() });
-server.onElements(Player, "path", { add: (_player, point) => typeOf(point.x).is<number>() });
+onElements(server, Player, "friends", { remove: (_player, friend) => typeOf(friend).is<Entity<typeof Player>>() });
+onElements(server, Player, "path", { add: (_player, point) => typeOf(point.x).is<number>() });
 server.onChange(Chest, "items", (_chest, items) => typeOf(items).is<readonly StackValue[]>());
 client.onChange(Chest, "items", (_chest, items) => typeOf(items).is<readonly StackValue[] | undefined>());
 
 const shared = { add: (entity: { readonly id: number }, stack: StackValue): number => entity.id + stack.amount };
-server.onElements(Chest, "items", shared);
-client.onElements(Chest, "items", shared);
+onElements(server, Chest, "items", shared);
+onElements(client, Chest, "items", shared);
 // @ts-expect-error A position has no elements.
-client.onElements(Chest, "position", {});
+onElements(client, Chest, "position", {});
 // @ts-expect-error There is no such callback.
-server.onElements(Chest, "items", { added: () => {} });
+onElements(server, Chest, "items", { added: () => {} });
