@@ -21,6 +21,8 @@ export interface Case {
   readonly start: Start;
   /** The same job done by Colyseus's schema, on the same random numbers. */
   readonly colyseus?: Start;
+  /** And with a `StateView` for each client, as a room needs once its clients are to see different things. */
+  readonly colyseusViews?: Start;
   /** The rounds that a mean must span, if some work is only done now and then (default 1). */
   readonly period?: number;
 }

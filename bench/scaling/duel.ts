@@ -1,7 +1,7 @@
 // One job on fields, for Wildwire and for Colyseus's schema. Timed: the writes and the encoding, for four clients.
 
 import assert from "node:assert/strict";
-import { t as c, Decoder, Encoder, schema } from "@colyseus/schema";
+import { t as c, Decoder, Encoder, StateView, schema } from "@colyseus/schema";
 import { type Client, createServer, defineGame, entity, type Random } from "wildwire";
 import type { Start, Trial } from "./case.ts";
 import { Stage } from "./stage.ts";
@@ -105,21 +105,28 @@ export function onWildwire<Thing>(fields: (size: number) => object, job: Job<Thi
   };
 }
 
-/** A room with no views, which encodes once for all its clients. */
-export function onColyseus<Thing>(fields: (size: number) => object, job: Job<Thing>, reading?: Reading<Thing>): Start {
+/** With no views, it encodes once for all its clients. With them, each client's view holds every entity. */
+export function onColyseus<Thing>(
+  fields: (size: number) => object,
+  job: Job<Thing>,
+  reading?: Reading<Thing>,
+  hasViews = false,
+): Start {
   return (size, random) => {
     Encoder.BUFFER_SIZE = 4 * 1024 * 1024;
     const Type = schema(fields(size) as Record<string, never>, "Type");
-    const State = schema({ things: c.map(Type) }, "State");
+    const State = schema({ things: hasViews ? c.map(Type).view() : c.map(Type) }, "State");
     const [state, mirror] = [new State(), new State()];
     const [encoder, decoder] = [new Encoder(state), new Decoder(mirror)];
     const all: Thing[] = [];
     const keys: string[] = [];
+    const views = Array.from({ length: hasViews ? CLIENTS : 0 }, () => new StateView());
     let lastKey = 0;
     const put = (index: number, values: Partial<Thing> | undefined): Thing => {
       const thing = new Type(values as never);
       keys[index] = String(++lastKey);
       state.things.set(keys[index], thing);
+      for (const view of views) view.add(thing);
       all[index] = thing as Thing;
       return all[index];
     };
@@ -135,7 +142,10 @@ export function onColyseus<Thing>(fields: (size: number) => object, job: Job<Thi
     let patch: Uint8Array | undefined;
     let isWatched = false;
     const encode = (): void => {
-      patch = encoder.encode();
+      const iterator = { offset: 0 };
+      patch = encoder.encode(iterator);
+      const sharedOffset = iterator.offset;
+      for (const view of views) patch = encoder.encodeView(view, sharedOffset, iterator);
       encoder.discardChanges();
     };
     encode();
@@ -150,7 +160,9 @@ export function onColyseus<Thing>(fields: (size: number) => object, job: Job<Thi
         patch = undefined;
       },
       watch() {
-        decoder.decode(encoder.encodeAll());
+        const iterator = { offset: 0 };
+        const shared = encoder.encodeAll(iterator);
+        decoder.decode(hasViews ? encoder.encodeAllView(views[CLIENTS - 1], iterator.offset, iterator) : shared);
         isWatched = true;
         return [...mirror.things.values()] as Thing[];
       },

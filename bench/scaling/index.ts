@@ -1,7 +1,7 @@
 import { readdirSync } from "node:fs";
 import { basename } from "node:path";
 import { type Benchmark, type Figure, rounded, runProgram } from "../benchmark.ts";
-import { type Measurement, SCALE } from "./measure.ts";
+import { type Costs, type Measurement, SCALE } from "./measure.ts";
 
 /** Ten times the data no longer fits the same caches. */
 const MAX_GROWTH = 2;
@@ -9,9 +9,19 @@ const MIN_GAIN = 1.5;
 /** The collector and the compiler then work in the round that calls for them, and not behind a later one. */
 const NODE_FLAGS = ["--single-threaded"];
 
-function figuresOf(name: string, { unit, size: [count, of], wildwire, colyseus }: Measurement): Figure[] {
+function gainOver(theirs: Costs | undefined, ours: Costs, key: string): Figure[] {
+  if (theirs === undefined) return [];
+  const value = Math.min(theirs.usualUs / ours.usualUs, theirs.largeUs / ours.largeUs);
+  const detail = `the worse size; Colyseus takes ${rounded(theirs.usualUs)} and ${rounded(theirs.largeUs)} µs`;
+  return [{ key, value, atLeast: MIN_GAIN, detail }];
+}
+
+function figuresOf(
+  name: string,
+  { unit, size: [count, of], wildwire, colyseus, colyseusViews }: Measurement,
+): Figure[] {
   const { usualUs, largeUs } = wildwire;
-  const figures: Figure[] = [
+  return [
     { key: `${name}Us`, value: usualUs, detail: `for each ${unit}, at ${count} ${of}` },
     {
       key: `${name}Growth`,
@@ -19,11 +29,9 @@ function figuresOf(name: string, { unit, size: [count, of], wildwire, colyseus }
       atMost: MAX_GROWTH,
       detail: `${rounded(largeUs)} µs at ${SCALE * count}`,
     },
+    ...gainOver(colyseus, wildwire, `${name}Gain`),
+    ...gainOver(colyseusViews, wildwire, `${name}ViewsGain`),
   ];
-  if (colyseus === undefined) return figures;
-  const value = Math.min(colyseus.usualUs / usualUs, colyseus.largeUs / largeUs);
-  const detail = `the worse size; Colyseus takes ${rounded(colyseus.usualUs)} and ${rounded(colyseus.largeUs)} µs`;
-  return [...figures, { key: `${name}Gain`, value, atLeast: MIN_GAIN, detail }];
 }
 
 /** Each file of cases has a process, so that none inherits another's memory. */

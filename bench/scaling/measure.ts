@@ -1,6 +1,6 @@
 import { Random } from "wildwire";
 import { median } from "../benchmark.ts";
-import type { Case, Trial } from "./case.ts";
+import type { Case, Start, Trial } from "./case.ts";
 
 const WARM_UP_SLICE_US = 40_000;
 const MAX_WARM_UP_SLICES = 16;
@@ -16,6 +16,7 @@ export interface Costs {
 export interface Measurement extends Pick<Case, "unit" | "size"> {
   readonly wildwire: Costs;
   readonly colyseus?: Costs;
+  readonly colyseusViews?: Costs;
 }
 
 function cpuUs(): number {
@@ -51,9 +52,10 @@ async function warmUp(trial: Trial, period: number): Promise<void> {
 
 /** Times the sizes and the libraries in turn, so that a slow spell of the machine falls on all alike. */
 export async function measure(job: Case, seed: number, runs: number): Promise<Measurement> {
-  const { unit, size, start, colyseus, period = 1 } = job;
+  const { unit, size, start, colyseus, colyseusViews, period = 1 } = job;
   const trials: Trial[] = [];
-  for (const begin of colyseus ? [start, colyseus] : [start])
+  const starts = [start, colyseus, colyseusViews].filter((begin) => begin !== undefined);
+  for (const begin of starts)
     for (const count of [size[0], SCALE * size[0]]) trials.push(await begin(count, new Random(seed)));
   // The usual size runs the most rounds in a given time, so it does the warming up for both.
   for (const [i, trial] of trials.entries())
@@ -62,6 +64,15 @@ export async function measure(job: Case, seed: number, runs: number): Promise<Me
   for (let run = 0; run < runs; run++)
     for (const [i, trial] of trials.entries()) slices[i].push(await costOver(SLICE_US, trial, period));
   for (const trial of trials) await trial.check();
-  const costsAt = (i: number): Costs => ({ usualUs: median(slices[i]), largeUs: median(slices[i + 1]) });
-  return { unit, size, wildwire: costsAt(0), colyseus: colyseus && costsAt(2) };
+  const costsOf = (begin: Start): Costs => {
+    const [usualUs, largeUs] = slices.slice(2 * starts.indexOf(begin)).map(median);
+    return { usualUs, largeUs };
+  };
+  return {
+    unit,
+    size,
+    wildwire: costsOf(start),
+    colyseus: colyseus && costsOf(colyseus),
+    colyseusViews: colyseusViews && costsOf(colyseusViews),
+  };
 }

@@ -69,9 +69,10 @@ const MOST_SCANS = 16;
 /** Returns a function that gives an identity's index, or -1, and is cheap whether it is called a few times or many. */
 export function indexFinder(identities: readonly unknown[]): (identity: unknown) => number {
   let scans = 0;
-  const indexes = new Map<unknown, number>();
+  let indexes: Map<unknown, number> | undefined;
   return (identity) => {
     if (++scans <= MOST_SCANS) return identities.indexOf(identity);
+    indexes ??= new Map();
     for (let i = indexes.size; i < identities.length; i++) indexes.set(identities[i], i);
     return indexes.get(identity) ?? -1;
   };

@@ -17,8 +17,12 @@ function duel<Thing>(
   theirs: (size: number) => object,
   job: Job<Thing>,
   reading?: Reading<Thing>,
-): Pick<Case, "start" | "colyseus"> {
-  return { start: onWildwire(ours, job, reading), colyseus: onColyseus(theirs, job, reading) };
+): Pick<Case, "start" | "colyseus" | "colyseusViews"> {
+  return {
+    start: onWildwire(ours, job, reading),
+    colyseus: onColyseus(theirs, job, reading),
+    colyseusViews: reading ? undefined : onColyseus(theirs, job, undefined, true),
+  };
 }
 
 /** `size` entities, of which every fifth is edited in a tick. */
