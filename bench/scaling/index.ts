@@ -6,8 +6,8 @@ import { type Costs, type Measurement, SCALE } from "./measure.ts";
 /** Ten times the data no longer fits the same caches. */
 const MAX_GROWTH = 2;
 const MIN_GAIN = 1.5;
-/** The collector and the compiler then work in the round that calls for them, and not behind a later one. */
-const NODE_FLAGS = ["--single-threaded"];
+/** So that a round pays for its own garbage. */
+const NODE_FLAGS = ["--single-threaded-gc"];
 
 function gainOver(theirs: Costs | undefined, ours: Costs, key: string): Figure[] {
   if (theirs === undefined) return [];

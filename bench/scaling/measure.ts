@@ -2,9 +2,9 @@ import { Random } from "wildwire";
 import { median } from "../benchmark.ts";
 import type { Case, Start, Trial } from "./case.ts";
 
-const WARM_UP_SLICE_US = 40_000;
+const WARM_UP_SLICE_US = 25_000;
 const MAX_WARM_UP_SLICES = 16;
-const SLICE_US = 15_000;
+const SLICE_US = 10_000;
 export const SCALE = 10;
 
 /** Microseconds of CPU for each unit of work. */
@@ -19,8 +19,11 @@ export interface Measurement extends Pick<Case, "unit" | "size"> {
   readonly colyseusViews?: Costs;
 }
 
+/** Of this thread, so that the compiler's threads do not count. */
 function cpuUs(): number {
-  const { user, system } = process.cpuUsage();
+  // Linux brings a thread's time up to date only when it is asked for the process's.
+  process.cpuUsage();
+  const { user, system } = process.threadCpuUsage();
   return user + system;
 }
 
@@ -57,9 +60,7 @@ export async function measure(job: Case, seed: number, runs: number): Promise<Me
   const starts = [start, colyseus, colyseusViews].filter((begin) => begin !== undefined);
   for (const begin of starts)
     for (const count of [size[0], SCALE * size[0]]) trials.push(await begin(count, new Random(seed)));
-  // The usual size runs the most rounds in a given time, so it does the warming up for both.
-  for (const [i, trial] of trials.entries())
-    await (i % 2 === 0 ? warmUp(trial, period) : costOver(SLICE_US, trial, period));
+  for (const trial of trials) await warmUp(trial, period);
   const slices = trials.map((): number[] => []);
   for (let run = 0; run < runs; run++)
     for (const [i, trial] of trials.entries()) slices[i].push(await costOver(SLICE_US, trial, period));
