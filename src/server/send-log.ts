@@ -1,7 +1,8 @@
-import { IntList } from "../core/arrays.ts";
+import { grown, IntList } from "../core/arrays.ts";
 
 const SMALLEST_LIMIT = 256;
-const seen = new Set<number>();
+/** A bit for each slot, clear between compactions. */
+let seen = new Int32Array(0);
 
 /**
  * When slots were sent to a client other than in the tick of a change, for `explain`. It is a list that is only appended
@@ -33,11 +34,15 @@ export class SendLog {
     const { items, length } = this.sends;
     let start = length;
     for (let at = length - 2; at >= 0; at -= 2) {
-      if (!this.isInView(items[at]) || seen.size === seen.add(items[at]).size) continue;
+      const slot = items[at];
+      if (!this.isInView(slot)) continue;
+      seen = grown(seen, (slot >>> 5) + 1);
+      if ((seen[slot >>> 5] & (1 << slot)) !== 0) continue;
+      seen[slot >>> 5] |= 1 << slot;
       items[--start] = items[at + 1];
       items[--start] = items[at];
     }
-    seen.clear();
+    for (let at = start; at < length; at += 2) seen[items[at] >>> 5] = 0;
     items.copyWithin(0, start, length);
     this.sends.length = length - start;
     this.limit = Math.max(SMALLEST_LIMIT, 2 * this.sends.length);

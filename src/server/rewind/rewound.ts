@@ -5,6 +5,7 @@ import {
   type Capsule,
   type Contact,
   castRay,
+  dot,
   lengthOf,
   minus,
   overlap,
@@ -52,6 +53,8 @@ const LONGEST_QUERY_METRES = 1e6;
 /** The grid is searched in balls, so a long query is cut into pieces. */
 const PIECE_METRES = 32;
 const MOST_PIECES = 64;
+/** Covers the rounding of a long query far from the origin. */
+const ROUNDING_METRES = 0.1;
 
 const found = new IntList();
 
@@ -184,8 +187,13 @@ export class Rewound {
     }
     const near = new Set<Handle>();
     for (let i = 0; i < found.length; i++) {
-      const entity = store.handleAt(found.items[i]);
-      if (entity?._type === type) near.add(entity);
+      const page = store.pages[found.items[i] >>> 5];
+      const row = found.items[i] & 31;
+      if (page.type !== type) continue;
+      // The balls hold far more than the line's surroundings, and this is much cheaper than a pose.
+      const offset = { x: page.x(row) - from.x, y: page.y(row) - from.y, z: page.z(row) - from.z };
+      const miss = along(offset, axis, -Math.max(0, Math.min(1, dot(offset, axis) / dot(axis, axis) || 0)));
+      if (dot(miss, miss) <= (reach + ROUNDING_METRES) ** 2) near.add(page.handles[row] as Handle);
     }
     return near;
   }
