@@ -258,6 +258,13 @@ describe.each([false, true])("mutated packets (ordered: %s)", (ordered) => {
   });
 });
 
+test("what is counted as retained includes private fields, such as a lane's queue", () => {
+  const { net, server, client } = start();
+  const before = countRetained(server);
+  net.peerOf(client).send(News, { data: new Uint8Array(50_000) });
+  expect(countRetained(server) - before).toBeGreaterThan(50_000);
+});
+
 describe.each([false, true])("a client that stops reading (ordered: %s)", (ordered) => {
   function stall() {
     const net = simulate(createServer(game, { timeoutSeconds: 120 }), { ordered, roundTripMs: 40 });
