@@ -1,6 +1,6 @@
 import type { Socket as NetSocket } from "node:net";
 import { TokenBucket } from "../core/token-bucket.ts";
-import { isLoopback, subscriberOf } from "./addresses.ts";
+import { isLocal, subscriberOf } from "./addresses.ts";
 
 /** The most addresses whose rate is remembered. */
 const MAX_REMEMBERED = 16_384;
@@ -18,7 +18,7 @@ export class AddressCounts {
   add(address: string): (() => void) | undefined {
     const key = subscriberOf(address);
     const count = this.counts.get(key) ?? 0;
-    if (count >= this.most && !isExempt(address)) return undefined;
+    if (count >= this.most && !isLocal(address)) return undefined;
     this.counts.set(key, count + 1);
     let isCounted = true;
     return () => {
@@ -47,7 +47,7 @@ export class AddressLimits {
 
   /** Counts a socket until it closes, or says why it may not connect. */
   refusalOf(address: string, stream: NetSocket, nowMs: number): string | undefined {
-    if (isExempt(address)) return undefined;
+    if (isLocal(address)) return undefined;
     if (!this.allowanceOf(subscriberOf(address)).trySpend(1, nowMs)) return "This address is connecting too often";
     const release = this.sockets.add(address);
     if (release === undefined) return "This address has too many connections";
@@ -64,9 +64,4 @@ export class AddressLimits {
     if (allowances.size > MAX_REMEMBERED) allowances.delete(allowances.keys().next().value as string);
     return allowance;
   }
-}
-
-/** A Unix socket has no address, and is as local as loopback. */
-function isExempt(address: string): boolean {
-  return address === "" || isLoopback(address);
 }

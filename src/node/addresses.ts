@@ -11,6 +11,11 @@ export function isLoopback(address: string): boolean {
   return /^(127(\.\d+){3}|::1|\[::1\])$/.test(plainAddress(address));
 }
 
+/** A Unix socket has no address, and is as local as loopback. */
+export function isLocal(address: string): boolean {
+  return address === "" || isLoopback(address);
+}
+
 export function isWildcard(address: string): boolean {
   return address === "0.0.0.0" || address === "::";
 }
@@ -45,12 +50,24 @@ export class TrustedProxies {
     return this.list.check(address, familyOf(address));
   }
 
+  clientAddressOf(request: IncomingMessage): string {
+    return this.trace(request, false);
+  }
+
+  /**
+   * What limits count by. This machine has none, so believing a proxy on it can only add limits; without that, everyone
+   * behind a tunnel would have none either.
+   */
+  limitedAddressOf(request: IncomingMessage): string {
+    return this.trace(request, true);
+  }
+
   /** Each proxy appends whom it heard from, so the header is true from its end back to the first address not trusted. */
-  clientAddressOf({ socket, headers }: IncomingMessage): string {
+  private trace({ socket, headers }: IncomingMessage, believesLocal: boolean): string {
     const hops = String(headers["x-forwarded-for"] ?? "").split(",");
     let address = plainAddress(socket.remoteAddress);
     for (const hop of hops.reverse().map(withoutPort)) {
-      if (!this.includes(address) || isIP(hop) === 0) break;
+      if (!(this.includes(address) || (believesLocal && isLocal(address))) || isIP(hop) === 0) break;
       address = hop;
     }
     return address;

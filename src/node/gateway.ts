@@ -53,7 +53,7 @@ export class Gateway {
 
   upgrade(request: IncomingMessage, stream: NetSocket, head: Buffer): void {
     const { origins, maxHandshakes, proxies, report } = this.settings;
-    const address = proxies.clientAddressOf(request);
+    const address = proxies.limitedAddressOf(request);
     const excess = this.limits.refusalOf(address, stream, performance.now());
     const refusal = originRefusal(request.headers, this.httpServer, origins);
     if (excess !== undefined) {

@@ -101,7 +101,7 @@ export class Handshake implements Endpoint {
       // As it will be looked up, so that another spelling cannot slip past the hook.
       room: target instanceof Rooms && !create && !list ? target.nameOf(room) : undefined,
       create: create && !list,
-      address: this.socket.address,
+      address: this.settings.proxies.clientAddressOf(this.request),
       headers: this.request.headers,
     };
   }

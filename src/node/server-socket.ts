@@ -21,7 +21,7 @@ const LONG_LENGTH_MARK = 126;
 
 /** The server's end of one client's WebSocket. */
 export class ServerSocket extends WsSocket {
-  /** The client's IP address, as far as it can be trusted. */
+  /** The IP address whose limits it counts towards. */
   readonly address: string;
   private readonly stream: NetSocket;
   private readonly report: ErrorHandler;

@@ -72,6 +72,13 @@ test("an address has only so many sockets, an IPv6 network counts as one, and lo
   await vi.waitFor(() => openRaw(url, from("2001:db8::3")), 30_000);
 });
 
+test("clients behind a proxy on loopback have limits although it is not listed", async () => {
+  const { url } = await serve(chatServer(), { maxPerAddress: 1 });
+  await openRaw(url, from("203.0.113.9"));
+  await expect(openRaw(url, from("127.0.0.1, 203.0.113.9"))).rejects.toThrow("429");
+  await openRaw(url, from("203.0.113.10"));
+});
+
 test("an address that connects too often is turned away, and others are not", async () => {
   const { url } = await serve(chatServer(), { ...TRUSTING, maxPerAddress: 3, handshakesPerSecond: 0.001 });
   for (let count = 0; count < 3; count++) {
