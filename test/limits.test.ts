@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { Client, CloseReason, command, createServer, defineGame, entity, event, Random, struct, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { BitWriter } from "../src/core/bit-stream.ts";
+import { mutate } from "./fuzz/mutate.ts";
 import { countRetained } from "./support/retained.ts";
 
 const Unit = entity({ position: t.position(), health: t.int({ min: 0, max: 100 }), name: t.string(), foe: t.ref() });
@@ -164,18 +165,6 @@ describe("admission", () => {
   });
 });
 
-function mutated(packet, random) {
-  const below = (limit) => Math.floor(random.between(0, limit));
-  const bytes = [...packet];
-  const how = below(6);
-  if (how === 0) bytes.length = below(bytes.length);
-  else if (how === 1)
-    bytes.splice(below(bytes.length), below(3), ...Array.from({ length: below(9) }, () => below(256)));
-  else if (how === 2) bytes.fill(random.pick([0, 255]), below(bytes.length), below(bytes.length + 1));
-  else for (let flips = how - 2; flips > 0; flips--) bytes[below(bytes.length)] ^= 1 << below(8);
-  return Uint8Array.from(bytes);
-}
-
 describe.each([false, true])("mutated packets (ordered: %s)", (ordered) => {
   const RICH = {
     level: 5,
@@ -211,7 +200,7 @@ describe.each([false, true])("mutated packets (ordered: %s)", (ordered) => {
       net.setConditions({ loss: 1 }, client);
       client.send(Rich, { ...RICH, wish: { unit: client.get(unit) } });
       client.update();
-      net.inject(client, mutated(random.chance(0.8) ? toServer.at(-1) : toServer[0], random));
+      net.inject(client, mutate(random.chance(0.8) ? toServer.at(-1) : toServer[0], random));
       net.step();
       net.heal(client);
       for (const peer of server.peers) if (peer.id !== bystander.peerId) peer.kick();
@@ -249,7 +238,7 @@ describe.each([false, true])("mutated packets (ordered: %s)", (ordered) => {
       for (const [i, packet] of toClient.entries()) {
         // Each update sends a heartbeat, so the acks in the recording name packets that this client has sent.
         for (let beats = 0; beats < 3; beats++, nowMs += 250) client.update();
-        client.receive(i === victim ? mutated(packet, random) : packet, nowMs);
+        client.receive(i === victim ? mutate(packet, random) : packet, nowMs);
       }
       for (const unit of client.query(Unit)) expect(client.interpolate(unit, "position").x).not.toBeNaN();
       codes.add(client.closeReason?.code);

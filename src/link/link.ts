@@ -26,7 +26,7 @@ const WINDOW_PACKETS = 512;
 export const MAX_QUEUED_BYTES = 2 * 1024 * 1024;
 
 /** A link asks for an ack at least this often, which keeps the round trip measured and shows that both ends are alive. */
-export const HEARTBEAT_MS = 250;
+const HEARTBEAT_MS = 250;
 /** Covers the other side's wait for its next tick or frame. */
 const ANSWER_MARGIN_MS = 50;
 /** A longer gap between flushes means that this process was suspended, which says nothing about the other side. */

@@ -9,7 +9,7 @@
 import { CloseReason } from "../link/goodbye.ts";
 import { PROTOCOL_VERSION, versionMismatch } from "../protocol/messages.ts";
 
-export const MAX_GREETING_BYTES = 8 * 1024;
+const MAX_GREETING_BYTES = 8 * 1024;
 const SHORTEST_GUEST_SECRET = 16;
 
 /** Which room a client wants. */
