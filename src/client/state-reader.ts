@@ -95,9 +95,10 @@ export class StateReader {
     this.mirror.put(slot, { id, tag, part, role, codes, stored: readEveryDiscrete(reader, part) }, tick);
   }
 
-  #readRecords(reader: BitReader, tick: number, usual: Baselines): void {
+  #readRecords(reader: BitReader, tick: number, ofPacket: Baselines): void {
     const { mirror } = this;
-    const { mask, exceptions } = this.#cursor;
+    const { mask, exceptions, shared } = this.#cursor;
+    const usual = shared || ofPacket;
     const page = mirror.pages.get(this.#cursor.page);
     if (page === undefined) throw new MalformedError("it updates entities that are not in view");
     const { part, rows } = page;
@@ -111,7 +112,7 @@ export class StateReader {
       const isException = ((exceptions >>> row) & 1) === 1;
       const pair = isException ? readBaselines(reader) : usual;
       if (watchesMotion) mirror.callbacks.mayMove(entity);
-      entity._sample(tick, newerAge(pair), !isException);
+      entity._sample(tick, newerAge(pair), !isException && !shared);
       const now = history.at(entity._track, tick);
       if (pair === NO_BASELINES) {
         readOutright(reader, part, history.codes, now);

@@ -44,6 +44,12 @@ export function baselines(newerAge: number, olderAge: number): Baselines {
   return newerAge * HISTORY_TICKS + olderAge;
 }
 
+/** Two baselines that are far apart predict worse than the newer alone. */
+export function usefulBaselines(newerAge: number, olderAge: number): Baselines {
+  const isUseful = +(olderAge >>> 0 < HISTORY_TICKS) & +(olderAge <= 3 * newerAge + 2);
+  return baselines(newerAge, newerAge + ((olderAge - newerAge) & -isUseful));
+}
+
 export function newerAge(pair: Baselines): number {
   return pair >>> 5;
 }

@@ -5,7 +5,8 @@
 //   0 1 ...           small   pages after the previous run
 //                     flag    whether the mask is of the slots that differ from the reference's run for that page
 //                     mask    its slots, or those
-//                     small   which records name their own baselines: 0 none, 1 all, 2 those of the mask that follows
+//                     small   its records' baselines: 0 the packet's; 1 each names its own; 2 those that a run last
+//                             shared; 3 and a mask of those that name their own; 4 and baselines that they share
 //   0 0               no more runs
 //
 //   mask              small count, and 5 bits for each slot; or the count DENSE, and 32 bits
@@ -14,11 +15,14 @@ import { IntList } from "../core/arrays.ts";
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { MAX_SLOTS } from "../core/ids.ts";
+import { type Baselines, NO_BASELINES, readBaselines, writeBaselines } from "./motion.ts";
 
 const DENSE = 6;
 const NONE = 0;
 const ALL = 1;
-const SOME = 2;
+const AGAIN = 2;
+const SOME = 3;
+const SHARED = 4;
 const NO_RUNS = new IntList();
 
 /** Follows the runs of one packet. A list of runs holds a page, then a mask, for each. */
@@ -27,6 +31,9 @@ export class RunCursor {
   mask = 0;
   /** The slots of `mask` whose records name their own baselines. */
   exceptions = 0;
+  /** The baselines of all its records, if the run names any. */
+  shared: Baselines = NO_BASELINES;
+  protected lastShared: Baselines = NO_BASELINES;
   protected reference = NO_RUNS;
   protected next = 0;
   private repeatsLeft = 0;
@@ -36,6 +43,7 @@ export class RunCursor {
     this.next = 0;
     this.repeatsLeft = 0;
     this.page = 0;
+    this.lastShared = NO_BASELINES;
   }
 
   skip(count: number): void {
@@ -45,6 +53,8 @@ export class RunCursor {
 
   /** Moves to the next run. Returns false after the last. */
   read(reader: BitReader): boolean {
+    this.exceptions = 0;
+    this.shared = NO_BASELINES;
     if (this.repeatsLeft === 0 && reader.readFlag()) {
       this.repeatsLeft = reader.readCount((this.reference.length - this.next) / 2 - 1, "a count of repeated runs") + 1;
     }
@@ -52,15 +62,16 @@ export class RunCursor {
       this.repeatsLeft--;
       this.skip(1);
       this.mask = this.reference.items[this.next - 1];
-      this.exceptions = 0;
       return true;
     }
     if (!reader.readFlag()) return false;
     this.page += reader.readCount(MAX_SLOTS / 32 - this.page, "a step between pages");
     const referenceMask = this.referenceMask(this.page);
     this.mask = (reader.readFlag() ? referenceMask : 0) ^ readMask(reader);
-    const which = reader.readCount(SOME, "a run's kind");
-    this.exceptions = which === NONE ? 0 : which === ALL ? this.mask : readMask(reader);
+    const which = reader.readCount(SHARED, "a run's kind");
+    if (which === SHARED) this.lastShared = readBaselines(reader);
+    if (which === SHARED || which === AGAIN) this.shared = this.lastShared;
+    else if (which !== NONE) this.exceptions = which === ALL ? this.mask : readMask(reader);
     return true;
   }
 
@@ -78,6 +89,7 @@ export class RunCursor {
 export class WritingCursor extends RunCursor {
   private previousPage = 0;
   private previousNext = 0;
+  private previousShared: Baselines = NO_BASELINES;
 
   /** Where the runs of a list, from `from` up to at most `to`, stop repeating the reference. */
   endOfRepeats(runs: IntList, from: number, to: number): number {
@@ -97,16 +109,29 @@ export class WritingCursor extends RunCursor {
   }
 
   write(writer: BitWriter, page: number, mask: number, exceptions: number): void {
+    this.writeSlots(writer, page, mask);
+    writer.writeSmall(exceptions === 0 ? NONE : exceptions === mask ? ALL : SOME);
+    if (exceptions !== 0 && exceptions !== mask) writeMask(writer, exceptions);
+  }
+
+  /** Writes a run whose records are all on `pair`. */
+  writeShared(writer: BitWriter, page: number, mask: number, pair: Baselines): void {
+    this.writeSlots(writer, page, mask);
+    writer.writeSmall(pair === this.lastShared ? AGAIN : SHARED);
+    if (pair !== this.lastShared) writeBaselines(writer, pair);
+    this.lastShared = pair;
+  }
+
+  private writeSlots(writer: BitWriter, page: number, mask: number): void {
     this.previousPage = this.page;
     this.previousNext = this.next;
+    this.previousShared = this.lastShared;
     writer.write(0b10, 2);
     writer.writeSmall(page - this.page);
     const difference = mask ^ this.referenceMask(page);
     const isRelative = countBits(difference) < countBits(mask);
     writer.writeFlag(isRelative);
     writeMask(writer, isRelative ? difference : mask);
-    writer.writeSmall(exceptions === 0 ? NONE : exceptions === mask ? ALL : SOME);
-    if (exceptions !== 0 && exceptions !== mask) writeMask(writer, exceptions);
     this.page = page;
   }
 
@@ -114,6 +139,7 @@ export class WritingCursor extends RunCursor {
   undo(): void {
     this.page = this.previousPage;
     this.next = this.previousNext;
+    this.lastShared = this.previousShared;
   }
 
   writeEnd(writer: BitWriter): void {

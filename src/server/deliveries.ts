@@ -41,6 +41,9 @@ export class Deliveries {
   olderTick: number;
   /** The fate of every packet up to this tick is known. */
   decidedTick: number;
+  /** Bit n says that tick `arrivedAt - n` did, even if it was passed over as a baseline. */
+  private arrivals = 0;
+  private arrivedAt = 0;
   private openedTick = 0;
   private lastChangesTick = -Infinity;
   /** Bit n says that tick `promisedAt + n` must have a packet, if only an empty one. */
@@ -59,6 +62,12 @@ export class Deliveries {
     this.newerTick = tick;
     this.olderTick = tick;
     this.decidedTick = tick;
+    this.arrivedAt = tick;
+  }
+
+  /** Bit n says whether the tick n before `tick` wholly arrived. No later one may have been sent. */
+  arrivedAsOf(tick: number): number {
+    return tick - this.arrivedAt < HISTORY_TICKS ? this.arrivals << (tick - this.arrivedAt) : 0;
   }
 
   usualBaselines(tick: number): Baselines {
@@ -106,6 +115,7 @@ export class Deliveries {
   /** A tick with no changes to send has as good as arrived. */
   skip(tick: number): void {
     if (tick <= this.newerTick) return;
+    this.noteArrival(tick);
     this.recycle(this.reference);
     this.advance(tick);
   }
@@ -116,13 +126,23 @@ export class Deliveries {
     if (sent.part === 0) this.recycle(this.arrived);
     if (delivered) this.arrived.push(sent);
     else this.spare.push(sent);
-    if (!sent.isLast || this.arrived.length <= sent.part || sent.tick <= this.newerTick) return;
+    if (!sent.isLast || this.arrived.length <= sent.part) return;
+    this.noteArrival(sent.tick);
+    if (sent.tick <= this.newerTick) return;
     if (sent.tick !== this.openedTick && sent.tick % SHARED_BASELINE_TICKS !== 0) return;
     const superseded = this.reference;
     this.reference = this.arrived;
     this.arrived = superseded;
     this.recycle(superseded);
     this.advance(sent.tick);
+  }
+
+  private noteArrival(tick: number): void {
+    if (tick > this.arrivedAt) {
+      this.arrivals = this.arrivedAsOf(tick);
+      this.arrivedAt = tick;
+    }
+    if (this.arrivedAt - tick < HISTORY_TICKS) this.arrivals |= 1 << (this.arrivedAt - tick);
   }
 
   private advance(tick: number): void {

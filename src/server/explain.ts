@@ -61,11 +61,7 @@ function lastSentTick({ presence, holdings, sendLog }: Viewer, page: Page, row: 
   const transition = presence.transitionOf(slot);
   if (transition !== undefined) return transition.sentAt < 0 ? -Infinity : transition.sentAt;
   const logged = sendLog.lastSent(slot, tick) ?? -Infinity;
-  const straggler = holdings.stragglerFor(slot);
   // An entity that is up to date went in the tick of its last change, unless the log has a later one.
-  const otherwise =
-    straggler >= 0
-      ? tick - holdings.stragglers.sentAge(straggler, tick)
-      : (holdings.parkedAt(slot) ?? page.changedAt[row]);
+  const otherwise = holdings.ownTick(slot, "sent") ?? page.changedAt[row];
   return Math.max(logged, otherwise > page.store.startTick ? otherwise : -Infinity);
 }

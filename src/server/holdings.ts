@@ -2,8 +2,9 @@ import { grown, type IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { type Baselines, NO_BASELINES, newerAge, olderAge } from "../protocol/motion.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
+import { Cohorts } from "./cohorts.ts";
 import type { Due } from "./due.ts";
-import { BLOCK, ENTRY_SIZE, IN_STEP, PAGE, PageEntries, STRAGGLING } from "./page-entries.ts";
+import { BLOCK, COHORTS, IN_STEP, PAGE, PageEntries, STRAGGLING } from "./page-entries.ts";
 import { Stragglers } from "./stragglers.ts";
 import type { Viewer, World } from "./viewer.ts";
 
@@ -13,35 +14,34 @@ import type { Viewer, World } from "./viewer.ts";
  * Most entities are in step: each tick carries all that they changed since the last tick known to have wholly arrived.
  * Any tick that arrives is then a baseline for all of them, so sends and acks leave nothing to record. The rest, such as
  * those that have just woken or been left out of a tick, are stragglers, with baselines of their own until they catch up.
+ * Entities with a rate catch up into `Cohorts`.
  */
 export class Holdings extends PageEntries {
   readonly stragglers = new Stragglers();
   /** False while the budget is short, when stragglers would only fall behind again. */
   mayCatchUp = true;
-  /** By slot: the tick that the client has of a sleeping entity whose changes are held back from it. */
+  /** By slot: the tick that the client has of an entity whose changes are held back from it. */
   private readonly parked = new Map<number, number>();
   private stragglingEntries = 0;
   /** The last tick that carried what was in step, and the one before. */
-  private collectedTick = 0;
+  collectedTick = 0;
   private previousTick = 0;
+  private readonly cohorts: Cohorts;
   private readonly world: World;
   private readonly viewer: Viewer;
 
   constructor(world: World, viewer: Viewer) {
-    super();
+    super(world.tiers.most);
+    this.cohorts = new Cohorts(world, viewer, this);
     this.world = world;
     this.viewer = viewer;
   }
 
   /** Whether every change that is to be sent is known to have arrived. */
   get isIdle(): boolean {
-    for (let at = 0; at < this.length; at += ENTRY_SIZE) {
+    for (let at = 0; at < this.length; at += this.entrySize) {
       const page = this.world.store.pages[this.items[at + PAGE]];
-      for (
-        let rest = this.items[at + IN_STEP] | this.items[at + STRAGGLING];
-        rest !== 0;
-        rest = withoutLowestBit(rest)
-      ) {
+      for (let rest = this.rowsOf(at); rest !== 0; rest = withoutLowestBit(rest)) {
         if (this.lacks(page, lowestBit(rest))) return false;
       }
     }
@@ -57,28 +57,33 @@ export class Holdings extends PageEntries {
   hasAsOf(slot: number, tick: number): boolean {
     const { store, pacing } = this.world;
     const page = store.pages[slot >>> 5];
-    const straggler = this.stragglerFor(slot);
-    if (straggler < 0 && !this.isInStep(slot)) return true;
-    const heldTick =
-      straggler < 0 ? this.viewer.deliveries.newerTick : this.stragglers.heldTick(straggler, store.capturedTick);
-    return heldTick >= Math.min(tick, page.changedAt[slot & 31], pacing.heldAfter(this.viewer, page, slot & 31));
+    if (!this.isListed(slot)) return true;
+    return (
+      this.heldTick(slot) >= Math.min(tick, page.changedAt[slot & 31], pacing.heldAfter(this.viewer, page, slot & 31))
+    );
   }
 
-  /** Where the slot is in `stragglers`, or -1. */
-  stragglerFor(slot: number): number {
+  /** The last tick as of which the client is known to have a slot that is in view. */
+  heldTick(slot: number): number {
+    return this.ownTick(slot, "arrived") ?? this.viewer.deliveries.newerTick;
+  }
+
+  /** The last tick in which a slot was sent, or arrived, if that is kept: it is not for one that is in step or asleep. */
+  ownTick(slot: number, which: "sent" | "arrived"): number | undefined {
     const at = this.search(slot >>> 5);
-    return at >= 0 && (this.items[at + STRAGGLING] & (1 << slot)) !== 0 ? this.items[at + BLOCK] + (slot & 31) : -1;
-  }
-
-  parkedAt(slot: number): number | undefined {
-    return this.parked.size > 0 ? this.parked.get(slot) : undefined;
+    if (at < 0 || (this.rowsOf(at) & ~this.items[at + IN_STEP] & (1 << slot)) === 0) return this.parkedAt(slot);
+    if ((this.items[at + STRAGGLING] & (1 << slot)) === 0) return this.cohorts.lastTurn(at, slot & 31, which);
+    const straggler = this.items[at + BLOCK] + (slot & 31);
+    const tick = this.world.store.capturedTick;
+    return which === "sent"
+      ? tick - this.stragglers.sentAge(straggler, tick)
+      : this.stragglers.heldTick(straggler, tick);
   }
 
   /** An entity that the client has has woken, `quietTicks` after it last changed. */
   wake(slot: number, quietTicks: number): void {
     if (this.parkedAt(slot) !== undefined) this.reconsider(slot);
-    else if (this.stragglerFor(slot) < 0 && !this.isInStep(slot))
-      this.straggle(this.open(slot >>> 5), 1 << slot, 1, 1, quietTicks, 1);
+    else if (!this.isListed(slot)) this.rouse(slot, quietTicks);
   }
 
   /** The client is known to have got the whole entity as it was at `tick`. */
@@ -88,7 +93,7 @@ export class Holdings extends PageEntries {
     const hasChanged = page.lastChangedAt > tick && page.changedAt[slot & 31] > tick;
     const age = store.capturedTick - tick;
     if (hasChanged || (changes.awake[page.index] & (1 << slot)) !== 0)
-      this.straggle(this.open(page.index), 1 << slot, age, age, age, age);
+      this.straggle(this.open(page.index), 1 << slot, age, age, age);
   }
 
   /** What holds an entity's changes back may have changed. */
@@ -98,7 +103,7 @@ export class Holdings extends PageEntries {
     if (parkedAt !== undefined) {
       const age = store.capturedTick - parkedAt;
       this.parked.delete(slot);
-      this.straggle(this.open(slot >>> 5), 1 << slot, age, age, age, age);
+      this.straggle(this.open(slot >>> 5), 1 << slot, age, age, age);
     } else if ((store.pages[slot >>> 5].metered & (1 << slot)) !== 0) {
       this.leaveOut(slot >>> 5, 1 << slot);
     }
@@ -109,37 +114,50 @@ export class Holdings extends PageEntries {
     if (this.parked.size > 0) this.parked.delete(slot);
     const at = this.search(slot >>> 5);
     if (at < 0) return;
-    this.items[at + IN_STEP] &= ~(1 << slot);
+    this.unlist(at, 1 << slot);
     this.release(at, 1 << slot);
   }
 
   /** Some rows may be left out of this tick, so they can no longer count as in step. Returns their block. */
   leaveOut(page: number, rows: number): number {
     const at = this.search(page);
-    if (at >= 0 && (this.items[at + IN_STEP] & rows) !== 0) this.fallOutOfStep(at, this.items[at + IN_STEP] & rows);
-    return at < 0 ? -1 : this.items[at + BLOCK];
+    if (at < 0) return -1;
+    this.fallOutOfStep(at, this.items[at + IN_STEP] & rows);
+    this.cohorts.dissolve(at, rows);
+    return this.items[at + BLOCK];
   }
 
   /** Lists what this tick is to send. `usual` is the baselines of the entities in step. */
   collect(tick: number, usual: Baselines, due: Due): void {
-    const { items, length } = this;
-    const { changes } = this.world;
+    const { items, length, entrySize } = this;
+    const { changes, tiers } = this.world;
+    const hasCohorts = entrySize > COHORTS && this.viewer.border === undefined;
+    // A tick that was not sent may have been a turn.
+    for (let at = 0; hasCohorts && tick > this.collectedTick + 1 && at < length; at += entrySize)
+      this.cohorts.dissolve(at, -1);
     this.previousTick = this.collectedTick;
     this.collectedTick = tick;
-    for (let at = 0; usual === NO_BASELINES && at < length; at += ENTRY_SIZE)
+    for (let at = 0; usual === NO_BASELINES && at < length; at += entrySize)
       this.fallOutOfStep(at, items[at + IN_STEP]);
     const changed = changes.changedWithin(usual === NO_BASELINES ? 1 : newerAge(usual));
-    const runs = grown(due.runs.items, length / 2);
+    const runs = grown(due.runs.items, 2 * (1 + tiers.most) * ((length / entrySize) | 0));
     let runsLength = 0;
     let anyAsleep = false;
+    due.runs.items = runs;
     due.mixed.length = 0;
-    for (let at = 0; at < length; at += ENTRY_SIZE) {
+    due.usual = usual;
+    for (let at = 0; at < length; at += entrySize) {
       const page = items[at + PAGE];
-      const straggling = items[at + STRAGGLING] === 0 ? 0 : this.collectStragglers(at, tick, usual);
+      let straggling = items[at + STRAGGLING] === 0 ? 0 : this.collectStragglers(at, tick, usual);
+      if (hasCohorts) {
+        due.runs.length = runsLength;
+        straggling = this.cohorts.collect(at, straggling, tick, due);
+        runsLength = due.runs.length;
+      }
       const rows = (items[at + IN_STEP] & changed[page]) | straggling;
       if (rows === 0) {
         items[at + IN_STEP] &= changes.awake[page];
-        anyAsleep ||= (items[at + IN_STEP] | items[at + STRAGGLING]) === 0;
+        anyAsleep ||= this.rowsOf(at) === 0;
         continue;
       }
       if (straggling !== 0) due.addMixed(runsLength, straggling, items[at + BLOCK]);
@@ -147,7 +165,6 @@ export class Holdings extends PageEntries {
       runs[runsLength + 1] = rows;
       runsLength += 2;
     }
-    due.runs.items = runs;
     due.runs.length = runsLength;
     if (anyAsleep) this.removeEmpty();
   }
@@ -158,7 +175,7 @@ export class Holdings extends PageEntries {
     const { items, length } = this;
     let at = 0;
     for (let run = 0; run < runs.length; run += 2) {
-      while (at < length && items[at + PAGE] < runs.items[run]) at += ENTRY_SIZE;
+      while (at < length && items[at + PAGE] < runs.items[run]) at += this.entrySize;
       if (at === length) return;
       if (items[at + PAGE] !== runs.items[run]) continue;
       for (let rest = items[at + STRAGGLING] & runs.items[run + 1]; rest !== 0; rest = withoutLowestBit(rest)) {
@@ -172,18 +189,22 @@ export class Holdings extends PageEntries {
     const { items, stragglers } = this;
     const { store, changes } = this.world;
     const page = store.pages[items[at + PAGE]];
-    const { metered, changedAt } = page;
-    const mayCatchUp = this.mayCatchUp && usual !== NO_BASELINES ? ~metered : 0;
-    let toSend = items[at + STRAGGLING] & changes.changed[page.index] & ~mayCatchUp;
+    const { changedAt } = page;
+    const metered = this.viewer.border === undefined ? page.metered : 0;
+    const mayCatchUp = this.mayCatchUp && usual !== NO_BASELINES ? items[at + STRAGGLING] & ~metered : 0;
+    const caughtUp = stragglers.rowsThatKeptUp(
+      items[at + BLOCK],
+      mayCatchUp,
+      tick,
+      (-1 >>> (31 - olderAge(usual))) | 0,
+    );
+    let toSend = items[at + STRAGGLING] & changes.changed[page.index] & ~caughtUp;
     if (toSend === items[at + STRAGGLING] && (toSend & metered) === 0) return toSend;
-    let caughtUp = 0;
     let upToDate = 0;
-    for (let rest = items[at + STRAGGLING] & ~toSend; rest !== 0; rest = withoutLowestBit(rest)) {
+    for (let rest = items[at + STRAGGLING] & ~toSend & ~caughtUp; rest !== 0; rest = withoutLowestBit(rest)) {
       const row = lowestBit(rest);
       const straggler = items[at + BLOCK] + row;
-      if ((mayCatchUp >>> row) & 1 && stragglers.hasKeptUp(straggler, tick, olderAge(usual))) {
-        caughtUp |= 1 << row;
-      } else if (changedAt[row] <= stragglers.heldTick(straggler, tick)) {
+      if (changedAt[row] <= stragglers.heldTick(straggler, tick)) {
         stragglers.markUpToDate(straggler, tick);
         upToDate |= 1 << row;
       } else if (this.needsSending(straggler, changedAt[row], tick)) {
@@ -202,11 +223,10 @@ export class Holdings extends PageEntries {
     return this.mayCatchUp && tick - sentTick > this.viewer.patienceTicks;
   }
 
-  /** Returns those of `rows` that their rate and dormancy let through. Those held back are parked once they are asleep. */
+  /** Returns those of `rows` that their rate and dormancy let through. Those that are held back are parked. */
   private meter(at: number, page: Page, rows: number, tick: number): number {
     const { stragglers, viewer } = this;
-    const { pacing, changes } = this.world;
-    if (viewer.border !== undefined) return rows;
+    const { pacing } = this.world;
     const plain = rows & pacing.plainRows(page);
     let allowed = plain === 0 ? 0 : pacing.rowsWithTurn(viewer, page, plain, this.items[at + BLOCK], tick);
     for (let rest = rows & ~plain; rest !== 0; rest = withoutLowestBit(rest)) {
@@ -217,7 +237,7 @@ export class Holdings extends PageEntries {
         if (pacing.isTurn(viewer, page, row, stragglers.sentAge(straggler, tick), tick)) allowed |= 1 << row;
       } else if (stragglers.heldTick(straggler, tick) < heldAfter) {
         if (this.needsSending(straggler, heldAfter, tick)) allowed |= 1 << row;
-      } else if (((changes.awake[page.index] >>> row) & 1) === 0) {
+      } else {
         this.parked.set(page.index * PAGE_ROWS + row, stragglers.heldTick(straggler, tick));
         this.release(at, 1 << row);
       }
@@ -225,32 +245,38 @@ export class Holdings extends PageEntries {
     return allowed;
   }
 
-  private isInStep(slot: number): boolean {
+  private isListed(slot: number): boolean {
     const at = this.search(slot >>> 5);
-    return at >= 0 && (this.items[at + IN_STEP] & (1 << slot)) !== 0;
+    return at >= 0 && (this.rowsOf(at) & (1 << slot)) !== 0;
+  }
+
+  private parkedAt(slot: number): number | undefined {
+    return this.parked.size > 0 ? this.parked.get(slot) : undefined;
+  }
+
+  /** The client had the slot right in the last tick, although it was last sent long before. */
+  private rouse(slot: number, quietTicks: number): void {
+    const tick = this.world.store.capturedTick;
+    const at = this.open(slot >>> 5);
+    this.straggle(at, 1 << slot, 1, 1, quietTicks, 0);
+    this.stragglers.cover(this.items[at + BLOCK] + (slot & 31), tick - 1);
   }
 
   private fallOutOfStep(at: number, rows: number): void {
     const tick = this.world.store.capturedTick;
     const { newerTick, olderTick } = this.viewer.deliveries;
     const sentAge = tick - (this.collectedTick === tick ? this.previousTick : this.collectedTick);
-    if (rows !== 0) this.straggle(at, rows, tick - newerTick, tick - olderTick, sentAge, sentAge);
+    if (rows !== 0) this.straggle(at, rows, tick - newerTick, tick - olderTick, sentAge);
   }
 
-  private straggle(
-    at: number,
-    rows: number,
-    newerAge: number,
-    olderAge: number,
-    sentAge: number,
-    coveredAge: number,
-  ): void {
+  /** The ages and `turns` are those of `Stragglers.start`. */
+  straggle(at: number, rows: number, newerAge: number, olderAge: number, sentAge: number, turns = -1): void {
     const { items, stragglers } = this;
     if (items[at + STRAGGLING] === 0) {
       items[at + BLOCK] = stragglers.open();
       this.stragglingEntries++;
     }
-    items[at + IN_STEP] &= ~rows;
+    this.unlist(at, rows);
     items[at + STRAGGLING] |= rows;
     for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
       stragglers.start(
@@ -259,7 +285,7 @@ export class Holdings extends PageEntries {
         newerAge,
         olderAge,
         sentAge,
-        coveredAge,
+        turns,
       );
     }
   }
@@ -274,7 +300,8 @@ export class Holdings extends PageEntries {
     this.release(at, rows);
   }
 
-  private release(at: number, rows: number): void {
+  /** Ends the straggling of rows. */
+  release(at: number, rows: number): void {
     if ((this.items[at + STRAGGLING] & rows) === 0) return;
     this.items[at + STRAGGLING] &= ~rows;
     if (this.items[at + STRAGGLING] !== 0) return;

@@ -59,11 +59,11 @@ export class Pacing {
     const { stragglers } = viewer.holdings;
     const { slowerWithDistance, updatesPerSecond } = page.type;
     const { isPlaced, x, y, z } = viewer.viewpoint;
-    let allowed = rows & stragglers.rowsSentBefore(block, tick, this.turnAge(page, updatesPerSecond, tick));
+    let allowed = stragglers.rowsSentBefore(block, rows, tick, this.turnAge(page, updatesPerSecond, tick));
     for (let i = 0; isPlaced && i < slowerWithDistance.length; i++) {
       const slower = slowerWithDistance[i];
       const tooSoon =
-        allowed & ~stragglers.rowsSentBefore(block, tick, this.turnAge(page, slower.updatesPerSecond, tick));
+        allowed & ~stragglers.rowsSentBefore(block, allowed, tick, this.turnAge(page, slower.updatesPerSecond, tick));
       for (let rest = tooSoon; rest !== 0; rest = withoutLowestBit(rest)) {
         allowed ^= Number(page.distanceSquared(lowestBit(rest), x, y, z) > slower.beyond ** 2) << lowestBit(rest);
       }
@@ -84,7 +84,7 @@ export class Pacing {
   }
 
   /** Has a packet follow when the next update is due, so that the client can tell a mover that stopped from a late one. */
-  private promiseNext(viewer: Viewer, page: Page, updatesPerSecond: number, tick: number): void {
+  promiseNext(viewer: Viewer, page: Page, updatesPerSecond: number, tick: number): void {
     if (updatesPerSecond < this.tickRate && page.part.axes.length > 0)
       viewer.deliveries.promise(tick, this.tickRate / updatesPerSecond);
   }

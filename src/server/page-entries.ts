@@ -7,24 +7,31 @@ export const IN_STEP = 1;
 export const STRAGGLING = 2;
 /** Its block in `Stragglers`, while any row straggles. */
 export const BLOCK = 3;
-export const ENTRY_SIZE = 4;
+/** From here on, a mask of rows for each tier's cohort. */
+export const COHORTS = 4;
 
 /** One entry for each page in which a client has something awake or outstanding, end to end in page order. */
 export class PageEntries {
   items = new Int32Array(0);
   length = 0;
+  readonly entrySize: number;
+
+  constructor(tiers: number) {
+    this.entrySize = COHORTS + tiers;
+  }
 
   /** Where the page's entry is, or the complement of where it would go. */
   search(page: number): number {
+    const { entrySize } = this;
     let low = 0;
-    for (let high = this.length / ENTRY_SIZE; low < high; ) {
+    for (let high = (this.length / entrySize) | 0; low < high; ) {
       const middle = (low + high) >>> 1;
-      const found = this.items[middle * ENTRY_SIZE + PAGE];
-      if (found === page) return middle * ENTRY_SIZE;
+      const found = this.items[middle * entrySize + PAGE];
+      if (found === page) return middle * entrySize;
       if (found < page) low = middle + 1;
       else high = middle;
     }
-    return ~(low * ENTRY_SIZE);
+    return ~(low * entrySize);
   }
 
   /** Where the page's entry is, after making one if need be. */
@@ -32,20 +39,34 @@ export class PageEntries {
     const found = this.search(page);
     if (found >= 0) return found;
     const at = ~found;
-    this.items = grown(this.items, this.length + ENTRY_SIZE);
-    this.items.copyWithin(at + ENTRY_SIZE, at, this.length).fill(0, at, at + ENTRY_SIZE);
+    const { entrySize } = this;
+    this.items = grown(this.items, this.length + entrySize);
+    this.items.copyWithin(at + entrySize, at, this.length).fill(0, at, at + entrySize);
     this.items[at + PAGE] = page;
-    this.length += ENTRY_SIZE;
+    this.length += entrySize;
     return at;
   }
 
+  /** All the rows of an entry. */
+  rowsOf(at: number): number {
+    let rows = this.items[at + IN_STEP] | this.items[at + STRAGGLING];
+    for (let field = COHORTS; field < this.entrySize; field++) rows |= this.items[at + field];
+    return rows;
+  }
+
+  /** Takes rows out of step and out of their cohorts. */
+  protected unlist(at: number, rows: number): void {
+    this.items[at + IN_STEP] &= ~rows;
+    for (let field = COHORTS; field < this.entrySize; field++) this.items[at + field] &= ~rows;
+  }
+
   removeEmpty(): void {
-    const { items } = this;
+    const { items, entrySize } = this;
     let kept = 0;
-    for (let at = 0; at < this.length; at += ENTRY_SIZE) {
-      if ((items[at + IN_STEP] | items[at + STRAGGLING]) === 0) continue;
-      for (let field = 0; field < ENTRY_SIZE; field++) items[kept + field] = items[at + field];
-      kept += ENTRY_SIZE;
+    for (let at = 0; at < this.length; at += entrySize) {
+      if (this.rowsOf(at) === 0) continue;
+      for (let field = 0; field < entrySize; field++) items[kept + field] = items[at + field];
+      kept += entrySize;
     }
     this.length = kept;
   }

@@ -146,7 +146,7 @@ export class Presence {
     if (previous === undefined) {
       next.isAnnounced = wasInView;
       next.isResend = wasInView && next.kind === ENTER;
-      next.knownUntil = next.isResend ? this.heldTickOf(next.slot) : this.store.capturedTick;
+      next.knownUntil = next.isResend ? this.viewer.holdings.heldTick(next.slot) : this.store.capturedTick;
       if (wasInView) this.viewer.holdings.drop(next.slot);
     } else if (previous.leader >= 0) {
       previous.next = next.kind === ENTER ? next : undefined;
@@ -177,13 +177,6 @@ export class Presence {
       this.waiting.push(next);
       this.isWaitingSorted = false;
     }
-  }
-
-  private heldTickOf(slot: number): number {
-    const { holdings, deliveries } = this.viewer;
-    const straggler = holdings.stragglerFor(slot);
-    if (straggler >= 0) return holdings.stragglers.heldTick(straggler, this.store.capturedTick);
-    return holdings.parkedAt(slot) ?? deliveries.newerTick;
   }
 
   private pursue(transition: Transition, packets: StatePackets, limit: number): void {

@@ -25,6 +25,8 @@ const STARTS = 1;
 const SHEET_SIZE = STARTS + PAGE_ROWS + 1;
 /** Encoding a page in one pass is about this many times cheaper, for each record, than encoding them as they are asked for. */
 const BATCH_GAIN = 5;
+const NO_LIMIT = 2 ** 30 - 1;
+const oneRun = new IntList();
 
 /** Roughly how many records one tick asked for, by pair of baselines. */
 class Demand {
@@ -129,6 +131,12 @@ export class Records {
     bits.copyTo(writer, start, end - start);
     this.demand.add(pair, count);
     return to;
+  }
+
+  writeRows(writer: BitWriter, page: number, rows: number, pair: Baselines): void {
+    oneRun.items[0] = page;
+    oneRun.items[1] = rows;
+    this.writeRuns(writer, oneRun, 0, 2, pair, NO_LIMIT);
   }
 
   writeChange(writer: BitWriter, slot: number, pair: Baselines): void {

@@ -83,6 +83,17 @@ export class Relevancy {
     );
   }
 
+  /** Whether only those near an entity, its owner, its viewers and its instigator's can have it. */
+  isLocal(page: Page, row: number): boolean {
+    return (
+      page.main === page &&
+      relevancyOf(page, row) === "distance" &&
+      page.overridesOf(row)?.parent === undefined &&
+      this.rules.byPart[page.part.index] === undefined &&
+      !this.reachesEveryone(page, row)
+    );
+  }
+
   /** The last answer about an entity. */
   isRelevant(viewer: Viewer, main: Page, row: number): boolean {
     return this.sightings.has(SEEN, viewer.index, main.index * PAGE_ROWS + row) && !this.isBackdrop(viewer, main, row);

@@ -14,6 +14,7 @@ import { Rules } from "./rules.ts";
 import { RunWriter } from "./run-writer.ts";
 import type { ServerSettings } from "./settings.ts";
 import { StatePackets } from "./state-packets.ts";
+import { Tiers } from "./tiers.ts";
 import { Viewer, type World } from "./viewer.ts";
 import type { Watcher } from "./viewpoint.ts";
 import { Visibility } from "./visibility.ts";
@@ -29,6 +30,7 @@ export class Replication implements World {
   readonly rules: Rules;
   readonly visibility: Visibility;
   readonly pacing: Pacing;
+  readonly tiers: Tiers;
   readonly priorities: Priorities;
   readonly records: Records;
   readonly due = new Due();
@@ -49,6 +51,7 @@ export class Replication implements World {
     this.rules = new Rules(store, tickRate, report);
     this.visibility = new Visibility(store, this.changes, this.rules, game.level);
     this.pacing = new Pacing(this.visibility.relevancy, tickRate);
+    this.tiers = new Tiers(game.entityTypes, this.pacing, tickRate);
     this.priorities = new Priorities(store, tickRate, report);
     this.records = new Records(store, this.changes);
     this.runWriter = new RunWriter(this.packets, this.records);

@@ -1,5 +1,5 @@
 import { countBits, lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { NO_BASELINES, writeBaselines } from "../protocol/motion.ts";
+import { type Baselines, NO_BASELINES, writeBaselines } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 import type { Due } from "./due.ts";
 import type { Records } from "./records.ts";
@@ -34,7 +34,9 @@ export class RunWriter {
     for (let i = 0; i < mixed.length; i += 3) {
       const at = mixed.items[i];
       if (from < at) this.writeInStep(due, from, at);
-      this.writeRun(runs.items[at], runs.items[at + 1], mixed.items[i + 1], mixed.items[i + 2]);
+      const straggling = mixed.items[i + 1];
+      const pair = straggling === 0 ? mixed.items[i + 2] : due.usual;
+      this.writeRun(runs.items[at], runs.items[at + 1], pair, straggling, mixed.items[i + 2]);
       from = at + 2;
     }
     this.writeInStep(due, from, runs.length);
@@ -69,13 +71,14 @@ export class RunWriter {
         this.hasWritten = true;
         at = end;
       } else {
-        this.writeRun(runs.items[at], runs.items[at + 1], 0, 0);
+        this.writeRun(runs.items[at], runs.items[at + 1], packets.usual, 0, 0);
         at += 2;
       }
     }
   }
 
-  private writeRun(page: number, rows: number, straggling: number, block: number): void {
+  /** `pair` is the baselines of the rows that do not straggle. */
+  private writeRun(page: number, rows: number, pair: Baselines, straggling: number, block: number): void {
     const { packets } = this;
     const { writer, sent } = packets;
     const start = writer.length;
@@ -85,15 +88,17 @@ export class RunWriter {
       return;
     }
     const exceptions = straggling === 0 ? 0 : this.findExceptions(rows, straggling, block);
-    packets.cursor.write(writer, page, rows, exceptions);
-    this.writeRecords(page, rows, exceptions, block);
+    if (pair === packets.usual) packets.cursor.write(writer, page, rows, exceptions);
+    else packets.cursor.writeShared(writer, page, rows, pair);
+    if (exceptions === 0) this.records.writeRows(writer, page, rows, pair);
+    else this.writeRecords(page, rows, exceptions, block);
     if (writer.length - start > packets.largestBits) {
       writer.rewind(start);
       packets.cursor.undo();
-      this.split(page, rows, straggling, block);
+      this.split(page, rows, pair, straggling, block);
     } else if (packets.isOverfull) {
       packets.retreat(start);
-      this.writeRun(page, rows, straggling, block);
+      this.writeRun(page, rows, pair, straggling, block);
     } else {
       sent.runs.push(page);
       sent.runs.push(rows);
@@ -132,13 +137,13 @@ export class RunWriter {
   }
 
   /** A run that is too large is halved, down to one entity that goes in bulk. */
-  private split(page: number, rows: number, straggling: number, block: number): void {
+  private split(page: number, rows: number, pair: Baselines, straggling: number, block: number): void {
     if (withoutLowestBit(rows) === 0) {
       this.viewer.presence.resend(page * PAGE_ROWS + lowestBit(rows), 0);
       return;
     }
     let upper = rows;
     for (let left = countBits(rows) >>> 1; left > 0; left--) upper = withoutLowestBit(upper);
-    for (const half of [rows & ~upper, upper]) this.writeRun(page, half, straggling & half, block);
+    for (const half of [rows & ~upper, upper]) this.writeRun(page, half, pair, straggling & half, block);
   }
 }

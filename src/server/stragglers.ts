@@ -1,7 +1,7 @@
 import { grown, IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
-import { type Baselines, baselines, NO_BASELINES } from "../protocol/motion.ts";
+import { type Baselines, NO_BASELINES, usefulBaselines } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
 
 // A block's fields, each with the low 32 bits of a tick for every row.
@@ -9,9 +9,10 @@ import { PAGE_ROWS } from "../store/page.ts";
 const NEWER = 0;
 const OLDER = PAGE_ROWS;
 const SENT = 2 * PAGE_ROWS;
-/** The last tick in which the row was sent or needed no sending, and the first of the unbroken series that ends there. */
+/** The last tick in which the row was sent or needed no sending. */
 const COVERED = 3 * PAGE_ROWS;
-const COVERED_SINCE = 4 * PAGE_ROWS;
+/** Not a tick: bit n says whether that was so n ticks before it, too. */
+const COVERAGE = 4 * PAGE_ROWS;
 /** Not a tick: its base priority times its view factor, as a float. */
 const WEIGHT = 5 * PAGE_ROWS;
 const BLOCK_SIZE = 6 * PAGE_ROWS;
@@ -56,14 +57,15 @@ export class Stragglers {
     this.prefetched = sum;
   }
 
-  /** Ages count back from `tick`. The row has been waiting since just after `coveredAge`. */
-  start(at: number, tick: number, newerAge: number, olderAge: number, sentAge: number, coveredAge: number): void {
+  /** Ages count back from `tick`. Bit n of `turns` says whether the row had a turn n ticks before it was last sent. */
+  start(at: number, tick: number, newerAge: number, olderAge: number, sentAge: number, turns: number): void {
     const { ticks } = this;
     ticks[at + NEWER] = tick - Math.min(newerAge, OLDEST_AGE);
     ticks[at + OLDER] = tick - Math.min(olderAge, OLDEST_AGE);
     ticks[at + SENT] = tick - Math.min(sentAge, OLDEST_AGE);
-    ticks[at + COVERED] = tick - Math.min(coveredAge, OLDEST_AGE);
-    ticks[at + COVERED_SINCE] = ticks[at + NEWER];
+    ticks[at + COVERED] = ticks[at + SENT];
+    ticks[at + COVERAGE] =
+      turns & (-1 >>> (31 - Math.max(0, Math.min(31, (ticks[at + SENT] - ticks[at + NEWER]) | 0))));
     this.setWeight(at, Infinity);
     this.urgent[(at / BLOCK_SIZE) | 0] |= 1 << at;
   }
@@ -77,14 +79,13 @@ export class Stragglers {
     return this.age(at + SENT, tick);
   }
 
-  /** The rows of a block that were last sent more than `age` ticks ago. */
-  rowsSentBefore(block: number, tick: number, age: number): number {
-    if (age === 0) return -1;
-    const { ticks } = this;
-    const start = (tick - age) | 0;
-    let rows = 0;
-    for (let row = 0; row < PAGE_ROWS; row++) rows |= ((ticks[block + SENT + row] - start) >>> 31) << row;
-    return rows;
+  /** Those of a block's `rows` that were last sent more than `age` ticks ago. */
+  rowsSentBefore(block: number, rows: number, tick: number, age: number): number {
+    if (age === 0) return rows;
+    let before = 0;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
+      before |= +(this.sentAge(block + lowestBit(rest), tick) > age) << lowestBit(rest);
+    return before;
   }
 
   /** How many ticks its oldest unsent change has been waiting. */
@@ -110,9 +111,12 @@ export class Stragglers {
     return this.urgent[(block / BLOCK_SIZE) | 0];
   }
 
-  /** Whether the row has been sent, or has needed no sending, in each of the last `ticks` ticks. */
-  hasKeptUp(at: number, tick: number, ticks: number): boolean {
-    return this.age(at + COVERED, tick) === 1 && this.age(at + COVERED_SINCE, tick) >= ticks;
+  /** Those of a block's `rows` that were sent, or needed no sending, n ticks ago for each bit n of `ages` but the lowest. */
+  rowsThatKeptUp(block: number, rows: number, tick: number, ages: number): number {
+    let keptUp = 0;
+    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
+      keptUp |= +((ages & ~1 & ~this.coverage(block + lowestBit(rest), tick)) === 0) << lowestBit(rest);
+    return keptUp;
   }
 
   markSent(block: number, rows: number, tick: number): void {
@@ -135,19 +139,21 @@ export class Stragglers {
     this.ticks[at + NEWER] = tick;
   }
 
-  /** Two baselines that are far apart predict worse than the newer alone. */
   baselinesOf(at: number, tick: number): Baselines {
     const newer = this.age(at + NEWER, tick);
-    const older = this.age(at + OLDER, tick);
-    if (newer >>> 0 >= HISTORY_TICKS) return NO_BASELINES;
-    const isUseful = +(older >>> 0 < HISTORY_TICKS) & +(older <= 3 * newer + 2);
-    return baselines(newer, newer + ((older - newer) & -isUseful));
+    return newer >>> 0 < HISTORY_TICKS ? usefulBaselines(newer, this.age(at + OLDER, tick)) : NO_BASELINES;
   }
 
-  private cover(at: number, tick: number): void {
-    // A series that was broken starts again. There is no branch, which under a short budget would be a guess.
-    this.ticks[at + COVERED + (COVERED_SINCE - COVERED) * +(this.age(at + COVERED, tick) > 1)] = tick;
+  /** The row was sent at `tick`, or needed no sending. */
+  cover(at: number, tick: number): void {
+    this.ticks[at + COVERAGE] = this.coverage(at, tick) | 1;
     this.ticks[at + COVERED] = tick;
+  }
+
+  /** Bit n says whether the row was sent, or needed no sending, n ticks before `tick`. */
+  private coverage(at: number, tick: number): number {
+    const age = this.age(at + COVERED, tick);
+    return (this.ticks[at + COVERAGE] << age) & -+(age >>> 0 < 32);
   }
 
   private age(field: number, tick: number): number {

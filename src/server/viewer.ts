@@ -19,6 +19,7 @@ import type { Records } from "./records.ts";
 import type { RunWriter } from "./run-writer.ts";
 import { SendLog } from "./send-log.ts";
 import type { StatePackets } from "./state-packets.ts";
+import type { Tiers } from "./tiers.ts";
 import { Viewpoint, type Watcher } from "./viewpoint.ts";
 import type { Visibility } from "./visibility.ts";
 
@@ -28,6 +29,7 @@ export interface World {
   readonly changes: Changes;
   readonly visibility: Visibility;
   readonly pacing: Pacing;
+  readonly tiers: Tiers;
   readonly priorities: Priorities;
   readonly records: Records;
   readonly due: Due;

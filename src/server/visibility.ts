@@ -224,12 +224,21 @@ export class Visibility implements ProximityListener {
     if (!isPlain || this.relevancy.reachesEveryone(page, slot & 31)) this.reconsider(slot);
   }
 
-  /** Decides a slot again for every viewer. */
+  /** Decides a slot again for every viewer whose answer can have changed. */
   private reconsider(slot: number): void {
     const page = this.store.pages[slot >>> 5];
     if (page.main === page && this.relevancy.reachesEveryone(page, slot & 31)) this.everywhere.add(slot);
     else this.everywhere.delete(slot);
-    for (const viewer of this.viewers) if (viewer !== undefined) this.refresh(viewer, slot, UNKNOWN_DISTANCE);
+    const isLocal = this.relevancy.isLocal(page, slot & 31);
+    const instigator = page.overridesOf(slot & 31)?.instigator;
+    const instigating = instigator && this.store.ownership.peerOf(instigator);
+    for (const viewer of this.viewers) {
+      if (viewer === undefined) continue;
+      const isInstigating = viewer.peer === instigating || (instigator !== undefined && viewer.target === instigator);
+      const isConcerned = !isLocal || isInstigating || viewer.border !== undefined;
+      if (isConcerned || this.sightings.has(NEAR, viewer.index, slot) || this.hasSlot(viewer, slot))
+        this.refresh(viewer, slot, UNKNOWN_DISTANCE);
+    }
   }
 
   /** Its rule is due again. One that can only hide matters only to the viewers for whom the default can be yes. */

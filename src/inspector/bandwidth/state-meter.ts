@@ -51,7 +51,7 @@ export class StateMeter {
       const page = this.replication.store.pages[cursor.page];
       for (let rest = cursor.mask; rest !== 0; rest = withoutLowestBit(rest)) {
         const row = lowestBit(rest);
-        const pair = (cursor.exceptions >>> row) & 1 ? readBaselines(reader) : usual;
+        const pair = (cursor.exceptions >>> row) & 1 ? readBaselines(reader) : cursor.shared || usual;
         this.book(page.type.name, "(addressing)");
         if (pair === NO_BASELINES) this.measureOutright(page.part);
         else this.measureMotion(page, row, pair);

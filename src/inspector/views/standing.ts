@@ -19,11 +19,5 @@ function isUnsent({ presence, holdings }: Viewer, page: Page, row: number): bool
   const slot = page.index * PAGE_ROWS + row;
   const transition = presence.transitionOf(slot);
   if (transition !== undefined) return transition.isDue;
-  const straggler = holdings.stragglerFor(slot);
-  const tick = page.store.capturedTick;
-  return (
-    straggler >= 0 &&
-    tick - holdings.stragglers.sentAge(straggler, tick) < page.changedAt[row] &&
-    holdings.lacks(page, row)
-  );
+  return (holdings.ownTick(slot, "sent") ?? Infinity) < page.changedAt[row] && holdings.lacks(page, row);
 }
