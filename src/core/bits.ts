@@ -8,6 +8,11 @@ export function withoutLowestBit(mask: number): number {
   return mask & ((mask - 1) | 0);
 }
 
+/** A mask of the bits from 0 to `last`. */
+export function bitsUpTo(last: number): number {
+  return ~(-2 << last);
+}
+
 export function countBits(mask: number): number {
   // Sums within pairs of bits, then fours, then bytes; the multiplication adds up the bytes.
   const pairs = (mask - ((mask >>> 1) & 0x55555555)) | 0;

@@ -1,4 +1,4 @@
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { bitsUpTo, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { usefulBaselines } from "../protocol/motion.ts";
 import type { Page } from "../store/page.ts";
@@ -78,7 +78,7 @@ export class Cohorts {
     // Behind a single baseline, a late ack could add one from before the row was keeping up.
     const candidates = holdings.mayCatchUp && withoutLowestBit(arrived) !== 0 ? toSend : 0;
     const steady = isFresh ? this.rowsIn(tier, page, (members | candidates) & moving) : 0;
-    const sinceOlder = turns & (-1 >>> (31 - secondBit(arrived)));
+    const sinceOlder = turns & bitsUpTo(secondBit(arrived));
     const joining = holdings.stragglers.rowsThatKeptUp(items[at + BLOCK], candidates & steady, tick, sinceOlder);
     const leaving = members & ~steady;
     if (leaving !== 0) this.dissolve(at, leaving);

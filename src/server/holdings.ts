@@ -1,7 +1,8 @@
 import { grown, type IntList } from "../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../core/bits.ts";
-import { type Baselines, NO_BASELINES, newerAge, olderAge } from "../protocol/motion.ts";
+import { type Baselines, NO_BASELINES, newerAge } from "../protocol/motion.ts";
 import { PAGE_ROWS, type Page } from "../store/page.ts";
+import { CatchUp } from "./catch-up.ts";
 import { Cohorts } from "./cohorts.ts";
 import type { Due } from "./due.ts";
 import { BLOCK, COHORTS, IN_STEP, PAGE, PageEntries, STRAGGLING } from "./page-entries.ts";
@@ -26,12 +27,14 @@ export class Holdings extends PageEntries {
   /** The last tick that carried what was in step, and the one before. */
   collectedTick = 0;
   private previousTick = 0;
+  private readonly catchUp: CatchUp;
   private readonly cohorts: Cohorts;
   private readonly world: World;
   private readonly viewer: Viewer;
 
   constructor(world: World, viewer: Viewer) {
     super(world.tiers.most);
+    this.catchUp = new CatchUp(world, viewer, this);
     this.cohorts = new Cohorts(world, viewer, this);
     this.world = world;
     this.viewer = viewer;
@@ -148,7 +151,7 @@ export class Holdings extends PageEntries {
     due.usual = usual;
     for (let at = 0; at < length; at += entrySize) {
       const page = items[at + PAGE];
-      let straggling = items[at + STRAGGLING] === 0 ? 0 : this.collectStragglers(at, tick, usual);
+      let straggling = items[at + STRAGGLING] === 0 ? 0 : this.catchUp.collect(at, tick, usual);
       if (hasCohorts) {
         due.runs.length = runsLength;
         straggling = this.cohorts.collect(at, straggling, tick, due);
@@ -182,67 +185,6 @@ export class Holdings extends PageEntries {
         this.stragglers.markArrived(items[at + BLOCK] + lowestBit(rest), tick);
       }
     }
-  }
-
-  /** Returns an entry's stragglers that are to be sent. Those that have caught up fall into step, or asleep. */
-  private collectStragglers(at: number, tick: number, usual: Baselines): number {
-    const { items, stragglers } = this;
-    const { store, changes } = this.world;
-    const page = store.pages[items[at + PAGE]];
-    const { changedAt } = page;
-    const metered = this.viewer.border === undefined ? page.metered : 0;
-    const mayCatchUp = this.mayCatchUp && usual !== NO_BASELINES ? items[at + STRAGGLING] & ~metered : 0;
-    const caughtUp = stragglers.rowsThatKeptUp(
-      items[at + BLOCK],
-      mayCatchUp,
-      tick,
-      (-1 >>> (31 - olderAge(usual))) | 0,
-    );
-    let toSend = items[at + STRAGGLING] & changes.changed[page.index] & ~caughtUp;
-    if (toSend === items[at + STRAGGLING] && (toSend & metered) === 0) return toSend;
-    let upToDate = 0;
-    for (let rest = items[at + STRAGGLING] & ~toSend & ~caughtUp; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      const straggler = items[at + BLOCK] + row;
-      if (changedAt[row] <= stragglers.heldTick(straggler, tick)) {
-        stragglers.markUpToDate(straggler, tick);
-        upToDate |= 1 << row;
-      } else if (this.needsSending(straggler, changedAt[row], tick)) {
-        toSend |= 1 << row;
-      }
-    }
-    items[at + IN_STEP] |= caughtUp;
-    this.retire(at, page, caughtUp | (upToDate & ~changes.awake[page.index]), tick);
-    return (toSend & metered) === 0 ? toSend : (toSend & ~metered) | this.meter(at, page, toSend & metered, tick);
-  }
-
-  /** Unless it has changed again, a row is only sent again once the last copy is lost, or its ack is overdue. */
-  private needsSending(straggler: number, changedAt: number, tick: number): boolean {
-    const sentTick = tick - this.stragglers.sentAge(straggler, tick);
-    if (changedAt > sentTick || sentTick <= this.viewer.deliveries.decidedTick) return true;
-    return this.mayCatchUp && tick - sentTick > this.viewer.patienceTicks;
-  }
-
-  /** Returns those of `rows` that their rate and dormancy let through. Those that are held back are parked. */
-  private meter(at: number, page: Page, rows: number, tick: number): number {
-    const { stragglers, viewer } = this;
-    const { pacing } = this.world;
-    const plain = rows & pacing.plainRows(page);
-    let allowed = plain === 0 ? 0 : pacing.rowsWithTurn(viewer, page, plain, this.items[at + BLOCK], tick);
-    for (let rest = rows & ~plain; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      const straggler = this.items[at + BLOCK] + row;
-      const heldAfter = pacing.heldAfter(viewer, page, row);
-      if (heldAfter === Infinity) {
-        if (pacing.isTurn(viewer, page, row, stragglers.sentAge(straggler, tick), tick)) allowed |= 1 << row;
-      } else if (stragglers.heldTick(straggler, tick) < heldAfter) {
-        if (this.needsSending(straggler, heldAfter, tick)) allowed |= 1 << row;
-      } else {
-        this.parked.set(page.index * PAGE_ROWS + row, stragglers.heldTick(straggler, tick));
-        this.release(at, 1 << row);
-      }
-    }
-    return allowed;
   }
 
   private isListed(slot: number): boolean {
@@ -290,14 +232,11 @@ export class Holdings extends PageEntries {
     }
   }
 
-  /** Ends the straggling of rows that are up to date, and logs those whose last change went late. */
-  private retire(at: number, page: Page, rows: number, tick: number): void {
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest)) {
-      const row = lowestBit(rest);
-      const sentTick = tick - this.stragglers.sentAge(this.items[at + BLOCK] + row, tick);
-      if (sentTick > page.changedAt[row]) this.viewer.sendLog.add(page.index * PAGE_ROWS + row, sentTick);
-    }
-    this.release(at, rows);
+  /** Sets aside a straggler whose changes are held back, until `reconsider`. */
+  park(at: number, row: number): void {
+    const heldTick = this.stragglers.heldTick(this.items[at + BLOCK] + row, this.collectedTick);
+    this.parked.set(this.items[at + PAGE] * PAGE_ROWS + row, heldTick);
+    this.release(at, 1 << row);
   }
 
   /** Ends the straggling of rows. */

@@ -1,5 +1,5 @@
 import { grown, IntList } from "../core/arrays.ts";
-import { lowestBit, withoutLowestBit } from "../core/bits.ts";
+import { bitsUpTo, lowestBit, withoutLowestBit } from "../core/bits.ts";
 import { HISTORY_TICKS } from "../core/history.ts";
 import { type Baselines, NO_BASELINES, usefulBaselines } from "../protocol/motion.ts";
 import { PAGE_ROWS } from "../store/page.ts";
@@ -64,8 +64,7 @@ export class Stragglers {
     ticks[at + OLDER] = tick - Math.min(olderAge, OLDEST_AGE);
     ticks[at + SENT] = tick - Math.min(sentAge, OLDEST_AGE);
     ticks[at + COVERED] = ticks[at + SENT];
-    ticks[at + COVERAGE] =
-      turns & (-1 >>> (31 - Math.max(0, Math.min(31, (ticks[at + SENT] - ticks[at + NEWER]) | 0))));
+    ticks[at + COVERAGE] = turns & bitsUpTo(Math.max(0, Math.min(31, newerAge - sentAge)));
     this.setWeight(at, Infinity);
     this.urgent[(at / BLOCK_SIZE) | 0] |= 1 << at;
   }
