@@ -1,5 +1,5 @@
 /** The most that a frame is held back so that the late ones do not make copies stutter. */
-const MOST_HELD_TICKS = 2;
+const MAX_HELD_TICKS = 2;
 /** How long a frame's lateness is remembered: for one to two of these. */
 const WINDOW_TICKS = 150;
 
@@ -25,6 +25,6 @@ export class Cadence {
       least[0] = Math.min(least[0], tick - sentTick);
       greatest[0] = Math.max(greatest[0], tick - sentTick);
     }
-    return tick - Math.min(Math.max(greatest[0], greatest[1]), Math.min(least[0], least[1]) + MOST_HELD_TICKS);
+    return tick - Math.min(Math.max(greatest[0], greatest[1]), Math.min(least[0], least[1]) + MAX_HELD_TICKS);
   }
 }

@@ -10,7 +10,7 @@ import type { Neighbour } from "./neighbour.ts";
 import type { Destination, Job } from "./notes.ts";
 import type { Post } from "./post.ts";
 
-const MOST_WAITING = 16_384;
+const MAX_WAITING = 16_384;
 /** An errand outwaits the longest lease, and so a dead zone's takeover. A command that late would only surprise its sender. */
 const ERRAND_SECONDS = 360;
 
@@ -58,7 +58,7 @@ export class Courier {
   take(job: Job): void {
     if (this.advance(job)) return;
     const until = this.server.time + (job.kind === "errand" ? ERRAND_SECONDS : this.patienceSeconds);
-    if (this.waiting.length < MOST_WAITING) this.waiting.push({ job, until });
+    if (this.waiting.length < MAX_WAITING) this.waiting.push({ job, until });
     else this.dropped.add();
   }
 

@@ -5,7 +5,7 @@ import type { EventNote } from "./notes.ts";
 /** Longer than any crossing takes. */
 const KEPT_SECONDS = 20;
 /** Of broadcasts, and again of other events. */
-const MOST_KEPT = 4096;
+const MAX_KEPT = 4096;
 /** An event of a place that came this long before a peer left its last zone was not sent there, and is not for the peer. */
 const LATEST_SECONDS = 1;
 
@@ -64,7 +64,7 @@ export class Hearing {
     const kept = note.around === undefined && note.viewersOf === undefined ? this.broadcasts : this.others;
     if (note.origin !== undefined) this.heard[note.origin.zone] = note.origin.order;
     kept.push({ note, atSeconds: time });
-    while (kept.length > MOST_KEPT || time - kept[0].atSeconds > KEPT_SECONDS) kept.shift();
+    while (kept.length > MAX_KEPT || time - kept[0].atSeconds > KEPT_SECONDS) kept.shift();
   }
 
   private heardBy(peer: Peer): Heard {

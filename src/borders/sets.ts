@@ -59,7 +59,7 @@ export class Sets {
     const { map, own, distant, overhangMetres } = this.interest;
     const beyond = distant.find((zone) => map.metresBetween(own, zone) <= places.reachMetres + overhangMetres);
     if (beyond !== undefined) {
-      const advice = `give joinZone a reachMetres of at least ${places.reachMetres}`;
+      const advice = `give the cluster a reachMetres of at least ${places.reachMetres}`;
       throw new RangeError(`${contents.type.name}: it reaches ${map.names[beyond]}, which is not linked; ${advice}`);
     }
     this.places.set(contents, places);

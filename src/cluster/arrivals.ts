@@ -1,43 +1,25 @@
 import { unpackCargo } from "../borders/cargo.ts";
 import type { PeerAddress } from "../borders/notes.ts";
-import { CloseReason } from "../link/goodbye.ts";
 import { whenDone } from "../saves/storage/storage.ts";
-import type { Pass } from "../server/doorkeeper.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Handle } from "../store/handle.ts";
-import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
-import type { NoteKinds, VisitorState } from "./notes.ts";
+import type { NoteKinds } from "./notes.ts";
 import { type Parcel, readParcel } from "./parcel.ts";
-import { placeOfPeer } from "./party.ts";
+import type { Reception } from "./reception.ts";
 import type { Registry } from "./registry.ts";
-import { keyOf } from "./tickets.ts";
 
 /** The database is asked this often even without a nudge, which may have been lost. */
 const POLL_SECONDS = 0.5;
 /** How long a parcel waits for its players' clients, before they count as having left. */
 const CLIENT_WAIT_SECONDS = 8;
-/** How long an invitation lasts after its last repeat. It covers a commit that waits for the database. */
-const INVITATION_SECONDS = 15;
-
 /** For how long after it was packed a parcel is taken from a nudge, and so how long it is remembered once opened. */
 const NUDGE_SECONDS = 2;
-/** The share of `aheadMetres`, before the handoff, over which a client that is expected gets every tick. */
-const NEAR_SHARE = 1 / 6;
 
 type Listed = Awaited<ReturnType<Registry["readParcels"]>>;
 
-interface Invited {
-  readonly invitation: Invitation;
-  /** The same for all of one player's invitations. */
-  readonly player: string;
-  untilSeconds: number;
-  isRedeemed: boolean;
-}
-
-/** Lets in the clients that other zones announce, and opens the parcels that they commit. */
+/** Opens the parcels that other zones commit, each exactly once. */
 export class Arrivals {
-  private readonly invited = new Map<string, Invited>();
   /** Those that have been read, and wait for their clients. */
   private readonly held = new Map<string, { readonly parcel: Parcel; untilSeconds: number }>();
   private readonly heldNames = new Set<string>();
@@ -46,51 +28,26 @@ export class Arrivals {
   private reading: "no" | "yes" | "and again" = "no";
   private readAtSeconds = -Infinity;
   private readonly context: ZoneContext;
+  private readonly reception: Reception;
   private readonly onArrived: (entities: readonly Handle[]) => void;
 
-  constructor(context: ZoneContext, onArrived: (entities: readonly Handle[]) => void) {
+  constructor(context: ZoneContext, reception: Reception, onArrived: (entities: readonly Handle[]) => void) {
     const { notes } = context;
     this.context = context;
+    this.reception = reception;
     this.onArrived = onArrived;
     context.zone.frontage.courier.isAtDoor = (name) => this.heldNames.has(name);
     notes.on("nudge", (nudge) => this.isOpenedBy(nudge) || this.read());
-    notes.on("invite", (invite, from) => notes.send(from, "answer", { key: invite.key, state: this.answer(invite) }));
   }
 
   afterTick(): void {
-    const { server, crossings, post, map, zone, aheadMetres, hysteresisMetres } = this.context;
+    const { server, post } = this.context;
     if (server.time - this.readAtSeconds >= POLL_SECONDS) {
       // Until then a parcel is as safe where it is, so an arrival is not worth a save of its own.
       if (post.hasOpened) this.context.commit();
       this.read();
     }
-    crossings.restUnless((peer) => {
-      const place = placeOfPeer(peer);
-      return (
-        place === undefined ||
-        map.metresTo(zone.name, place) <= Math.max(0, NEAR_SHARE * aheadMetres - hysteresisMetres)
-      );
-    });
-    for (const [key, { untilSeconds }] of this.invited) {
-      if (server.time <= untilSeconds) continue;
-      this.invited.delete(key);
-      crossings.dismiss(key);
-    }
     this.openHeld();
-  }
-
-  /** Throws a `CloseReason` unless the ticket is good. */
-  redeem(ticket: string): Pass {
-    const { server, registry, crossings } = this.context;
-    const key = keyOf(ticket, registry.secret, registry.zone, server.time);
-    const invited = this.invited.get(key);
-    if (invited === undefined || invited.isRedeemed)
-      throw new CloseReason("unauthorised", "The ticket has been used or withdrawn");
-    const { invitation, player } = invited;
-    // A client that keeps its withdrawn tickets must not get a place for each.
-    for (const [otherKey, other] of this.invited) if (other.player === player) crossings.dismiss(otherKey);
-    invited.isRedeemed = true;
-    return { identity: invitation.identity, onAdmitted: (connection) => crossings.expect(key, invitation, connection) };
   }
 
   /** Whether these parcels have been opened. Any that waits for a client stops waiting, as its player is logging in afresh. */
@@ -112,23 +69,12 @@ export class Arrivals {
     this.openHeld(false);
   }
 
-  /** The last places of a zone go to those who wait to cross, and not to those who are only near. */
-  private answer({ key, invitation, player, isDue }: NoteKinds["invite"]): VisitorState {
-    const { server, crossings } = this.context;
-    const state = crossings.stateOf(key);
-    const room = server.settings.maxClients - server.clientCount;
-    this.expect(key, invitation, player);
-    if (state !== "absent" || room > (isDue ? 0 : 1) || crossings.expects(key)) return state;
-    if (isDue) crossings.dismissResting();
-    return "full";
-  }
-
   private hold(listed: Listed): void {
     const untilSeconds = this.context.server.time + CLIENT_WAIT_SECONDS;
     for (const { id, data } of listed) {
       if (data === null || this.held.has(id) || this.opened.has(id)) continue;
       const parcel = readParcel(id, data);
-      for (const peer of parcel.peers) this.expect(peer.key, peer, peer.key);
+      for (const peer of parcel.peers) this.reception.expect(peer.key, peer, peer.key);
       for (const { name } of parcel.cargo) this.heldNames.add(name);
       this.held.set(id, { parcel, untilSeconds });
     }
@@ -170,12 +116,6 @@ export class Arrivals {
     }
   }
 
-  private expect(key: string, invitation: Invitation, player: string): void {
-    if (typeof invitation.identity.name !== "string") throw new TypeError("An invitation names nobody");
-    const invited = this.invited.get(key) ?? { invitation, player, untilSeconds: 0, isRedeemed: false };
-    this.invited.set(key, Object.assign(invited, { untilSeconds: this.context.server.time + INVITATION_SECONDS }));
-  }
-
   /** One read at a time: an answer that came out of order could list a parcel that has been forgotten. */
   private read(): void {
     const { server, registry } = this.context;
@@ -212,16 +152,18 @@ export class Arrivals {
       this.held.delete(id);
       for (const { name } of parcel.cargo) this.heldNames.delete(name);
       this.opened.set(id, parcel.tick);
-      post.markOpened(id);
-      post.move(() => {
-        // Nothing that is saved is at stake, so the zone need not fail.
-        if (isWhole && parcel.rows.length + parcel.peers.length === 0)
-          server.guard("opening a handoff", () => this.unpack(parcel));
-        else this.failZoneIfThrown(() => (isWhole && mayUnpack ? this.unpack(parcel) : this.shelve(parcel)));
-        // A command goes by its number, which other definitions may not share.
-        for (const job of parcel.jobs ?? [])
-          if (fits || job.kind === "errand") server.guard("opening a handoff", () => zone.frontage.courier.take(job));
+      // A command goes by its number, which other definitions may not share.
+      const jobs = parcel.jobs?.filter(({ kind }) => fits || kind === "errand") ?? [];
+      // Only once the parcel is gone, since a job cannot be taken back from another zone if this one dies.
+      post.markOpened(id, () => {
+        for (const job of jobs) server.guard("opening a handoff", () => zone.frontage.courier.take(job));
       });
+      post.move(() => {
+        const hasStakes = parcel.rows.length + parcel.peers.length > 0;
+        if (isWhole && !hasStakes) server.guard("opening a handoff", () => this.unpack(parcel));
+        else this.failZoneIfThrown(() => (isWhole && mayUnpack ? this.unpack(parcel) : this.shelve(parcel)));
+      });
+      if (jobs.length > 0) this.context.commit();
       if (server.closed) return;
     }
   }

@@ -13,7 +13,7 @@ import type { Transfers } from "./transfers.ts";
 /** Entities are looked at every this many ticks, so that those which cross at about the same time share a save. */
 const REVIEW_TICKS = 6;
 /** No more parties are sent while this many wait to be committed. */
-const MOST_UNCOMMITTED = 512;
+const MAX_UNCOMMITTED = 512;
 /** A player whose client has not connected to the next zone by then goes without it, and has to join afresh. */
 const OVERDUE_SECONDS = 10;
 const BUSY_SECONDS = 2;
@@ -105,13 +105,13 @@ export class Departures {
   }
 
   private reviewPeer(peer: Peer): void {
-    const { server, map, registry, aheadMetres } = this.context;
+    const { server, map, zone, registry, aheadMetres } = this.context;
     const place = placeOfPeer(peer);
     if (place === undefined) return;
     if ((server.tick + peer.id) % REVIEW_TICKS === 0) {
-      for (const zone of map.names)
-        if (zone !== registry.zone && map.metresTo(zone, place) <= aheadMetres)
-          this.invitations.want(peer, zone, false);
+      const { interest } = zone.frontage;
+      for (const near of interest.zonesAround(aheadMetres - interest.overhangMetres, place.x, place.z))
+        this.invitations.want(peer, map.names[near], false);
     }
     if (map.zoneAt(place) !== registry.zone) this.sendHome(this.partyOf(peer));
   }
@@ -166,7 +166,7 @@ export class Departures {
     const mayGo = (peer: Peer): boolean =>
       this.invitations.isReady(peer, zone) ||
       server.time - (this.waits.get(peer)?.sinceSeconds as number) > OVERDUE_SECONDS;
-    if (!isOpen || post.backlog >= MOST_UNCOMMITTED || !party.peers.every(mayGo) || this.isBusy(party)) return false;
+    if (!isOpen || post.backlog >= MAX_UNCOMMITTED || !party.peers.every(mayGo) || this.isBusy(party)) return false;
     this.send(party, zone, (peer) => this.invitations.keyFor(peer, zone));
     return true;
   }

@@ -6,7 +6,7 @@ import { placeOfPeer } from "./party.ts";
 import { ticketFor } from "./tickets.ts";
 
 /** A client keeps no more connections ahead than this. */
-const MOST_PER_PEER = 3;
+const MAX_PER_PEER = 3;
 const REPEAT_SECONDS = 0.25;
 /** For a client that is known to be there, until its player is due to cross. */
 const SETTLED_SECONDS = 0.6;
@@ -93,7 +93,7 @@ export class Invitations {
 
   private open(peer: Peer, zone: string, isUrgent: boolean): Offer | undefined {
     const others = this.byPeer.get(peer) ?? [];
-    if (others.length >= MOST_PER_PEER) {
+    if (others.length >= MAX_PER_PEER) {
       if (!isUrgent) return undefined;
       this.withdraw(others[0]);
     }

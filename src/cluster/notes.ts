@@ -18,7 +18,7 @@ export interface NoteKinds {
 const BORDERS = 0;
 const NOTES = 1;
 /** A character takes up to three bytes. */
-const MOST_CHARACTERS = MAX_BUS_MESSAGE_BYTES / 4;
+const MAX_CHARACTERS = MAX_BUS_MESSAGE_BYTES / 4;
 
 const decoder = new TextDecoder();
 
@@ -60,7 +60,7 @@ export class Notes {
   /** It goes with the next `flush`, since each write to the bus costs more than the notes in it. */
   send<Kind extends keyof NoteKinds>(to: string, kind: Kind, note: NoteKinds[Kind]): void {
     const text = JSON.stringify([kind, note]);
-    if ((this.unsent.get(to)?.length ?? 0) + text.length > MOST_CHARACTERS) this.flush();
+    if ((this.unsent.get(to)?.length ?? 0) + text.length > MAX_CHARACTERS) this.flush();
     this.unsent.set(to, `${this.unsent.get(to) ?? JSON.stringify(this.zone)},${text}`);
   }
 

@@ -4,7 +4,7 @@ import { type Eventually, type Storage, whenDone } from "../saves/storage/storag
 import type { Notes } from "./notes.ts";
 import type { Mail, Registry, SealedParcel } from "./registry.ts";
 
-const MOST_NUDGED_CHARACTERS = 32 * 1024;
+const MAX_NUDGED_CHARACTERS = 32 * 1024;
 
 /** A zone's storage. Each save takes the parcels that were sent and opened up to its tick into the same transaction. */
 export class Post implements Storage {
@@ -14,6 +14,7 @@ export class Post implements Storage {
   private stopWriting: ((why: SaveError) => void) | undefined = undefined;
   private mail: Mail = { sent: [], opened: [] };
   private current: { readonly batch: Batch; readonly mail: Mail } | undefined = undefined;
+  private readonly onCommitted = new Map<string, () => void>();
   private revision = 0;
   private isMoving = false;
   private deferred: (() => void) | undefined = undefined;
@@ -79,7 +80,8 @@ export class Post implements Storage {
     this.mail.sent.push(parcel);
   }
 
-  markOpened(id: string): void {
+  markOpened(id: string, onCommitted: () => void): void {
+    this.onCommitted.set(id, onCommitted);
     this.mail.opened.push(id);
   }
 
@@ -99,8 +101,12 @@ export class Post implements Storage {
     const announce = (): void => {
       this.current = undefined;
       for (const { zone, id, data } of mail.sent)
-        this.notes.send(zone, "nudge", data.length > MOST_NUDGED_CHARACTERS ? { id } : { id, data });
+        this.notes.send(zone, "nudge", data.length > MAX_NUDGED_CHARACTERS ? { id } : { id, data });
       if (mail.sent.length > 0) this.notes.flush();
+      for (const id of mail.opened) {
+        if (!this.isLeaving) this.onCommitted.get(id)?.();
+        this.onCommitted.delete(id);
+      }
     };
     whenDone(
       () => written,

@@ -16,7 +16,7 @@ import { until } from "./until.ts";
 import { QUIET_SECONDS, ZoneServer } from "./zone-server.ts";
 
 /** A zone that has stalled catches up by this many ticks at a time, with sockets served in between. */
-const MOST_TICKS_AT_ONCE = 4;
+const MAX_TICKS_AT_ONCE = 4;
 /** How long clients wait for the next process before they join afresh, and so how long it is waited for. */
 const SUCCESSOR_MS = 9000;
 
@@ -44,7 +44,7 @@ export async function openZone(
     server.schedule = {
       take(nowMs) {
         if (!lease.isSafe && !zone.hasGivenUp) server.close("The zone has lost its lease", { restart: true });
-        return Math.min(MOST_TICKS_AT_ONCE, tickAt(nowMs) - server.tick);
+        return Math.min(MAX_TICKS_AT_ONCE, tickAt(nowMs) - server.tick);
       },
       get nextMs() {
         return ((server.tick + 1) * 1000) / tickRate - lease.gameMsAt(0);

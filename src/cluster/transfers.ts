@@ -2,9 +2,9 @@ import type { Handle } from "../store/handle.ts";
 import type { ZoneContext } from "./context.ts";
 
 const TIMEOUT_SECONDS = 5;
-const MOST_WAITING = 4096;
+const MAX_WAITING = 4096;
 /** For each of the zone's own entities, so that one player's commands cannot take all the places. */
-const MOST_WAITING_EACH = 64;
+const MAX_WAITING_EACH = 64;
 const ASK_EVERY_TICKS = 3;
 /** A request to borrow lapses this long after its last repeat. */
 const LOAN_SECONDS = 0.5;
@@ -50,12 +50,12 @@ export class Transfers {
 
   /** Calls `run` once no entity is a copy, or else `fail`. */
   gather(entities: readonly Handle[], run: Waiting["run"], fail: Waiting["fail"]): void {
-    if (this.waiting.size >= MOST_WAITING) throw new RangeError(`transfer: ${MOST_WAITING} are already waiting`);
+    if (this.waiting.size >= MAX_WAITING) throw new RangeError(`transfer: ${MAX_WAITING} are already waiting`);
     const singleton = entities.find(({ isCopy, _type }) => isCopy && _type.definition.kind === "singleton");
     if (singleton)
       throw new TypeError(`transfer: ${singleton._type.name} never leaves its zone; change it with server.errand`);
-    const busy = entities.find((entity) => !entity.isCopy && (this.needs.get(entity)?.size ?? 0) >= MOST_WAITING_EACH);
-    if (busy) throw new RangeError(`transfer: ${MOST_WAITING_EACH} are already waiting with this ${busy._type.name}`);
+    const busy = entities.find((entity) => !entity.isCopy && (this.needs.get(entity)?.size ?? 0) >= MAX_WAITING_EACH);
+    if (busy) throw new RangeError(`transfer: ${MAX_WAITING_EACH} are already waiting with this ${busy._type.name}`);
     const transfer = { entities, run, fail, sinceTick: this.context.server.tick };
     this.waiting.add(transfer);
     for (const entity of entities) {

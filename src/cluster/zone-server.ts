@@ -17,6 +17,7 @@ import { Logins } from "./logins.ts";
 import { Notes } from "./notes.ts";
 import type { ZoneSettings } from "./options.ts";
 import { Post } from "./post.ts";
+import { Reception } from "./reception.ts";
 import type { Registry } from "./registry.ts";
 import { ticketFor } from "./tickets.ts";
 import { Transfers } from "./transfers.ts";
@@ -37,6 +38,7 @@ export class ZoneServer {
   private readonly arrivals: Arrivals;
   private readonly context: ZoneContext;
   private readonly departures: Departures;
+  private readonly reception: Reception;
   private readonly transfers: Transfers;
   private readonly wanderers: Wanderers;
   private keys = new Map<Peer, string>();
@@ -84,7 +86,8 @@ export class ZoneServer {
     this.borders = zone;
     this.transfers = new Transfers(this.context);
     this.departures = new Departures(this.context, this.transfers);
-    this.arrivals = new Arrivals(this.context, (entities) => {
+    this.reception = new Reception(this.context);
+    this.arrivals = new Arrivals(this.context, this.reception, (entities) => {
       for (const entity of entities) this.departures.consider(entity);
       this.transfers.runReady();
     });
@@ -95,7 +98,7 @@ export class ZoneServer {
         return [...registry.urls.values()].slice(0, 8);
       },
       route: (identity) => logins.route(identity),
-      redeem: (ticket) => this.arrivals.redeem(ticket),
+      redeem: (ticket) => this.reception.redeem(ticket),
     };
     this.keep(server.clients.keeper as Keeper, logins);
     server.onClose(() => this.transfers.close());
@@ -174,6 +177,7 @@ export class ZoneServer {
       gather: (entities, run, fail) => this.transfers.gather(entities, run, fail),
       afterTick: () => {
         if (!post.isLeaving) {
+          this.reception.afterTick();
           this.arrivals.afterTick();
           this.transfers.afterTick();
           this.departures.afterTick();

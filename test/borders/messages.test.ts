@@ -251,7 +251,7 @@ describe("mirrored sets", () => {
 
   test("a reach beyond the linked zones is refused", () => {
     const setUp = (server: Server) => server.placeSections(Marks, { tileOf: () => undefined, reachMetres: 600 });
-    expect(() => row({ setUp })).toThrow("give joinZone a reachMetres of at least 600");
+    expect(() => row({ setUp })).toThrow("give the cluster a reachMetres of at least 600");
     expect(row({ setUp, reachMetres: 600 }).zone("d").neighbours).toEqual(["a", "b", "c"]);
   });
 });

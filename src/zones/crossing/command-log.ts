@@ -1,7 +1,7 @@
 import { MAX_QUEUED_BYTES } from "../../link/link.ts";
 
 /** As many as a server lets wait. */
-const MOST_KEPT = 1024;
+const MAX_KEPT = 1024;
 
 /** A client's latest reliable commands, since the server that it leaves may not have handled them all. */
 export class CommandLog {
@@ -13,7 +13,7 @@ export class CommandLog {
   add(message: Uint8Array): void {
     this.messages.push(message.slice());
     this.bytes += message.length;
-    while (this.messages.length > MOST_KEPT || this.bytes > MAX_QUEUED_BYTES) {
+    while (this.messages.length > MAX_KEPT || this.bytes > MAX_QUEUED_BYTES) {
       this.bytes -= (this.messages.shift() as Uint8Array).length;
       this.forgotten++;
     }

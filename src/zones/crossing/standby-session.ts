@@ -11,7 +11,7 @@ import { Arrived, Nearing } from "./messages.ts";
 import { StandbyMirror } from "./standby-mirror.ts";
 
 /** The next server's ticks may be this far behind those of the present one. */
-const MOST_TICKS_BEHIND = 4096;
+const MAX_TICKS_BEHIND = 4096;
 
 const reader = new BitReader();
 
@@ -31,7 +31,7 @@ export class StandbySession extends Session {
   constructor(game: Game, transport: Transport, { mirror, inbox }: Client, settings: SessionSettings) {
     const hidden = new StandbyMirror(game);
     // Both mirrors then give a tick the same number.
-    hidden.advance(mirror.tick - MOST_TICKS_BEHIND);
+    hidden.advance(mirror.tick - MAX_TICKS_BEHIND);
     super(game, transport, hidden, inbox, { ...settings, isLoading: false });
     this.hidden = hidden;
     this.events = game.events;

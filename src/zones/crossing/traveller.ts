@@ -11,7 +11,7 @@ import { Departed, Invited, Withdrawn } from "./messages.ts";
 import { StandbySession } from "./standby-session.ts";
 
 /** Four zones can meet at a corner. */
-const MOST_STANDBYS = 3;
+const MAX_STANDBYS = 3;
 /** How long a complete standby waits for the last of the old server's events. */
 const FAREWELL_MS = 1000;
 /** How long a client that has departed waits for the next server, before it joins afresh. */
@@ -60,7 +60,7 @@ export class Traveller implements ClientExtension {
 
   private dial(key: string, url: string, ticket: string): void {
     this.hangUp(key);
-    if (this.lines.size >= MOST_STANDBYS) this.hangUp(this.lines.keys().next().value as string);
+    if (this.lines.size >= MAX_STANDBYS) this.hangUp(this.lines.keys().next().value as string);
     const line: Line = {};
     this.lines.set(key, line);
     line.hangUp = this.client.host.dialAhead?.(url, ticket, this.standby(key, line));
