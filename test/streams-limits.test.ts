@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { defineGame, stream, t } from "wildwire";
 import { simulate } from "wildwire/testing";
 import { beginStep, CHUNK, CLOSED, CREDIT, END, encodeOutcome, OPEN, REPAIR } from "../src/streams/wire.ts";
+import { countRetained } from "./support/retained.ts";
 
 // Listed in name order, which is their order on the wire.
 const Down = stream("blob");
@@ -56,4 +57,35 @@ test.each([
   net.run(3);
   expect(client.closeReason).toMatchObject({ code, message: expect.stringContaining(text) });
   expect([records, await download.finished, bystander.connected]).toEqual([[], "disconnected", true]);
+});
+
+test("a blob that comes a byte at a time holds no more than twice its bytes", () => {
+  const net = simulate(game);
+  const client = net.join();
+  const blobs = [];
+  net.server.onStream(Flood, { blob: (bytes) => blobs.push(bytes) });
+  net.settle();
+  const { connection } = net.peerOf(client);
+  // The client itself has opened no stream, and would take credit for a fault.
+  connection.viewer.streams.answer = () => {};
+  for (const bytes of [open(0, FLOOD), ...times(4000, chunk(0, 1, 7))]) connection.readMessage(bytes, 0);
+  net.step();
+  const { exchange: _, receivers: __, type: ___, ...held } = connection.viewer.streams.incoming.get(0);
+  expect(countRetained(held)).toBeLessThan(2 * 4000);
+  connection.readMessage(ending(END, "done"), 0);
+  net.step();
+  expect(blobs).toEqual([new Uint8Array(4000).fill(7)]);
+});
+
+test("a client pays for each collection in a record that it streams, as in a command", () => {
+  const Grid = stream({ rows: t.list(t.list(t.bool(), { maxLength: 1 })) }, { from: "client" });
+  const net = simulate(defineGame({ streams: { Grid } }));
+  const client = net.join();
+  const records = [];
+  net.server.onStream(Grid, { record: ({ rows }) => records.push(rows) });
+  const rows = times(256, [true]);
+  client.stream(Grid, [{ rows }, { rows }]);
+  net.settle();
+  expect(records).toEqual([rows, rows]);
+  expect(client.bytesSent).toBeGreaterThan(2 * 256 * 7);
 });

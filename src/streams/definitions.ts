@@ -2,6 +2,7 @@ import { setting } from "../core/errors.ts";
 import { defineInner, StructField } from "../schema/composite-fields.ts";
 import type { BulkDefinition } from "../schema/definitions.ts";
 import { type DefinitionContext, Field } from "../schema/field.ts";
+import { PaddedField } from "../schema/padded-field.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import type { InputOf, Inputs, Side, ValueOf, Values } from "../schema/values.ts";
 import { ClientStreams } from "./client-streams.ts";
@@ -72,7 +73,7 @@ export class StreamDefinition<Fields = unknown, From extends Sender = Sender>
     super();
     this.fields = fields;
     this.options = options;
-    this.record = fields === "blob" ? undefined : new StructField(fields);
+    this.record = fields === "blob" ? undefined : new (options.from === "client" ? PaddedField : StructField)(fields);
   }
 
   /** @internal */

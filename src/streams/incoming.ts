@@ -1,4 +1,5 @@
 import { BitReader } from "../core/bit-stream.ts";
+import { ByteQueue } from "../core/byte-queue.ts";
 import { MalformedError } from "../core/errors.ts";
 import { CloseReason } from "../link/goodbye.ts";
 import type { Exchange } from "./exchange.ts";
@@ -36,7 +37,8 @@ export class Incoming extends StreamEnd {
   private receivedBytes = 0;
   /** What is left of the first chunk, last record first. */
   private records: unknown[] = [];
-  private pieces: Uint8Array[] = [];
+  /** A blob so far. Its pieces are not kept as they came, since tiny ones would cost far more than their bytes. */
+  private readonly gathered = new ByteQueue();
 
   constructor(exchange: Exchange, type: StreamType, id: number, total: number | undefined) {
     super();
@@ -94,7 +96,7 @@ export class Incoming extends StreamEnd {
       const record = this.records.pop();
       count++;
       this.handled += chunk.records === 0 ? chunk.bytes.length : 1;
-      if (chunk.records === 0 && this.receivers.some(({ blob }) => blob)) this.pieces.push(chunk.bytes);
+      if (chunk.records === 0 && this.receivers.some(({ blob }) => blob)) this.gathered.push(chunk.bytes);
       this.tell((receiver) => this.isStopped || receiver.record?.(record, this));
       if (this.records.length > 0) continue;
       this.chunks.shift();
@@ -113,17 +115,12 @@ export class Incoming extends StreamEnd {
   }
 
   private finish(): void {
+    const gathered = this.gathered.take(this.gathered.length);
     if (this.ending === "done" && this.receivers?.some(({ blob }) => blob)) {
-      const whole = new Uint8Array(this.handled);
-      let length = 0;
-      for (const piece of this.pieces) {
-        whole.set(piece, length);
-        length += piece.length;
-      }
+      const whole = gathered.slice();
       this.tell((receiver) => this.isStopped || receiver.blob?.(whole, this));
     }
     const outcome = this.ending as StreamOutcome;
-    this.pieces = [];
     this.settle(outcome);
     this.exchange.answer(encodeOutcome(CLOSED, this.id, outcome));
     this.exchange.forget(this);
