@@ -2,9 +2,12 @@ import type { IncomingMessage } from "node:http";
 import { BlockList, isIP, isIPv6, SocketAddress } from "node:net";
 import { show } from "../core/errors.ts";
 
-/** A socket that takes both families shows an IPv4 address inside an IPv6 one. */
+/**
+ * A socket that takes both families shows an IPv4 address inside an IPv6 one. A zone, as in `fe80::1%eth0`, passes `isIP`
+ * but can make `SocketAddress` throw.
+ */
 export function plainAddress(address = ""): string {
-  return address.replace(/^::ffff:(?=\d+\.)/i, "");
+  return address.replace(/^::ffff:(?=\d+\.)|%.*/gi, "");
 }
 
 export function isLoopback(address: string): boolean {
@@ -66,7 +69,8 @@ export class TrustedProxies {
   private trace({ socket, headers }: IncomingMessage, believesLocal: boolean): string {
     const hops = String(headers["x-forwarded-for"] ?? "").split(",");
     let address = plainAddress(socket.remoteAddress);
-    for (const hop of hops.reverse().map(withoutPort)) {
+    for (const written of hops.reverse()) {
+      const hop = withoutPort(written);
       if (!(this.includes(address) || (believesLocal && isLocal(address))) || isIP(hop) === 0) break;
       address = hop;
     }

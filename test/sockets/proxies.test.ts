@@ -48,6 +48,7 @@ test.each([
   ["198.51.100.1, 203.0.113.9:4711, 10.1.2.3", "203.0.113.9"],
   ["[2001:db8::1]:4711", "2001:db8::1"],
   ["::ffff:203.0.113.9", "203.0.113.9"],
+  ["2001:0db8:0000:0000:0000:ffff:203.100.113.255%1", "2001:0db8:0000:0000:0000:ffff:203.100.113.255"],
   ["203.0.113.9, nonsense", "127.0.0.1"],
 ])("X-Forwarded-For: %s is believed only as far back as trusted proxies wrote it", async (header, address) => {
   const hook = vi.fn();

@@ -7,6 +7,7 @@ import { connect as connectTcp } from "node:net";
 import { CloseReason, connect, createRooms, defineGame, Random, request, t } from "wildwire";
 import { listen } from "wildwire/node";
 import { WebSocket } from "ws";
+import { subscriberOf, TrustedProxies } from "../../../src/node/addresses.ts";
 import { ServerSocket } from "../../../src/node/server-socket.ts";
 import { readAnswer } from "../../../src/runtime/greeting.ts";
 import { below, mutate } from "../mutate.ts";
@@ -102,6 +103,26 @@ async function visit(listener, honestToken, random, count) {
   for (const open of sockets) random.pick([() => open.terminate(), () => open.close(), () => open.close(1001)])();
 }
 
+/** A throw here would be in the HTTP server's handler, and end the process. */
+function traceAddresses(random, count) {
+  const proxies = new TrustedProxies(["10.0.0.0/8", "fc00::/7"]);
+  const group = () => random.pick(["0", "0000", "ffff", "fc00", "2001"]);
+  const address = () => {
+    const ipv4 = random.pick(["10.0.0.1", "127.0.0.1", "203.100.113.255"]);
+    const ipv6 = [...Array.from({ length: 6 }, group), random.pick([ipv4, `${group()}:${group()}`])].join(":");
+    const zoned = random.pick([ipv6, ipv6.replace(/(:0+)+:/, "::")]) + random.pick(["", "%1", "%eth0"]);
+    return random.pick([ipv4, `${ipv4}:80`, zoned, `[${zoned}]:80`]);
+  };
+  for (let i = 0; i < 200; i++) {
+    const honest = Buffer.from([address(), address(), address()].join(", "));
+    const header = Buffer.from(random.chance(0.5) ? mutate(honest, random) : honest).toString("latin1");
+    subscriberOf(
+      proxies.limitedAddressOf({ socket: { remoteAddress: "::1" }, headers: { "x-forwarded-for": header } }),
+    );
+    count("addresses traced");
+  }
+}
+
 function parseAnswers(random, count) {
   for (let i = 0; i < 200; i++) {
     try {
@@ -116,6 +137,7 @@ function parseAnswers(random, count) {
 
 export async function run(seed, count) {
   parseAnswers(new Random(seed), count);
+  traceAddresses(new Random(seed), count);
   const errors = [];
   const onError = (error, source) => source === "the origin check" || errors.push(error);
   const setUp = (server) => {
