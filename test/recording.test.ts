@@ -19,6 +19,7 @@ import {
 } from "wildwire";
 import { createRecorder, openPlayback, RecordingError } from "wildwire/recording";
 import { simulate } from "wildwire/testing";
+import { FileReader, FileWriter, SESSION } from "../src/recording/file.ts";
 
 const Sheep = entity({ position: t.position(), wool: t.list(t.int()), note: t.string({ maxLength: 4000 }) });
 const Score = singleton({ tick: t.int() });
@@ -253,6 +254,12 @@ test.each([
 ])("%s is from %d to %d", (name, least, most, use) => {
   for (const value of [least, most]) expect(use(value)).toBeDefined();
   for (const value of [least - 1, most + 1]) expect(() => use(value)).toThrow(`${name}: ${value} is not`);
+});
+
+test("a file of nothing but sessions is not indexed entry by entry", () => {
+  const writer = new FileWriter(game);
+  for (let i = 0; i < 50_000; i++) writer.add(SESSION, i, new Uint8Array());
+  expect(new FileReader(game, writer.copy()).sessions.length).toBeLessThan(4200);
 });
 
 function shortRecording() {

@@ -31,6 +31,9 @@ const MAGIC = [..."WWRC"].map((letter) => letter.charCodeAt(0));
 const HEADER_BYTES = 16;
 /** An entry's kind, time, length and padding. */
 const MOST_OVERHEAD_BYTES = 13;
+/** A session can take two bytes of a file. Past this many, a seek may start a few KiB earlier than it needs to. */
+const MAX_DENSE_SESSIONS = 4096;
+const SPARSE_SESSION_BITS = 8 * 4096;
 
 /** Why bytes cannot be played. */
 export class RecordingError extends Error {
@@ -96,7 +99,7 @@ export interface Entry {
 
 /** A file that has been checked. Entries are read from it as they are needed. */
 export class FileReader {
-  /** The entries that start sessions, of which there is at least one. */
+  /** Where playing can start: the entries that start sessions, of which there is at least one. */
   readonly sessions: Entry[] = [];
   readonly endMs: number = 0;
   private readonly reader: BitReader;
@@ -112,7 +115,7 @@ export class FileReader {
       const first = this.after({ atMs: 0, end: this.reader.position });
       if (first?.kind !== SESSION) throw new MalformedError("it does not start with a session");
       for (let entry: Entry | undefined = first; entry !== undefined; entry = this.after(entry)) {
-        if (entry.kind === SESSION) this.sessions.push(entry);
+        if (entry.kind === SESSION) this.index(entry);
         this.endMs = entry.atMs;
       }
     } catch (error) {
@@ -126,6 +129,12 @@ export class FileReader {
     reader.position = end;
     const kind = reader.read(2);
     return { kind, atMs: atMs + (reader.readSmall() >>> 0), bytes: reader.readBytes(), end: reader.position };
+  }
+
+  private index(session: Entry): void {
+    const { sessions } = this;
+    if (sessions.length < MAX_DENSE_SESSIONS || session.end - sessions[sessions.length - 1].end >= SPARSE_SESSION_BITS)
+      sessions.push(session);
   }
 }
 
