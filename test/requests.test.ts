@@ -141,6 +141,18 @@ test("replies that wait for a client which acknowledges no state count towards i
   expect(sent).toBeGreaterThan(900);
 });
 
+test("the requests of a client that has left are let go of at once", () => {
+  const { net, client, server } = start();
+  const peer = net.peerOf(client);
+  server.onRequest(Ping, () => new Promise(() => {}));
+  client.request(Ping);
+  net.step(2);
+  expect(server.clients.requests.hasOpen(peer)).toBe(true);
+  client.close();
+  net.step(2);
+  expect(server.clients.requests.hasOpen(peer)).toBe(false);
+});
+
 test("a request outlives a dropped socket, and ends when the connection does", async () => {
   const { net, client, server } = start({ ordered: true, roundTripMs: 100, reconnect: true });
   server.onRequest(Buy, () => ({ left: 1 }));

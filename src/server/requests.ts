@@ -101,9 +101,10 @@ export class Requests implements WriteReader {
     return this.openByPeer.has(peer);
   }
 
-  /** Lets go of requests whose handlers have outlasted the client's patience. */
+  /** Lets go of requests whose handlers have outlasted the client, or its patience. */
   expire(nowMs: number): void {
-    if (this.open.size > 0) for (const request of this.open) if (nowMs > request.expiresAtMs) this.close(request);
+    if (this.open.size === 0) return;
+    for (const request of this.open) if (nowMs > request.expiresAtMs || !request.peer.connected) this.close(request);
   }
 
   written(page: Page, rows: number): void {
