@@ -5,6 +5,7 @@ import type { Outgoing } from "../streams/outgoing.ts";
 import { BEGIN, CHECK, COMPLETE, DROP, KIND_BITS, PUT, REMOVE, SECTION } from "../streams/set-records.ts";
 import type { Source } from "../streams/source.ts";
 import type { Entry, Section, SetContents } from "./mirrored-set.ts";
+import { OldestFirst } from "./oldest-first.ts";
 
 const RECORDS_PER_TURN = 256;
 
@@ -14,6 +15,7 @@ export class Subscription {
   readonly section: Section;
   /** The keys whose state the client does not have, each with what it holds instead. */
   readonly behind = new Map<unknown, Entry | undefined>();
+  readonly oldestBehind = new OldestFirst(this.behind);
   stage: "starting" | "listing" | "following" | "dropping" = "starting";
   /** While listing: the entries still to go are those whose serial is above `listed`, up to `lastToList`. */
   listing: Iterator<[unknown, Entry]> | undefined = undefined;
@@ -48,6 +50,9 @@ export class SetFeed implements Source {
   readonly contents: SetContents;
   readonly subscriptions = new Map<number, Subscription>();
   private readonly due = new Set<Subscription>();
+  private readonly oldestDue = new OldestFirst(this.due);
+  /** The one whose turn it is, which is not among `due`. */
+  private current: Subscription | undefined = undefined;
   private section = 0;
   private turnRecords = 0;
   private readonly stream: Outgoing;
@@ -62,7 +67,7 @@ export class SetFeed implements Source {
     if (this.stream.outcome !== undefined || (former !== undefined && former.stage !== "dropping")) return;
     const subscription = new Subscription(this, section);
     subscription.isAnnounced = former !== undefined;
-    if (former !== undefined) this.due.delete(former);
+    if (former !== undefined) this.forget(former);
     this.subscriptions.set(section.number, subscription);
     section.subscriptions.add(subscription);
     this.wake(subscription);
@@ -79,7 +84,7 @@ export class SetFeed implements Source {
   }
 
   wake(subscription: Subscription): void {
-    this.due.add(subscription);
+    if (subscription !== this.current) this.due.add(subscription);
     this.stream.wake();
   }
 
@@ -96,19 +101,26 @@ export class SetFeed implements Source {
   }
 
   pull(writer: BitWriter): "record" | "later" {
-    for (const subscription of this.due) {
+    for (;;) {
+      this.current ??= this.oldestDue.take();
+      const subscription = this.current;
+      if (subscription === undefined) return "later";
       if (subscription.section.number !== this.section) {
         this.section = subscription.section.number;
         writer.write(SECTION, KIND_BITS);
         writer.writeSized(this.section);
         return "record";
       }
-      const hasWritten = this.write(writer, subscription);
-      if (!hasWritten) this.due.delete(subscription);
-      else if (++this.turnRecords % RECORDS_PER_TURN === 0 && this.due.delete(subscription)) this.due.add(subscription);
-      if (hasWritten) return "record";
+      if (!this.write(writer, subscription)) {
+        this.current = undefined;
+        continue;
+      }
+      if (++this.turnRecords % RECORDS_PER_TURN === 0 && this.current !== undefined) {
+        this.due.add(subscription);
+        this.current = undefined;
+      }
+      return "record";
     }
-    return "later";
   }
 
   private write(writer: BitWriter, subscription: Subscription): boolean {
@@ -159,8 +171,8 @@ export class SetFeed implements Source {
   }
 
   private writeChange(writer: BitWriter, subscription: Subscription): boolean {
-    for (const key of subscription.behind.keys()) {
-      subscription.behind.delete(key);
+    while (subscription.behind.size > 0) {
+      const key = subscription.oldestBehind.take();
       this.contents.unchecked.add(subscription);
       if (subscription.changesToLose === 0) {
         this.writeEntry(writer, key, subscription.section.entries.get(key));
@@ -181,5 +193,6 @@ export class SetFeed implements Source {
   private forget(subscription: Subscription): void {
     this.subscriptions.delete(subscription.section.number);
     this.due.delete(subscription);
+    if (subscription === this.current) this.current = undefined;
   }
 }

@@ -191,13 +191,13 @@ export const cases: Cases = {
   }),
 
   mirroredSets: {
-    unit: "entry changed for ten clients",
+    unit: "entry changed for four clients",
     size: [5000, "entries, of which 0.2% change in a tick"],
     start(size, random) {
       const server = createServer(defineGame({ mirroredSets: { Felled } }));
       const set = server.mirroredSet(Felled);
-      const stage = new Stage(server, 10);
       for (let i = 0; i < size; i++) set.set(i, 0);
+      const stage = new Stage(server, 4);
       stage.settle();
       return {
         prepare: () => stage.deliver(),
@@ -209,6 +209,30 @@ export const cases: Cases = {
         check() {
           stage.settle();
           assert.deepEqual(new Map(stage.client.mirroredSet(Felled)), new Map(set));
+        },
+      };
+    },
+  },
+
+  mirroredSetBursts: {
+    unit: "entry of a set that changes all at once, until a client has it",
+    size: [3000, "entries, half of them in sections of their own"],
+    start(size) {
+      const server = createServer(defineGame({ mirroredSets: { Felled } }), { budgetBytesPerSecond: 1e9 });
+      const stage = new Stage(server, 1);
+      const sectionOf = (key: number): number => (key % 2) * key;
+      let time = 0;
+      return {
+        run() {
+          time = server.time;
+          for (let key = 0; key < size; key++) server.mirroredSet(Felled, sectionOf(key)).set(key, time);
+          do stage.play(1);
+          while (!server.isIdle);
+          return size;
+        },
+        check() {
+          for (let key = 0; key < size; key++)
+            assert.equal(stage.client.mirroredSet(Felled, sectionOf(key)).get(key), time);
         },
       };
     },
