@@ -53,6 +53,13 @@ export function addCombat(world: World): void {
       attackers.set(victim, (attackers.get(victim) ?? new Set()).add(instigator.entity));
   });
 
+  // The giant can outlive any number of visitors.
+  server.onDespawn(Player, (player, reason) => {
+    if (reason !== "owner-left") return;
+    for (const [victim, players] of attackers)
+      if (players.delete(player) && players.size === 0) attackers.delete(victim);
+  });
+
   abilities.onTag("State.Dead", (fighter, count) => {
     if (count === 0) return;
     const prey = fighter.entity.is(Wolf) ? "wolf" : fighter.entity.is(Boss) ? "giant" : "animal";

@@ -68,6 +68,7 @@ export function addFort(world: World): ServerDestruction {
     lastHitAt.set(entity, server.time);
     if (entity.is(Tower) && by?.is(Player) && destruction.remainingOf(entity) > TOPPLED_SHARE) besiegers.add(by);
   });
+  server.onDespawn(Player, (player, reason) => reason === "owner-left" && besiegers.delete(player));
   const credit = server.errand(
     "Toppled",
     {},
