@@ -4,14 +4,14 @@ import { createPhysics } from "wildwire/physics";
 import { scatteredWalls } from "../bench/movement/walls.ts";
 import { at, game, grid, hills } from "./support/physics-world.ts";
 
-const wallsOf = (tile) => scatteredWalls(tile, 60, new Random(tile.id + 1), hills);
+const walls = scatteredWalls(60, 1, hills);
 
 /** The same world, with its colliders given to Rapier in one order or another, and at one pace or another. */
 async function amongWalls(isReversed) {
   const server = createServer(game);
   const tiles = createTiles(server, grid, { workPerUpdate: isReversed ? 1 : Infinity });
   const physics = await createPhysics(tiles);
-  const layers = [() => physics.addTerrain({ heightAt: hills }), () => physics.addStatic(wallsOf)];
+  const layers = [() => physics.addTerrain({ heightAt: hills }), () => physics.addStatic(walls)];
   for (const add of isReversed ? layers.reverse() : layers) add();
   tiles.keepAround(() => [isReversed ? at(40, 0, 50) : at(-20, 0, -20)], isReversed ? 260 : 200);
   do server.step();

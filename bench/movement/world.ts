@@ -11,16 +11,14 @@ import {
   entity,
   type GivenInput,
   predicted,
-  Random,
   type Server,
   type Step,
-  type Tile,
   type Tiles,
   t,
   tileGrid,
   type Vec3,
 } from "wildwire";
-import { type Character, createPhysics, type Physics, type PlacedShape } from "wildwire/physics";
+import { type Character, createPhysics, type Physics } from "wildwire/physics";
 import type { Simulation } from "wildwire/testing";
 import { scatteredWalls } from "./walls.ts";
 
@@ -61,10 +59,7 @@ const heightAt = (x: number, z: number): number => 4 * Math.sin(x / 17) + 3 * Ma
 /** Above the tallest wall, so that nobody starts inside one. */
 export const dropPoint = (x: number, z: number): Vec3 => ({ x, y: heightAt(x, z) + 4, z });
 
-function wallsOf(tile: Tile, seed: number): PlacedShape[] {
-  const walls = scatteredWalls(tile, WALLS_PER_TILE, new Random(1_000_003 * seed + tile.id), heightAt);
-  return walls.filter(({ position }) => Math.abs(position.z - ROAD_Z) > ROAD_CLEARANCE_METRES);
-}
+const isOffRoad = ({ z }: Vec3): boolean => Math.abs(z - ROAD_Z) > ROAD_CLEARANCE_METRES;
 
 function stepOf(character: Character): Step<typeof Run> {
   return (runner, { heading, run, jump }, seconds, { time }) => {
@@ -79,7 +74,8 @@ export async function buildWorld(side: Server | Client, wallSeed?: number): Prom
   const tiles = createTiles(side, grid);
   const physics = await createPhysics(tiles);
   physics.addTerrain({ heightAt });
-  if (wallSeed !== undefined) physics.addStatic((tile) => wallsOf(tile, wallSeed));
+  if (wallSeed !== undefined)
+    physics.addStatic(scatteredWalls(WALLS_PER_TILE, 1_000_003 * wallSeed, heightAt, isOffRoad));
   return { tiles, physics, step: stepOf(physics.character()) };
 }
 
