@@ -9,6 +9,7 @@ import { game } from "../../../examples/frontier/game.ts";
 import { setUpWorld } from "../../../examples/frontier/world.ts";
 import { grantFavours } from "../play/favours.ts";
 import { Usage, watchUsage } from "../play/usage.ts";
+import { watchCores } from "./cores.ts";
 import type { Memory } from "./flatness.ts";
 
 export interface Sample {
@@ -17,6 +18,7 @@ export interface Sample {
   /** Those that have left too, if anything still holds them. */
   readonly peersInMemory: number;
   readonly time: number;
+  readonly cores: number;
   readonly errors: number;
   readonly counts: Usage["counts"];
 }
@@ -52,6 +54,7 @@ server.every(5, () =>
 );
 const listener = await listen(server, { auth: "guests", host: "127.0.0.1", port: 0, udp: true });
 
+const cores = watchCores();
 process.on("message", () => {
   const { wasmBytes } = collect();
   const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
@@ -61,10 +64,13 @@ process.on("message", () => {
     peers: server.peers.length,
     peersInMemory: everyPeer.filter((peer) => peer.deref()).length,
     time: server.time,
+    cores: cores(),
     errors,
     counts: usage.counts,
   } satisfies Sample);
 });
+// Ctrl+C reaches both processes, and the parent then ends this one in order.
+process.on("SIGINT", () => undefined);
 process.send?.(listener.url);
 await once(process, "disconnect");
 await listener.close();

@@ -5,11 +5,12 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Usage } from "../play/usage.ts";
+import { watchCores } from "./cores.ts";
 import { growthOf } from "./flatness.ts";
 import type { Sample } from "./server.ts";
 import { keepVisiting } from "./visitor.ts";
 
-const SAMPLES = 60;
+const SAMPLE_SECONDS = 10;
 /** A server with fewer peers than this share of the bots has not been tried as was asked. */
 const FULL_SHARE = 0.9;
 
@@ -30,22 +31,25 @@ export async function soakSockets(bots: number, minutes: number): Promise<boolea
     end.abort();
   };
   void exited.then(([code, killer]) => fail(new Error(`The server ended early, with ${killer ?? code}`)));
+  process.on("SIGINT", () => fail("It was interrupted"));
   const samples: Sample[] = [];
   let visitors: Promise<void>[] = [];
   try {
     const [url] = await once(server, "message", { signal });
+    const botCores = watchCores();
     const startMs = performance.now();
     visitors = Array.from({ length: bots }, (_, index) =>
       keepVisiting(url, index, AbortSignal.any([signal]), fail).catch(fail),
     );
-    while (samples.length < SAMPLES) {
-      const dueMs = (60_000 * minutes * (samples.length + 1)) / SAMPLES;
+    while (samples.length < (60 * minutes) / SAMPLE_SECONDS) {
+      const dueMs = 1000 * SAMPLE_SECONDS * (samples.length + 1);
       await sleep(Math.max(0, startMs + dueMs - performance.now()), undefined, { signal });
       server.send("sample");
       const [sample] = (await once(server, "message", { signal })) as Sample[];
       const memory = Object.entries(sample.memory).map(([kind, bytes]) => `${kind} ${megabytes(bytes)}`);
+      const cores = `cores used: server ${sample.cores.toFixed(2)}, bots ${botCores().toFixed(2)}`;
       console.log(
-        `${(dueMs / 1000).toFixed(0)} s (game time ${sample.time.toFixed(0)} s): ${sample.peers} peers (${sample.peersInMemory} in memory), ${memory.join(", ")}`,
+        `${(dueMs / 1000).toFixed(0)} s (game time ${sample.time.toFixed(0)} s): ${sample.peers} peers (${sample.peersInMemory} in memory), ${memory.join(", ")}; ${cores}`,
       );
       samples.push(sample);
     }
@@ -74,7 +78,7 @@ function judge(samples: readonly Sample[], bots: number): string[] {
     console.log(
       `${kind}: ${megabytes(middleBytes)} in the middle third, ${megabytes(lastBytes)} in the last (× ${(lastBytes / middleBytes).toFixed(3)})`,
     );
-  const fewest = Math.min(...samples.slice(SAMPLES / 3).map(({ peers }) => peers));
+  const fewest = Math.min(...samples.slice(samples.length / 3).map(({ peers }) => peers));
   return [
     ...growths.filter(({ isFlat }) => !isFlat).map(({ kind }) => `The server's ${kind} is not flat`),
     ...usage.unused.map((name) => `Never happened: ${name}`),
