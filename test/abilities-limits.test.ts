@@ -168,6 +168,23 @@ test("an ability that never ends forgets its old targets, and each of its cues s
   expect(hero.runner.runs[0].counts?.size ?? 0).toBeLessThan(20);
 });
 
+test("dismissing a swing that has hit, and starting it again, hits no more often", () => {
+  const { me, spawn, frames, Move } = cheat(({ Damage }) => ({
+    *run(move) {
+      const swing = move.aim({ shape: "sphere", radiusMetres: 2, seconds: 2, confirm: ({ hits }) => hits.length > 0 });
+      for (let shot = yield* swing.next(); shot; shot = yield* swing.next()) move.apply(Damage, shot.hits[0]);
+    },
+  }));
+  const wolf = spawn(at(1, 0));
+  frames(1);
+  frames(3, () => {
+    me.activate(Move);
+    me.dismiss();
+  });
+  frames(1);
+  expect(wolf.attribute("health")).toBe(80);
+});
+
 describe("a spell for the ground", () => {
   async function cast(aim, forged) {
     const scene = cheat(() => ({

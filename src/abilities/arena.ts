@@ -46,9 +46,9 @@ interface Settling {
 
 /** Keeps a sum such as 0.1 × 30 from being rounded up to the next tick. */
 const ROUNDING_TICKS = 1e-6;
-const MOST_DEPTH = 100;
+const MAX_DEPTH = 100;
 /** Handlers that keep changing the actors that they are told of are stopped after this many rounds. */
-const MOST_ROUNDS = 100;
+const MAX_ROUNDS = 100;
 
 /** One side's actors and handlers, and what the code of abilities needs from that side. */
 export abstract class Arena {
@@ -76,8 +76,8 @@ export abstract class Arena {
   abstract drawnTime(actor: Actor): number;
   /** A smooth field as this side shows it. */
   abstract seen(entity: AnyEntity, field: string): unknown;
-  /** At least the entities of a type whose positions are within a ball. */
-  abstract near(type: EntityDefinition, centre: Vec3, radius: number): AnyEntity[];
+  /** At least the entities of these types whose positions are within a ball. */
+  abstract near(types: readonly EntityDefinition[], centre: Vec3, radius: number): AnyEntity[];
   abstract playCue(cue: Cue, occasion: Occasion): void;
   /** Told of what a handler returned while `cause` was running, which may be a function that takes it back. */
   abstract keepUndo(cause: Cause | undefined, result: unknown): void;
@@ -111,7 +111,7 @@ export abstract class Arena {
 
   /** Does `work`, and once the outermost call is over, settles what changed. It then throws the first error of any game code. */
   batch<Result>(work: () => Result): Result {
-    if (this.depth >= MOST_DEPTH) throw new RangeError("Abilities and events are triggering each other without end");
+    if (this.depth >= MAX_DEPTH) throw new RangeError("Abilities and events are triggering each other without end");
     this.depth++;
     let result: Result;
     try {
@@ -162,7 +162,7 @@ export abstract class Arena {
       const changed = this.unsettled;
       this.unsettled = [];
       for (const each of changed) each.isUnsettled = false;
-      if (round === MOST_ROUNDS) this.fail(new RangeError("Handlers are changing actors without end"));
+      if (round === MAX_ROUNDS) this.fail(new RangeError("Handlers are changing actors without end"));
       else for (const each of changed) this.attempt(() => each.settle());
     }
   }

@@ -57,8 +57,8 @@ export interface Modifier {
 }
 
 export const OPERATIONS = ["add", "multiply", "override"] as const;
-export const MOST_MODIFIERS = 16;
-export const MOST_STACKS = 65_535;
+export const MAX_MODIFIERS = 16;
+export const MAX_STACKS = 65_535;
 
 /** A change to an actor's attributes and tags. */
 export class Effect extends Named {
@@ -93,9 +93,9 @@ export class Effect extends Named {
         .map(([attribute, amount = 0]) => ({ attribute: attributeNamed(attribute), operation, amount })),
     );
     this.hasSecrets = this.modifiers.some(({ attribute }) => attribute.isSecret);
-    within(`${name}: the number of its modifiers`, this.modifiers.length, 0, MOST_MODIFIERS);
+    within(`${name}: the number of its modifiers`, this.modifiers.length, 0, MAX_MODIFIERS);
     within(`${name}.periodSeconds`, options.periodSeconds ?? 1, 0.001, 1e9);
-    within(`${name}.maxStacks`, options.maxStacks ?? 1, 1, MOST_STACKS);
+    within(`${name}.maxStacks`, options.maxStacks ?? 1, 1, MAX_STACKS);
     if (typeof options.seconds === "number") within(`${name}.seconds`, options.seconds, 0, Infinity);
     const lasting = ["periodSeconds", "maxStacks", "while", "immuneTo", "lastingCue"] as const;
     const needsTime = lasting.find((option) => options[option] !== undefined);

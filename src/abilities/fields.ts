@@ -13,14 +13,14 @@ import { struct, t } from "../index.ts";
 import { Ability } from "./ability.ts";
 import type { Arena } from "./arena.ts";
 import { type Attribute, checkedAmount } from "./attributes.ts";
-import { MOST_MODIFIERS, MOST_STACKS } from "./effect.ts";
+import { MAX_MODIFIERS, MAX_STACKS } from "./effect.ts";
 import type { Vocabulary } from "./names.ts";
-import { type Applied, MOST_EFFECTS, NO_EFFECTS, NOTHING, Sheet } from "./sheet.ts";
+import { type Applied, MAX_EFFECTS, NO_EFFECTS, NOTHING, Sheet } from "./sheet.ts";
 import type { Shown } from "./shown.ts";
 import type { AbilitySystem } from "./system.ts";
 
 /** The most abilities that one actor can be granted, and the most cooldowns. */
-export const MOST_ABILITIES = 256;
+export const MAX_ABILITIES = 256;
 export const OWNER_FIELDS = ["abilityTags", "abilityLevels", "abilityCooldowns", "abilityEffects", "abilityAck"];
 
 /** What the actors of one type start with. */
@@ -75,25 +75,25 @@ export function actorFields({ attributes, tags, catalogue }: AbilitySystem, defa
   const initialOf = ({ name, initial }: Attribute): number =>
     checkedAmount(name, defaults.attributes?.[name] ?? initial);
   const tagCounts = t.optional(t.map(t.enum([...tags]), t.int({ min: 1 }), { maxLength: tags.size }));
-  const amounts = t.list(t.float64(), { maxLength: MOST_MODIFIERS });
-  const stacks = t.int({ min: 1, max: MOST_STACKS });
+  const amounts = t.list(t.float64(), { maxLength: MAX_MODIFIERS });
+  const stacks = t.int({ min: 1, max: MAX_STACKS });
   // The getters put off naming effects and abilities until `defineGame`, since those can refer to this entity type.
   const byAbility = struct({
     get all() {
-      return t.map(catalogue.nameField, t.float64(), { maxLength: MOST_ABILITIES });
+      return t.map(catalogue.nameField, t.float64(), { maxLength: MAX_ABILITIES });
     },
   });
   const effects = struct({
     get all() {
       const times = { start: t.float64(), end: t.optional(t.float64()), first: t.float64() };
       const effect = { name: catalogue.nameField, ...times, stacks, amounts, holder: t.int(), instigator: t.ref() };
-      return t.list(struct(effect), { maxLength: MOST_EFFECTS });
+      return t.list(struct(effect), { maxLength: MAX_EFFECTS });
     },
   });
   const shown = struct({
     tags: tagCounts,
     get stacks() {
-      return t.optional(t.map(catalogue.nameField, t.int({ min: 1 }), { maxLength: MOST_EFFECTS }));
+      return t.optional(t.map(catalogue.nameField, t.int({ min: 1 }), { maxLength: MAX_EFFECTS }));
     },
     get timeline() {
       return t.optional(struct({ name: catalogue.nameField, start: t.float64() }));
@@ -112,7 +112,7 @@ export function actorFields({ attributes, tags, catalogue }: AbilitySystem, defa
     abilityCooldowns: t.optional(byAbility).ownerOnly(),
     abilityEffects: t.optional(effects).ownerOnly(),
     abilityAck: struct({ peer: t.int(), order: t.int(), tick: t.float64() }).ownerOnly().transient(),
-    abilityAmounts: t.optional(t.list(amounts, { maxLength: MOST_EFFECTS })).serverOnly(),
+    abilityAmounts: t.optional(t.list(amounts, { maxLength: MAX_EFFECTS })).serverOnly(),
     abilityShown: t.optional(shown).transient(),
     ...Object.fromEntries(attributes.flatMap(fieldsOf)),
   };

@@ -9,8 +9,8 @@ import { type CommandDefinition, command, type EventDefinition, event, struct, t
 import type { Catalogue } from "./catalogue.ts";
 
 /** The most targets of one swing. */
-export const MOST_TARGETS = 64;
-export const MOST_REPEATS = 8;
+export const MAX_TARGETS = 64;
+export const MAX_REPEATS = 8;
 export const LONGEST_REASON = 48;
 /** Waits are numbered round this. */
 export const WAIT_NUMBERS = 256;
@@ -90,7 +90,7 @@ export function messagesOf(catalogue: Catalogue): Messages {
   });
   const order = (): ReturnType<typeof struct<object>> => {
     const hit = struct({ kind: maybe(catalogue.nameField), id, shape: t.int({ min: 0, max: 255 }), point });
-    const hits = t.list(hit, { maxLength: MOST_TARGETS });
+    const hits = t.list(hit, { maxLength: MAX_TARGETS });
     return struct({
       number,
       actor: id,
@@ -112,7 +112,7 @@ export function messagesOf(catalogue: Catalogue): Messages {
     AbilityRepeats: command(
       {
         get orders() {
-          return t.list(order(), { maxLength: MOST_REPEATS });
+          return t.list(order(), { maxLength: MAX_REPEATS });
         },
       },
       { reliable: false },
@@ -127,7 +127,7 @@ export function messagesOf(catalogue: Catalogue): Messages {
       refused: maybe(
         struct({
           order: number,
-          hit: maybe(t.int({ min: 0, max: MOST_TARGETS })),
+          hit: maybe(t.int({ min: 0, max: MAX_TARGETS })),
           reason: t.string({ maxLength: LONGEST_REASON }),
         }),
       ),

@@ -18,7 +18,7 @@ import { describes } from "./tags.ts";
 export type Change = (sheet: Sheet, tick: number) => void;
 
 /** The most activations of one actor at a time. */
-const MOST_RUNS = 32;
+const MAX_RUNS = 32;
 /** No refusal comes later than this after a run has ended. */
 const REFUSABLE_SECONDS = 10;
 
@@ -194,7 +194,7 @@ export abstract class Runner {
     if (!actor.entity.alive || (!whileDead && actor.isDead)) return "dead";
     // An action that is dated back must not overlap one that has ended since.
     const isBusy = actor.isRunning(ability) || this.now < (this.endTicks?.get(ability) ?? -Infinity);
-    if ((isBusy && !concurrent) || this.runs.length >= MOST_RUNS) return "busy";
+    if ((isBusy && !concurrent) || this.runs.length >= MAX_RUNS) return "busy";
     const isBlocked = [blockedBy, cancelledBy].some((query) => query !== undefined && actor.has(query));
     if (isBlocked || (requires !== undefined && !actor.has(requires))) return "blocked";
     return this.obstacleToPaying(ability, level) ?? (allows?.(actor) === false ? "not-allowed" : undefined);

@@ -44,6 +44,9 @@ export class Scenery {
   readonly kinds = new Map<TargetKind, Targets>();
   /** A type of actor that has a place, and does not say what its hit shapes are. */
   private readonly shapeless: EntityDefinition | undefined;
+  /** The types that have hit shapes, and the furthest that any of those reaches. */
+  private readonly shaped: readonly EntityDefinition[];
+  private readonly extent: number;
   private readonly outlines = new Map<EntityDefinition, Outline>();
   /** The entities of a type share a class. */
   private readonly byClass = new Map<object, Outline>();
@@ -69,6 +72,8 @@ export class Scenery {
       const isFlat = smoothFields.get(position ?? "") === "position2d";
       this.outlines.set(type, { type, position, facing, isFlat, shapes, extent });
     }
+    this.shaped = [...shapesByType].filter(([, shapes]) => shapes.length > 0).map(([type]) => type);
+    this.extent = Math.max(0, ...[...this.outlines.values()].map(({ extent }) => extent));
     this.shapeless = [...catalogue.actorTypes].find(
       (type) => !shapesByType.has(type) && this.outlines.get(type)?.position,
     );
@@ -83,9 +88,7 @@ export class Scenery {
           | undefined)
       : shapeless;
     if (type !== undefined) return `can hit nothing of the type ${side.game.outline(type).name}`;
-    if (only?.length || kinds.size > 0) return undefined;
-    for (const { shapes } of outlines.values()) if (shapes.length > 0) return undefined;
-    return "can hit nothing";
+    return only?.length || kinds.size > 0 || this.shaped.length > 0 ? undefined : "can hit nothing";
   }
 
   poseOf(entity: AnyEntity): geometry.Pose | undefined {
@@ -139,13 +142,11 @@ export class Scenery {
     const middle = along(from, axis, 0.5);
     const line = { from, to, radius: 0 };
     const bodies: Body[] = [];
-    for (const { type, shapes, extent } of this.outlines.values()) {
-      if (shapes.length === 0) continue;
-      for (const entity of this.arena.near(type, middle, lengthOf(axis) / 2 + radius + extent)) {
-        const pose = this.poseOf(entity);
-        if (pose && lengthOf(minus(pose.position, nearestIn(line, pose.position))) <= radius + extent + SURFACE_METRES)
-          bodies.push([entity, shapes.map((shape) => placed(shape, pose))]);
-      }
+    for (const entity of this.arena.near(this.shaped, middle, lengthOf(axis) / 2 + radius + this.extent)) {
+      const { shapes, extent } = this.outlineOf(entity) as Outline;
+      const pose = this.poseOf(entity);
+      if (pose && lengthOf(minus(pose.position, nearestIn(line, pose.position))) <= radius + extent + SURFACE_METRES)
+        bodies.push([entity, shapes.map((shape) => placed(shape, pose))]);
     }
     return bodies;
   }

@@ -4,7 +4,7 @@ import type { Effect, Modifier } from "./effect.ts";
 import { countUnder, describes, isUnder, matches, type TagQuery } from "./tags.ts";
 
 /** The most effects that last on one actor, counting its abilities' tags and its timeline. */
-export const MOST_EFFECTS = 64;
+export const MAX_EFFECTS = 64;
 export const NO_EFFECTS: readonly Applied[] = [];
 export const NOTHING: ReadonlyMap<never, never> = new Map<never, never>();
 
@@ -159,11 +159,11 @@ export class Sheet implements Sections {
       );
       this.applied = [...ended, { ...added, stacks, firstTick: stacked.firstTick, paidTick: stacked.paidTick }];
     }
-    if (this.applied.length > MOST_EFFECTS) this.applied = this.lasting(startTick);
+    if (this.applied.length > MAX_EFFECTS) this.applied = this.lasting(startTick);
   }
 
   hasRoomFor(source: Source, tick: number): boolean {
-    return this.lasting(tick).length < MOST_EFFECTS || this.stackFor(source, tick) !== undefined;
+    return this.lasting(tick).length < MAX_EFFECTS || this.stackFor(source, tick) !== undefined;
   }
 
   end(isMeant: (applied: Applied) => boolean, tick: number): void {

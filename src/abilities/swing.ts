@@ -4,7 +4,7 @@ import type { Waiting } from "./activation.ts";
 import type { Actor, AnyEntity } from "./actor.ts";
 import { Cause } from "./cause.ts";
 import type { Checks } from "./checks.ts";
-import { type Claim, MOST_TARGETS } from "./messages.ts";
+import { type Claim, MAX_TARGETS } from "./messages.ts";
 import { type GameplayEvent, TargetKind, type Vocabulary } from "./names.ts";
 import type { Answer, Run } from "./run.ts";
 import type { TagQuery } from "./tags.ts";
@@ -103,7 +103,7 @@ export class Swing implements Aiming {
     this.run = run;
     this.options = options;
     this.checks = options.checks ? { ...arena.system.checks, ...options.checks } : arena.system.checks;
-    this.maxTargets = check("maxTargets", options.maxTargets ?? (shape === "ray" ? 1 : USUAL_TARGETS), MOST_TARGETS);
+    this.maxTargets = check("maxTargets", options.maxTargets ?? (shape === "ray" ? 1 : USUAL_TARGETS), MAX_TARGETS);
     this.lastTick = run.tick + arena.ticksOf(seconds);
     const blindSpot = this.maxTargets > 0 ? arena.scenery.blindSpot(options.only) : undefined;
     if (blindSpot !== undefined)
@@ -142,6 +142,9 @@ export class Swing implements Aiming {
     run.swing = undefined;
     this.hasFired = true;
     if (shot !== undefined) this.strike(shot);
+    // So that dismissing a blade which has cut, and swinging it again, gains nothing.
+    else if (this.struck.size > 0 && options.confirm !== "user" && Number.isFinite(options.seconds))
+      yield* run.until(this.lastTick);
     this.isOver = shot === undefined || (this.maxTargets > 0 && this.targetsLeft <= 0);
     return shot;
   }

@@ -7,7 +7,7 @@ import type { Planner, Plans } from "./planner.ts";
 import { checkAccount, type Storage, whenDone } from "./storage/storage.ts";
 
 /** While writes fail, no new player is let in once this many have left whose entities are only in memory. */
-const MOST_UNWRITTEN = 10_000;
+const MAX_UNWRITTEN = 10_000;
 
 interface Reading {
   result?: { readonly rows: readonly Row[] } | { readonly error: unknown };
@@ -80,8 +80,8 @@ export class Players {
 
   private startReading(account: string): Reading {
     checkAccount(account);
-    if (this.unwritten.size + this.readings.size >= MOST_UNWRITTEN)
-      throw new RangeError(`${MOST_UNWRITTEN} players are waiting to be read or written`);
+    if (this.unwritten.size + this.readings.size >= MAX_UNWRITTEN)
+      throw new RangeError(`${MAX_UNWRITTEN} players are waiting to be read or written`);
     const reading: Reading = { isWanted: true };
     this.readings.set(account, reading);
     whenDone(

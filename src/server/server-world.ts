@@ -118,19 +118,22 @@ export abstract class ServerWorld {
     return this.store.find(id, undefined) as never;
   }
 
-  /** The entities of a type, or only those in an area. The array is the caller's own. */
-  query<D extends EntityDefinition>(definition: D, where: (Area & CopyOptions) | CopyOptions = {}): Entity<D>[] {
-    const type = this.game.typeOf(definition, "entity");
+  /** The entities of a type or of several, or only those in an area. The array is the caller's own. */
+  query<D extends EntityDefinition>(
+    definition: D | readonly D[],
+    where: (Area & CopyOptions) | CopyOptions = {},
+  ): Entity<D>[] {
+    const { game, store } = this;
+    const definitions: readonly D[] = Array.isArray(definition) ? definition : [definition];
+    const types = definitions.map((each) => game.typeOf(each, "entity"));
     const { near, radius } = where as Partial<Area>;
     const found =
-      near === undefined && radius === undefined
-        ? this.store.all(type)
-        : this.store.within(
-            type,
-            toWorldPoint(near as Vec3, "near"),
-            setting("radius", radius, Number.NaN, 0, Infinity),
-          );
-    const isMixed = where.copies === "only" || this.store.shelves[type.index].copyCount > 0;
+      near !== undefined || radius !== undefined
+        ? store.within(types, toWorldPoint(near as Vec3, "near"), setting("radius", radius, Number.NaN, 0, Infinity))
+        : types.length === 1
+          ? store.all(types[0])
+          : [...new Set(types)].flatMap((type) => store.all(type));
+    const isMixed = where.copies === "only" || types.some(({ index }) => store.shelves[index].copyCount > 0);
     return (isMixed ? found.filter((entity) => covers(where, entity.isCopy)) : found) as never;
   }
 

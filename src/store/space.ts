@@ -107,11 +107,17 @@ export class Space {
   }
 
   /** Appends the slots of a part that may be within `radius` of a point, and some of other parts. */
-  collectNear(part: Part, x: number, y: number, z: number, radius: number, into: IntList): void {
+  collectNear(part: Part | readonly Part[], x: number, y: number, z: number, radius: number, into: IntList): void {
     // Anchors are 32-bit floats.
     const rounding = (Math.abs(x) + Math.abs(y) + Math.abs(z) + radius) * 2 ** -22;
-    for (const { grid, slack } of this.layersByPart.get(part) ?? [])
-      grid.collect(x, y, z, radius + slack + rounding, into);
+    const searched: Layer[] = [];
+    for (const each of Array.isArray(part) ? part : [part]) {
+      for (const layer of this.layersByPart.get(each) ?? []) {
+        if (searched.includes(layer)) continue;
+        searched.push(layer);
+        layer.grid.collect(x, y, z, radius + layer.slack + rounding, into);
+      }
+    }
   }
 
   private add(part: Part, layer: Layer, slot: number, x: number, y: number, z: number, cullDistance: number): void {

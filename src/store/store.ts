@@ -240,16 +240,20 @@ export class Store implements LiveScope {
     return all;
   }
 
-  within(type: EntityType, { x, y, z }: Vec3, radius: number): Handle[] {
-    if (type.place === undefined) throw new TypeError(`${type.name}: a query by radius needs a t.position() field`);
+  within(types: readonly EntityType[], { x, y, z }: Vec3, radius: number): Handle[] {
+    const parts = types.map(({ name, place, parts }) => {
+      if (place === undefined) throw new TypeError(`${name}: a query by radius needs a t.position() field`);
+      return parts[0];
+    });
     this.settle();
     found.length = 0;
-    this.space.collectNear(type.parts[0], x, y, z, radius, found);
+    this.space.collectNear(parts, x, y, z, radius, found);
     const near: Handle[] = [];
     for (let i = 0; i < found.length; i++) {
       const page = this.pages[found.items[i] >>> 5];
       const row = found.items[i] & 31;
-      if (page.part === type.parts[0] && page.distanceSquared(row, x, y, z) <= radius ** 2)
+      const isMeant = parts.length > 1 || page.part === parts[0];
+      if (isMeant && page.distanceSquared(row, x, y, z) <= radius ** 2 && parts.includes(page.part))
         near.push(page.handles[row] as Handle);
     }
     return near;

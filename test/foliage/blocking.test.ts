@@ -84,7 +84,7 @@ test.each([
   const { forest, view, sides, play } = await solidGrove(defineGrove({ placement: plantEach(plantings) }));
   const [first, second, bush] = plantings.map(({ position }) => view.near(position, 0.1)[0]);
   const reasons = [];
-  view.onRefused((_instance, reason) => reasons.push(reason));
+  view.onRefusal((_instance, reason) => reasons.push(reason));
   for (const physics of sides) physics.addCollider({ box }, { position: at(30.6, 0, 30) });
   expect(view.look(at(30, 1.5, 30), EAST).obstacle).toBe(refused[0]);
   view.hit([on(first), { instance: second, point: { ...second.position, y: 6 } }]);

@@ -88,7 +88,7 @@ export function grove({ network = { roundTripMs: 100 }, defined = defineGrove(),
     const client = net.join(joining);
     const view = createFoliageClient(client, Forest, optionsFor(client));
     const refusals = [];
-    view.onRefused((_instance, reason) => refusals.push(reason));
+    view.onRefusal((_instance, reason) => refusals.push(reason));
     const player = { client, view, refusals, sees: screenOf(view) };
     players.push(player);
     play(wait);

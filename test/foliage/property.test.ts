@@ -88,7 +88,7 @@ class World {
     const player = { client, hasUdp, loadAt: [], isStalled: false, isDark: false, turns: [...this.turns] };
     const tiles = hasOwnTiles ? createTiles(client, grid, { radiusMetres: 5, workPerUpdate: 1 }) : undefined;
     tiles?.keepAround(() => player.loadAt);
-    const view = createFoliageClient(client, defined.Forest, { tiles, changesPerFrame: 3 });
+    const view = createFoliageClient(client, defined.Forest, { tiles, maxChangesPerFrame: 3 });
     client.onMirroredSet(defined.Forest.definitions.mirroredSets.FoliageGone, {
       get perFrame() {
         return player.isStalled ? 0 : 3;

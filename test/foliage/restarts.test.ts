@@ -97,3 +97,23 @@ test("a save is not opened after the foliage, which would never see its records"
   const { disk } = played();
   expect(() => disk.open(startServer(defineGrove()).server)).toThrow("Open a save straight after createServer");
 });
+
+test("a type that is not saved, and is spawned at each start, does not come back twice", () => {
+  const Crow = entity({ position: t.position() });
+  const { game } = defineGrove({}, { entities: { Crow } });
+  const disk = memorySave();
+  function start() {
+    const server = createServer(game);
+    disk.open(server);
+    respawnerOf(server).manage(Crow, { seconds: 5 });
+    server.spawn(Crow);
+    return simulate(server);
+  }
+  const first = start();
+  first.server.despawn(first.server.query(Crow)[0]);
+  first.run(1);
+  first.server.close();
+  const second = start();
+  second.run(10);
+  expect(second.server.count(Crow)).toBe(1);
+});

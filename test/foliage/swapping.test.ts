@@ -309,7 +309,7 @@ test("a late joiner is never shown a felled tree, however few records a frame ap
   const { join, play, forest, pine, willow, berry, cliff } = grove();
   for (const each of [pine, berry]) forest.hit(each, Infinity);
   forest.hit(willow, 1);
-  const late = join({ wait: 0, foliage: () => ({ changesPerFrame: 1 }) });
+  const late = join({ wait: 0, foliage: () => ({ maxChangesPerFrame: 1 }) });
   play(3, () => expect([late.sees(pine), late.sees(berry)]).toEqual([undefined, undefined]));
   expect([late.sees(willow), late.sees(cliff)]).toEqual(["entity", "instance"]);
 });

@@ -41,6 +41,14 @@ test("a player who joins behind a slow save waits for it, beyond the time for a 
 test.each([
   ["cut short", (bytes) => bytes.subarray(0, bytes.length / 2)],
   ["text", () => Buffer.from("chests: 3\n".repeat(50))],
+  [
+    "without a column that only a write needs",
+    (bytes) => bytes.fill("E", bytes.indexOf("epoch") + 1, bytes.indexOf("epoch") + 2),
+  ],
+  [
+    "changed in the save of a record",
+    (bytes) => bytes.fill("v", bytes.indexOf("worldCalendar"), bytes.indexOf("worldCalendar") + 1),
+  ],
   ["overwritten in the middle", (bytes) => bytes.fill(0xff, 8192, 8300)],
   [
     "changed in one letter of an offline player",
@@ -52,6 +60,13 @@ test.each([
   writeFileSync(path, bytes);
   await expect(open(path)).rejects.toMatchObject({ code: "corrupt", message: expect.stringContaining(path) });
   expect(readFileSync(path).equals(bytes)).toBe(true);
+});
+
+test("a file that cannot be written is refused before anyone plays", async () => {
+  const path = fixture();
+  // SQLite only reads a file whose version for writing it does not know.
+  writeFileSync(path, readFileSync(path).fill(3, 18, 19));
+  await expect(open(path)).rejects.toThrow("readonly");
 });
 
 test("another program's database is not taken for a save", async () => {

@@ -42,6 +42,25 @@ describe("PostgreSQL", () => {
     await expect(open(new URL("/latin", url))).rejects.toThrow("its encoding is LATIN1");
   });
 
+  test("a database that cannot be written is refused before anyone plays", async () => {
+    const url = new URL(await postgres.create());
+    await queryPostgres(url.href, `ALTER DATABASE ${url.pathname.slice(1)} SET default_transaction_read_only = on`);
+    await expect(open(url)).rejects.toThrow("it is read-only");
+  });
+
+  test("a save waits for the disk even in a database whose commits do not", async () => {
+    const url = await postgres.create();
+    const { save, close } = await open(url);
+    await save.flush();
+    await close();
+    await queryPostgres(url, `ALTER DATABASE ${new URL(url).pathname.slice(1)} SET synchronous_commit = off`);
+    await queryPostgres(
+      url,
+      "ALTER TABLE wildwire_zones ADD CHECK (current_setting('synchronous_commit') <> 'off') NOT VALID",
+    );
+    await expect((await open(url)).save.flush()).resolves.toBeUndefined();
+  });
+
   test("while the database is away play goes on and nobody new joins; once it is back, all is saved", async () => {
     const url = await postgres.create();
     const { server, save, join, close } = await open(url);

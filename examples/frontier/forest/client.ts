@@ -52,7 +52,7 @@ export function showForest(stage: Stage): FoliageClient<PlantKind> {
     dispose: (plant, object) => forest.isFelled(plant) && effects.fall(plant, object, camera.position),
   });
   forest.onHit(({ instance, point }) => effects.hit(instance, point, drawn.objectOf(instance)));
-  forest.onRefused((_plant, reason) => reason === "not-usable" && toast("Your bag has no room for that", "bad"));
+  forest.onRefusal((_plant, reason) => reason === "not-usable" && toast("Your bag has no room for that", "bad"));
   client.onFrame(() => effects.draw());
   view.seesThrough = (point) => forest.near(point, 0.1).some(({ kind }) => kind.tag === "Tree");
 

@@ -119,14 +119,17 @@ export class ClientArena extends Arena {
     return entity.alive ? this.client.interpolate(entity, field as never) : Reflect.get(entity, field);
   }
 
-  near(type: EntityDefinition, centre: Vec3, radius: number): AnyEntity[] {
-    const { position = "" } = this.client.game.outline(type);
-    return this.client.query(type).filter((entity) => {
-      const place = Reflect.get(entity, position) as Vec2 | Vec3 | undefined;
-      return (
-        place &&
-        geometry.lengthOf(geometry.minus(geometry.toWorldPoint(place, position), centre)) <= radius + DRAWN_AWAY_METRES
-      );
+  near(types: readonly EntityDefinition[], centre: Vec3, radius: number): AnyEntity[] {
+    return types.flatMap((type) => {
+      const { position = "" } = this.client.game.outline(type);
+      return this.client.query(type).filter((entity) => {
+        const place = Reflect.get(entity, position) as Vec2 | Vec3 | undefined;
+        return (
+          place &&
+          geometry.lengthOf(geometry.minus(geometry.toWorldPoint(place, position), centre)) <=
+            radius + DRAWN_AWAY_METRES
+        );
+      });
     });
   }
 

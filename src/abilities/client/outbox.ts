@@ -1,5 +1,5 @@
 import type { Client } from "../../index.ts";
-import { type Messages, MOST_REPEATS, type Order } from "../messages.ts";
+import { MAX_REPEATS, type Messages, type Order } from "../messages.ts";
 
 /** An order is repeated in this many later ticks, unless it is acknowledged. If all of those are lost too, the reliable copy still comes. */
 const REPEATED_TICKS = 6;
@@ -37,7 +37,7 @@ export class Outbox {
     if (this.recent.length === 0 || tick === this.repeatedTick) return;
     const { transport, away } = this.client;
     this.repeatedTick = tick;
-    const orders = this.recent.slice(0, MOST_REPEATS).map(({ order }) => order);
+    const orders = this.recent.slice(0, MAX_REPEATS).map(({ order }) => order);
     if (!away && transport !== "websocket" && transport !== "local")
       this.client.send(this.messages.AbilityRepeats, { orders });
     this.recent = this.recent.filter((entry) => --entry.repeatsLeft > 0);

@@ -1,7 +1,7 @@
 import { type Entity, t } from "../../index.ts";
 import type { Actor } from "../actor.ts";
 import { type Dose, land, takes } from "../applying.ts";
-import { type Effect, MOST_MODIFIERS } from "../effect.ts";
+import { type Effect, MAX_MODIFIERS } from "../effect.ts";
 import { GameplayEvent, type Occasion } from "../names.ts";
 import type { ServerArena } from "./arena.ts";
 
@@ -34,7 +34,7 @@ export class Abroad {
       magnitude,
       point,
     });
-    const dose = { amounts: t.list(t.float64(), { maxLength: MOST_MODIFIERS }), seconds: t.optional(t.float64()) };
+    const dose = { amounts: t.list(t.float64(), { maxLength: MAX_MODIFIERS }), seconds: t.optional(t.float64()) };
     this.errands = {
       apply: server.errand("AbilityEffect", { name, ...dose, ...OCCASION }, (sent, entity) => {
         const effect = system.catalogue.effect(sent.name) as Effect;

@@ -6,7 +6,7 @@ import { Actor } from "../actor.ts";
 import { type ApplyOptions, applyEffect } from "../applying.ts";
 import { checkedAmount } from "../attributes.ts";
 import { Effect } from "../effect.ts";
-import { MOST_ABILITIES } from "../fields.ts";
+import { MAX_ABILITIES } from "../fields.ts";
 import type { Cue, GameplayEvent, Occasion, Vocabulary } from "../names.ts";
 import type { StartRefusal } from "../refusals.ts";
 import type { Applied } from "../sheet.ts";
@@ -30,7 +30,7 @@ export class ServerActor<V extends Vocabulary = Vocabulary> extends Actor<V, Ent
   grant(ability: Ability, level = 1): void {
     const { levels } = this.own.sheet;
     checkedAmount(`${ability.name}: its level`, level);
-    if (!levels.has(ability)) within("grant: the number of an actor's abilities", levels.size + 1, 0, MOST_ABILITIES);
+    if (!levels.has(ability)) within("grant: the number of an actor's abilities", levels.size + 1, 0, MAX_ABILITIES);
     this.own.change((sheet) => sheet.setLevel(ability, level));
   }
 

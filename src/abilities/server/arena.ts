@@ -114,8 +114,8 @@ export class ServerArena extends Arena implements Host {
     return Reflect.get(entity, field);
   }
 
-  near(type: EntityDefinition, near: Vec3, radius: number): AnyEntity[] {
-    return this.server.query(type, { near, radius, copies: true });
+  near(types: readonly EntityDefinition[], near: Vec3, radius: number): AnyEntity[] {
+    return this.server.query(types, { near, radius, copies: true });
   }
 
   keepUndo(): void {}

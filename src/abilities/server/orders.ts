@@ -14,7 +14,7 @@ export interface Due extends Order {
 }
 
 /** A client acts at the time of its newest step, which is ahead by as much input as the server has buffered. */
-const MOST_LEAD_SECONDS = 1;
+const MAX_LEAD_SECONDS = 1;
 /** A claim that leads by more than this and its buffered input is sighted at its tick, and not on arrival. */
 export const LEAD_SLACK_SECONDS = 0.15;
 /** The input that piles up behind a lost packet. */
@@ -22,7 +22,7 @@ const BUFFER_ROUND_TRIPS = 1.5;
 /** How long a claim waits for the movement step of its tick. */
 const STEP_WAIT_SECONDS = 0.3;
 /** Beyond this many waiting orders a client is closed. The limit on the rate of commands keeps an honest one far below it. */
-const MOST_WAITING = 1024;
+const MAX_WAITING = 1024;
 
 /** A client that has fallen behind gains this many ticks in each tick. */
 const CATCH_UP_RATE = 0.2;
@@ -58,14 +58,14 @@ export class Orders {
   receive(order: Order, isRepeat: boolean): void {
     const { arena, peer } = this;
     if (order.number <= this.newestNumber || (isRepeat && order.number !== this.newestNumber + 1)) return;
-    if (this.waiting.length >= MOST_WAITING) {
-      peer.kick(`Over ${MOST_WAITING} uses of abilities are waiting`);
+    if (this.waiting.length >= MAX_WAITING) {
+      peer.kick(`Over ${MAX_WAITING} uses of abilities are waiting`);
       return;
     }
     const now = arena.server.tick;
     const oldest = now - arena.latenessTicks(peer);
     const dated = Math.max(Math.round(order.tick), this.newestTick);
-    const isEarly = dated > now + arena.ticksOf(MOST_LEAD_SECONDS);
+    const isEarly = dated > now + arena.ticksOf(MAX_LEAD_SECONDS);
     const tick = Math.max(oldest, isEarly ? Math.max(now, this.newestTick) : dated);
     const fault = isEarly ? "too-early" : dated < oldest ? "too-old" : undefined;
     this.newestNumber = order.number;

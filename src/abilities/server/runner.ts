@@ -1,7 +1,6 @@
 import { type Entity, hashText, type Peer, type Unsubscribe } from "../../index.ts";
 import { Ability } from "../ability.ts";
 import type { Actor, Aim } from "../actor.ts";
-import { announce, sizeOf } from "../applying.ts";
 import { type Arena, sent } from "../arena.ts";
 import { type Ack, type ActorEntity, readSheet } from "../fields.ts";
 import type { Notice } from "../messages.ts";
@@ -9,7 +8,6 @@ import type { Occasion } from "../names.ts";
 import type { HitRefusal, StartRefusal } from "../refusals.ts";
 import type { Answer, Player, Run } from "../run.ts";
 import { type Change, Runner } from "../runner.ts";
-import { type Applied, countedStacks } from "../sheet.ts";
 import { claimOf, type Hit, type Shot, type Swing } from "../swing.ts";
 import { DEAD } from "../tags.ts";
 import { stanceOf, trace } from "../trace.ts";
@@ -18,6 +16,7 @@ import type { ServerArena } from "./arena.ts";
 import { adopt, judge, sight } from "./claims.ts";
 import { type Due, LEAD_SLACK_SECONDS } from "./orders.ts";
 import { Path } from "./path.ts";
+import { nextPeriodTick, takePeriods } from "./periods.ts";
 import { Publisher } from "./publisher.ts";
 
 /** What has ended is kept this long for a player's actor, whose late orders and replayed steps ask about the past. */
@@ -211,7 +210,7 @@ export class ServerRunner extends Runner {
       this.schedule(Infinity);
       return;
     }
-    this.takePeriods();
+    takePeriods(this);
     if (!entity.alive) return;
     const { now, peer } = this;
     // A bound can have moved.
@@ -228,7 +227,7 @@ export class ServerRunner extends Runner {
       entity.abilityAck = { peer: this.ack.peer, order: this.ack.order, tick };
       arena.played.add(this);
     }
-    for (const applied of this.lasting) dueTick = Math.min(dueTick, applied.endTick, this.nextPeriodTick(applied));
+    for (const applied of this.lasting) dueTick = Math.min(dueTick, applied.endTick, nextPeriodTick(arena, applied));
     this.schedule(dueTick);
     this.watch.report(arena, this.actor);
   }
@@ -325,34 +324,6 @@ export class ServerRunner extends Runner {
     if (isSpent === this.wasSpent) return;
     this.wasSpent = isSpent;
     this.sheet.addTag(DEAD, isSpent ? 1 : -1);
-  }
-
-  /** Periods keep to their exact length on average, though each falls on a tick. There is at most one in a tick. */
-  private nextPeriodTick({ effect, firstTick, paidTick, endTick }: Applied): number {
-    const { periodSeconds } = effect.options;
-    if (periodSeconds === undefined || paidTick >= endTick) return Infinity;
-    const { arena } = this;
-    const seconds = Math.max(periodSeconds, 1 / arena.tickRate);
-    const paid = Math.floor((paidTick - firstTick) / (seconds * arena.tickRate) + 1e-6);
-    const tick = Math.max(paidTick + 1, firstTick + arena.ticksOf((paid + 1) * seconds));
-    return tick <= endTick ? tick : Infinity;
-  }
-
-  private takePeriods(): void {
-    const { arena, actor, sheet, now } = this;
-    // Looked for afresh each time, since a handler can end or stack an effect.
-    const firstDue = (): Applied | undefined => sheet.applied.find((applied) => this.nextPeriodTick(applied) <= now);
-    for (let applied = firstDue(); applied !== undefined; applied = firstDue()) {
-      const { effect, amounts, instigator } = applied;
-      const stacks = countedStacks(applied, this.lasting);
-      applied.paidTick = this.nextPeriodTick(applied);
-      const isHalted =
-        !this.entity.alive || (actor.isDead && !effect.options.whileDead) || sheet.isImmuneTo(effect, now);
-      if (isHalted || stacks === 0 || !sheet.isWorking(effect, this.lasting)) continue;
-      const magnitude = sizeOf(effect, actor, amounts, stacks) ?? stacks;
-      this.change(() => sheet.execute(effect, amounts, stacks, now));
-      announce(arena, effect, { instigator: arena.actors.get(instigator?.id ?? 0), target: actor, magnitude });
-    }
   }
 
   /** One timer for each actor, so that all which waits costs nothing in a tick. */

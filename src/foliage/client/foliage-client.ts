@@ -30,7 +30,7 @@ export interface FoliageClientOptions<Kind extends FoliageKind = FoliageKind> {
   /** The game's own part of `isUsable`, such as having the right tool. */
   readonly canUse?: (instance: FoliageInstance<Kind>) => boolean;
   /** The most records of what is gone that one frame applies (default 256). */
-  readonly changesPerFrame?: number;
+  readonly maxChangesPerFrame?: number;
   /** How long a stand-in waits for its entity after its last hit (default 2.5). */
   readonly standInSeconds?: number;
 }
@@ -75,10 +75,10 @@ export class FoliageClient<Kind extends FoliageKind = FoliageKind> extends Stand
     this.canUse = options.canUse;
     this.hitHooks = client.createHooks(`${name}: onHit`);
     this.fellHooks = client.createHooks(`${name}: onFell`);
-    this.refusalHooks = client.createHooks(`${name}: onRefused`);
+    this.refusalHooks = client.createHooks(`${name}: onRefusal`);
     this.showings = new Showings(client, definition, {
       tiles,
-      changesPerFrame: setting("changesPerFrame", options.changesPerFrame, 256, 1, 1e9),
+      maxChangesPerFrame: setting("maxChangesPerFrame", options.maxChangesPerFrame, 256, 1, 1e9),
       standInMs: 1000 * setting("standInSeconds", options.standInSeconds, 2.5, 0, 3600),
       tileChanged: (tile) => this.colliders?.renewTile(tile),
       instanceChanged: (id, fallen) => {
@@ -204,7 +204,7 @@ export class FoliageClient<Kind extends FoliageKind = FoliageKind> extends Stand
   }
 
   /** Runs when the server refuses a `hit` or a `gather`. */
-  onRefused(handler: (instance: FoliageInstance<Kind>, reason: FoliageRefusal) => unknown): Unsubscribe {
+  onRefusal(handler: (instance: FoliageInstance<Kind>, reason: FoliageRefusal) => unknown): Unsubscribe {
     return this.refusalHooks.add(handler);
   }
 

@@ -33,7 +33,7 @@ interface Showing {
 
 export interface ShowingSettings {
   readonly tiles: Tiles | undefined;
-  readonly changesPerFrame: number;
+  readonly maxChangesPerFrame: number;
   readonly standInMs: number;
   /** A tile has been shown or hidden, or an instance has fallen or grown. */
   tileChanged(tile: Tile): void;
@@ -76,7 +76,7 @@ export class Showings {
     const entityId = ({ origin }: FoliageClientEntity): number => idOf(origin.tile, origin.index);
     this.subscriptions = [
       client.onMirroredSet(messages.gone, {
-        perFrame: settings.changesPerFrame,
+        perFrame: settings.maxChangesPerFrame,
         add: put,
         change: (index, value, _previous, tile) => put(index, value, tile),
         remove: (index, _value, tile) => {

@@ -12,7 +12,7 @@ export interface PlantModelOptions<Name extends string> {
 
 /** Scales closer than this are one scale with the rounding of a file's floats. */
 const SAME_SCALE = 1e-5;
-const MOST_NAMES_SHOWN = 8;
+const MAX_NAMES_SHOWN = 8;
 
 /** From the rows of a rotation matrix, by way of the quaternion's largest part, which keeps it precise. */
 function quaternionOf([xx, xy, xz, yx, yy, yz, zx, zy, zz]: readonly number[]): Quat {
@@ -70,7 +70,7 @@ function* plantingsIn(model: Model, kindOf: (node: ModelNode) => string | undefi
     }
   }
   if (!isEmpty) return;
-  const meshes = [...new Set(model.nodes.map(({ mesh }) => `"${mesh.name}"`))].slice(0, MOST_NAMES_SHOWN);
+  const meshes = [...new Set(model.nodes.map(({ mesh }) => `"${mesh.name}"`))].slice(0, MAX_NAMES_SHOWN);
   throw new RangeError(`${model.name}: no node is of any kind. Its meshes are ${meshes.join(", ") || "none"}`);
 }
 

@@ -68,7 +68,12 @@ export class EntityRespawning implements RespawnSource {
     const turn = ["rotation", "yaw"].find((field) => ["quaternion", "angle", "float"].includes(types.get(field) ?? ""));
     const managed = { definition, options, name, position, turn, types } as unknown as Managed;
     this.managed.set(name, managed);
-    for (const { id, time, seconds } of this.recordsOf(definition)) this.respawner.schedule(this, id, time, seconds);
+    // The game spawns all of a type that is not saved at each start, and records would bring some back a second time.
+    const isSaved = server.game.typeOf(definition, "entity").saved !== undefined;
+    for (const { id, time, seconds } of this.recordsOf(definition)) {
+      if (isSaved) this.respawner.schedule(this, id, time, seconds);
+      else this.records.delete(id);
+    }
 
     const { health } = options;
     if (health === undefined) {

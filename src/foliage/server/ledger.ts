@@ -5,7 +5,7 @@ import type { FoliageKind } from "../kinds.ts";
 import { CHECKSUM_KEY, type Messages } from "../messages.ts";
 import type { RespawnRecord } from "../respawn/record.ts";
 
-const MOST_TILES_NAMED = 3;
+const MAX_TILES_NAMED = 3;
 
 /** All that is saved of a foliage: respawn records, damage, and the checksum of each tile that has either. */
 export class Ledger {
@@ -34,7 +34,7 @@ export class Ledger {
       );
     });
     if (changed.length > 0 && !mayForget) {
-      const named = changed.slice(0, MOST_TILES_NAMED).map((id) => {
+      const named = changed.slice(0, MAX_TILES_NAMED).map((id) => {
         const tile = grid.tileWithId(id);
         return tile === undefined ? "one outside the grid" : `tile ${tile.column}, ${tile.row}`;
       });

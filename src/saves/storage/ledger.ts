@@ -46,7 +46,7 @@ export class Ledger {
     if (zones.length > 0)
       throw new SaveError("in-use", "it is divided into zones; open it with joinCluster, whose map can have one zone");
     const [header] = await database.query<Header & { revision: number }>(
-      "SELECT revision, time, version, definitions FROM wildwire_zones WHERE save = $1 AND zone = $2",
+      "SELECT epoch, writer, revision, time, version, definitions FROM wildwire_zones WHERE save = $1 AND zone = $2",
       save,
       ZONE,
     );

@@ -22,6 +22,8 @@ const SESSION_SETTINGS = `
   SET default_transaction_isolation = 'read committed';
   SELECT set_config('synchronous_commit', 'local', false) WHERE current_setting('synchronous_commit') = 'off';
   SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3`;
+const FACTS = `
+  SELECT current_schema() AS schema, getdatabaseencoding() AS encoding, current_setting('transaction_read_only') AS readonly`;
 const PUT = putRecords(`
   SELECT $1, id, $2, account, type, version, data, checksum
   FROM unnest($3::text[], $4::text[], $5::text[], $6::int[], $7::text[], $8::int[])
@@ -149,8 +151,9 @@ export class Postgres implements Database {
     try {
       await client.connect();
       await client.query(SESSION_SETTINGS);
-      const facts = await client.query("SELECT current_schema() AS schema, getdatabaseencoding() AS encoding");
-      const [{ schema, encoding }] = facts.rows;
+      const facts = await client.query(FACTS);
+      const [{ schema, encoding, readonly }] = facts.rows;
+      if (readonly === "on") throw new Error("it is read-only, as a replica is");
       // One name that it could not hold would make every save from then on fail.
       if (encoding !== "UTF8" && encoding !== "SQL_ASCII")
         throw new Error(`its encoding is ${encoding}; create it as UTF8`);

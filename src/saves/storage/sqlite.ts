@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
 import { show } from "../../core/errors.ts";
@@ -63,6 +63,7 @@ export class Sqlite implements Database {
 
   async inspect(): Promise<boolean> {
     if (!existsSync(this.path)) return false;
+    const hasLog = existsSync(`${this.path}-wal`);
     const tables = await this.query<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
     if (tables.length === 0) return false;
     if (!tables.some(({ name }) => name === "wildwire_format"))
@@ -73,6 +74,9 @@ export class Sqlite implements Database {
     await checkFormat(this);
     const [stray] = await this.query<{ id: string }>(FIND_STRAY);
     if (stray !== undefined) throw damaged(`the record ${show(stray.id)} has no header`);
+    // Otherwise a file that cannot be written would open, and all that was played would be lost.
+    if (hasLog) accessSync(this.path, constants.W_OK);
+    else this.connect().exec("BEGIN; DELETE FROM wildwire_format WHERE FALSE; ROLLBACK");
     this.isInspected = true;
     return true;
   }

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { Random } from "wildwire";
 import { scatter } from "wildwire/foliage";
+import { REFUSALS } from "../../../src/foliage/messages.ts";
 import { at, defineGrove, grove, on } from "../../foliage/grove.ts";
 import { below } from "../mutate.ts";
 
@@ -73,5 +74,6 @@ export function run(seed, count) {
   assert.deepEqual([forest.counts.tiles, forest.counts.felled, honest.refusals], [tiles, felled.size, []]);
   for (const instance of [...close, ...far].filter((each) => net.server.time - (forest.recordOf(each)?.time ?? 0) > 1))
     if (felled.has(instance.id)) assert.equal(honest.sees(instance), undefined);
-  for (const reason of cheat.refusals) count(reason);
+  const refusals = net.server.monitor.counterBy("foliage_refusals", "", "reason", REFUSALS);
+  for (const reason of REFUSALS) if (refusals[reason].value > 0) count(reason, refusals[reason].value);
 }
