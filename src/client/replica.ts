@@ -4,7 +4,7 @@ import { parts as blended, blendParts } from "../schema/blend.ts";
 import { isUniversal } from "../schema/conditions.ts";
 import { classPerType, EntityObject } from "../schema/entity-object.ts";
 import type { EntityType } from "../schema/entity-type.ts";
-import type { EntityScope } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { Column, Part } from "../schema/part.ts";
 import { QuaternionField, ScalarField, VectorField } from "../schema/smooth-fields.ts";
 import { type PartAccessor, VectorView } from "../schema/vector-view.ts";
@@ -155,8 +155,6 @@ class ReplicaVector extends VectorView {
 function refuseWrite(column: Column): never {
   throw new TypeError(`${column.path}: a client cannot write to an entity; send a command instead`);
 }
-
-const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
 
 /** What a field reads as while its part is not here. Every client gets an initial one, though a large one can lag. */
 export function absentValue({ field, initial }: Column): unknown {

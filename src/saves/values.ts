@@ -7,10 +7,10 @@ import { CollectionField } from "../schema/collection-field.ts";
 import { OptionalField, RefField, StructField } from "../schema/composite-fields.ts";
 import { BytesField } from "../schema/discrete-fields.ts";
 import type { Field } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import { RowField } from "../schema/row-field.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, VectorField } from "../schema/smooth-fields.ts";
 import type { RowKey } from "../schema/table.ts";
-import { NO_ENTITIES } from "../streams/wire.ts";
 import type { SavedValue } from "./format.ts";
 
 type Members = Record<string, SavedValue>;

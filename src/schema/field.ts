@@ -15,6 +15,9 @@ export interface EntityScope {
   find(id: number, definition: object | undefined): object | undefined;
 }
 
+/** For values that hold no references, and so never ask for an entity. */
+export const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
+
 /** What a field can ask while its game is being defined. */
 export interface DefinitionContext extends EntityScope {
   /** @internal */

@@ -1,9 +1,9 @@
 import { BitReader, BitWriter } from "../core/bit-stream.ts";
 import type { Field } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { Given } from "../streams/definitions.ts";
 import { readEntry } from "../streams/set-records.ts";
 import { type Entries, type SetType, SetView } from "../streams/set-view.ts";
-import { NO_ENTITIES } from "../streams/wire.ts";
 import type { Peer } from "./peer.ts";
 import { SetFeed, type Subscription } from "./set-feed.ts";
 

@@ -2,6 +2,7 @@ import { BitReader } from "../core/bit-stream.ts";
 import { ByteQueue } from "../core/byte-queue.ts";
 import { MalformedError } from "../core/errors.ts";
 import { CloseReason } from "../link/goodbye.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Receiver } from "./router.ts";
 import { readSetRecord } from "./set-records.ts";
@@ -13,7 +14,6 @@ import {
   CLOSED,
   CREDIT,
   encodeOutcome,
-  NO_ENTITIES,
   paddingAfter,
   STREAM_WINDOW_BYTES,
   type StreamType,

@@ -1,8 +1,8 @@
 import { show } from "../core/errors.ts";
 import type { Field } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { BulkType } from "../schema/game.ts";
 import type { Given, MirroredSetDefinition, Read } from "./definitions.ts";
-import { NO_ENTITIES } from "./wire.ts";
 
 export type SetType = BulkType<MirroredSetDefinition>;
 export type Entries = ReadonlyMap<unknown, { readonly value?: unknown }>;

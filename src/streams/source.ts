@@ -1,7 +1,8 @@
 import type { BitWriter } from "../core/bit-stream.ts";
 import { show } from "../core/errors.ts";
 import type { StructField } from "../schema/composite-fields.ts";
-import { CHUNK_BYTES, NO_ENTITIES } from "./wire.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
+import { CHUNK_BYTES } from "./wire.ts";
 
 /** Where an outgoing stream gets its contents. */
 export interface Source {

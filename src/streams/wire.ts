@@ -12,7 +12,6 @@
 import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { beginMessage, STREAM } from "../protocol/messages.ts";
-import type { EntityScope } from "../schema/field.ts";
 import type { BulkType } from "../schema/game.ts";
 import type { MirroredSetDefinition, StreamDefinition } from "./definitions.ts";
 import type { StreamOutcome } from "./transfer.ts";
@@ -40,9 +39,6 @@ export interface Chunk {
   readonly records: number;
   readonly bytes: Uint8Array;
 }
-
-/** Streams hold no references, so their fields never ask for an entity. */
-export const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
 
 export function beginStep(step: number, id: number): BitWriter {
   const writer = beginMessage(STREAM);
