@@ -5,6 +5,7 @@ import { budget } from "./budget.ts";
 import { cluster } from "./cluster/index.ts";
 import { destruction } from "./destruction/index.ts";
 import { foliage } from "./foliage/index.ts";
+import { frame } from "./frame/index.ts";
 import { inspector } from "./inspector/index.ts";
 import { meshes } from "./meshes/index.ts";
 import { movement } from "./movement/index.ts";
@@ -32,6 +33,7 @@ const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
   inspector,
   cluster,
   scaling,
+  frame,
 };
 
 function verdictOf({ value, atLeast, atMost }: Figure): string {

@@ -53,6 +53,16 @@ describe("the delay", () => {
     expect(Math.max(...steps([...calm, ...rough, ...healed]).map(Math.abs))).toBeLessThan(0.1 / 60);
   });
 
+  test.each([
+    [30, 0.5],
+    [120, 28 / 120],
+  ])("is never more than half a second or 28 ticks (%d ticks a second)", (tickRate, mostSeconds) => {
+    const { net, client, walk } = start({ roundTripMs: 100, ordered: true }, {}, { tickRate });
+    walk();
+    net.setConditions({ jitterMs: 1500 });
+    expect(Math.max(...film(net, 15, () => client.interpolationDelaySeconds, 10))).toBeCloseTo(mostSeconds);
+  });
+
   test("does not take a quiet world or a slow entity for a bad link", () => {
     const { net, client, walk } = start({ roundTripMs: 100 }, { updatesPerSecond: 3 });
     net.run(10);

@@ -381,6 +381,8 @@ test("a step that throws for one entity does not stop the others", () => {
   net.join();
   play(1);
   const [, other] = server.query(Player);
+  // The other has no client to send it input, so it first waits for that.
+  net.step(15);
   player.speed = 0;
   expect(() => net.run(2)).toThrow("stuck");
   expect(other.position.z).toBeGreaterThan(85);
@@ -431,6 +433,51 @@ test("inputs of another term, repeated inputs and the highest numbers move an en
   world.play(1, () => send(5, 16));
   expect(player.position.x).toBeCloseTo(5 / 30);
   expect([world.player.position.x, world.prediction.corrections]).toEqual([0, 0]);
+});
+
+test.each([0, 100, 200])("a player who spawns in the air falls with no correction, at %i ms", (roundTripMs) => {
+  const { server, driver, peer, corrections, play, prediction } = setUp({ roundTripMs });
+  const faller = server.spawn(Player, { position: { x: 0, y: 30, z: 0 } }, { owner: peer });
+  driver.give(peer, faller);
+  play(4);
+  expect([prediction.entity?.id, faller.position.y, corrections]).toEqual([faller.id, 0, []]);
+});
+
+test("an entity waits half a second for its first input, and then falls without one", () => {
+  const { server, driver, peer, net } = setUp();
+  const faller = server.spawn(Player, { position: { x: 0, y: 30, z: 0 } }, { owner: peer });
+  driver.give(peer, faller);
+  net.step(15);
+  expect(faller.position.y).toBe(30);
+  net.step();
+  expect(faller.position.y).toBeLessThan(30);
+});
+
+test("the server's buffer holds half a second, and beyond that only the newest tenth", () => {
+  const { server, driver, peer, net, client } = setUp();
+  const ticksWaitingAfter = (count) => {
+    driver.give(peer, server.spawn(Player, {}, { owner: peer }));
+    const inputs = Array(count).fill({ x: 0, jump: false, yaw: 0 });
+    for (let term = 2; term <= 3; term++) client.send(Walk.inputs, { term, first: 1, inputs });
+    net.step();
+    return Math.round(30 * driver.bufferSeconds(peer));
+  };
+  expect([ticksWaitingAfter(15), ticksWaitingAfter(16)]).toEqual([14, 3]);
+  expect(() => ticksWaitingAfter(17)).toThrow("a length of 17 is above its maxLength of 16");
+});
+
+test.each([
+  [0.2, 6],
+  [0.25, 7.5],
+  [0.45, 7.5],
+])("a frame %d s after the last makes up %d ticks", (seconds, ticks) => {
+  const { net, client, keys, play, prediction } = setUp({ roundTripMs: 1000 });
+  keys.x = 1;
+  play(3);
+  const before = prediction.state.position.x;
+  net.run(seconds);
+  client.frame();
+  expect(Math.abs((prediction.state.position.x - before) * 6 - ticks)).toBeLessThanOrEqual(1.01);
 });
 
 test("a second prediction of one control is refused until the first has stopped", () => {

@@ -178,6 +178,27 @@ test("a bad option is refused by name", () => {
   expect(() => setUp({ radiusMetres: Infinity })).toThrow(/radiusMetres/);
 });
 
+test("a grid reaches 16,384 tiles from the origin and a radius 64, and neither any further", () => {
+  const { server } = simulate(defineGame({}));
+  const widest = tileGrid({ sizeMetres: 1, reachMetres: 16_384 });
+  expect(widest.tileAt({ x: -16_383.5, y: 0, z: -16_383.5 }).id).toBeLessThan(2 ** 30);
+  expect(() => tileGrid({ sizeMetres: 1, reachMetres: 16_385 })).toThrow("reachMetres");
+  expect(createTiles(server, widest, { radiusMetres: 64 }).pendingCount).toBe(0);
+  expect(() => createTiles(server, widest, { radiusMetres: 65 })).toThrow("radiusMetres");
+});
+
+test("a viewer is where its entity is, whatever the position is called", () => {
+  const Ship = entity({ hull: t.position() });
+  const net = simulate(defineGame({ entities: { Ship } }));
+  const client = net.join();
+  net.settle();
+  net.peerOf(client).viewTarget = net.server.spawn(Ship, { hull: { x: 100, y: 0, z: 30 } });
+  const sides = [net.server, client].map((side) => createTiles(side, tileGrid(), { radiusMetres: 1 }));
+  net.settle();
+  client.frame();
+  expect(sides.map(({ loaded }) => loaded.map(({ column, row }) => [column, row]))).toEqual([[[1, 0]], [[1, 0]]]);
+});
+
 test("a tile is found again by its id, and no other number finds one", () => {
   const small = tileGrid({ sizeMetres: 10, reachMetres: 50 });
   const tiles = Array.from({ length: 100 }, (_, i) => small.tile((i % 10) - 5, Math.floor(i / 10) - 5));

@@ -3,6 +3,8 @@ import type { FieldValues } from "./exact-fields.ts";
 
 /** How long the entity stands still for an input that is late. Waiting changes no step, so it needs no correction. */
 export const PATIENCE_SECONDS = 0.25;
+/** The same for a term's first input, which takes a whole round trip. */
+const FIRST_PATIENCE_SECONDS = 0.5;
 /** The ticks of patience that each input earns back. It keeps a client from falling in slow motion. */
 const PATIENCE_PER_INPUT = 0.1;
 const LONGEST_SECONDS = 0.5;
@@ -14,7 +16,7 @@ export class InputBuffer {
   /** The numbers of the last input taken, and of the newest that has arrived. */
   applied = 0;
   received = 0;
-  action: Report["action"] = "idled";
+  action: Report["action"] = "waited";
   /** The ticks that its entity has spent between two zones. It may hold that many more inputs, until they are made up. */
   missedTicks = 0;
   readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
@@ -23,7 +25,7 @@ export class InputBuffer {
 
   constructor(tickRate: number) {
     this.tickRate = tickRate;
-    this.patienceTicks = this.ticksIn(PATIENCE_SECONDS);
+    this.patienceTicks = this.ticksIn(FIRST_PATIENCE_SECONDS);
   }
 
   get length(): number {
@@ -44,9 +46,10 @@ export class InputBuffer {
     if (this.action === "idled") this.trim();
     const next = this.waiting.shift();
     if (next !== undefined) {
+      const earnedTicks = this.applied === 0 ? Infinity : PATIENCE_PER_INPUT;
       this.applied = next.number;
       this.action = "took";
-      this.patienceTicks = Math.min(this.patienceTicks + PATIENCE_PER_INPUT, this.ticksIn(PATIENCE_SECONDS));
+      this.patienceTicks = Math.min(this.patienceTicks + earnedTicks, this.ticksIn(PATIENCE_SECONDS));
     } else if (this.action !== "idled" && this.patienceTicks >= 1) {
       this.action = "waited";
       this.patienceTicks--;

@@ -19,9 +19,9 @@ export class Pace {
   private unrest = 0;
   private lastLength: number | undefined = undefined;
 
-  observe({ action, buffered, tickRate }: Report): void {
-    // A server that idles has heard nothing for a while, which says nothing about the pace.
-    if (action === "idled") {
+  observe({ action, applied, buffered, tickRate }: Report): void {
+    // A server that idles or has had no input has heard nothing for a while, which says nothing about the pace.
+    if (action === "idled" || applied === 0) {
       this.lastLength = undefined;
       return;
     }

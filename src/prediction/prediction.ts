@@ -180,9 +180,10 @@ export class Prediction<C extends Control> {
     this.frameMs = nowMs;
     if (term === undefined || !this.client.connected) return;
     const { forecast, playback, pace } = term;
-    const { action, tickRate } = forecast.report;
+    const { action, applied, tickRate } = forecast.report;
     // A server that has idled through a gap, as for a hidden tab, would drop the inputs that made up for it.
-    const ticks = Math.min(seconds, action === "idled" ? TRIMMED_SECONDS / 2 : PATIENCE_SECONDS) * tickRate * pace.rate;
+    const mostSeconds = action === "idled" || applied === 0 ? TRIMMED_SECONDS / 2 : PATIENCE_SECONDS;
+    const ticks = Math.min(seconds, mostSeconds) * tickRate * pace.rate;
     const input = this.sample(term);
     let steps = Math.ceil(ticks - playback.leadTicks);
     // A press takes the next step early, so that it shows in this frame. The step after that is then as much later.

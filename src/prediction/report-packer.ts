@@ -29,7 +29,7 @@ export class ReportPacker {
     const { term, entity, tick, tickRate, action, applied, buffered, teleports, timetable } = report;
     const stillTicks = this.stillTicksOf(seat, report);
     // A server that idles is not hearing from its client, which may have yet to start predicting.
-    const isRepeated = stillTicks < REPEATS || stillTicks % REPEATS === 0 || action === "idled";
+    const isRepeated = stillTicks < REPEATS || stillTicks % REPEATS === 0 || action === "idled" || applied === 0;
     return {
       term,
       entity,

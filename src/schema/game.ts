@@ -10,6 +10,7 @@ import type {
   SingletonDefinition,
   StateDefinition,
 } from "./definitions.ts";
+import type { EntityObject } from "./entity-object.ts";
 import { EntityType } from "./entity-type.ts";
 import type { DefinitionContext } from "./field.ts";
 import { GROUPS } from "./groups.ts";
@@ -131,8 +132,9 @@ export class Game {
     this.hash = hashText(JSON.stringify(manifest));
   }
 
-  /** Describes an entity type; throws if the game does not list it. */
-  outline(definition: EntityDefinition): EntityOutline {
+  /** Describes an entity type, or that of an entity; throws if the game does not list it. */
+  outline(of: EntityDefinition | { readonly id: number }): EntityOutline {
+    const definition = (of as Partial<EntityObject>)._type?.definition ?? (of as EntityDefinition);
     const { name, place, facing, parts } = this.typeOf(definition, "entity");
     const smooth = parts.flatMap((part) => part.smooth);
     const smoothFields = new Map(smooth.map((column) => [column.name, column.field.label]));

@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
+import { findChromium } from "../../../scripts/find-chromium.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"];
 const SCREENSHOTS = join(import.meta.dirname, "../../../screenshots");
 
@@ -12,14 +11,6 @@ export const UDP_FLAGS = ["--allow-loopback-in-peer-connection", "--disable-feat
 
 /** Software rendering on a busy machine is slow. This only bounds how long a failure takes. */
 export const PATIENCE = { timeout: 90_000 };
-
-function findChromium() {
-  const folders = process.env.PATH.split(delimiter);
-  const onPath = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find((path) => existsSync(path));
-  const path = process.env.CHROMIUM_PATH || onPath;
-  if (path === undefined) throw new Error("Chromium is not on PATH. Install it, or set CHROMIUM_PATH to its program");
-  return path;
-}
 
 /** A Chromium that closes when the test ends, or `atEnd`. `errors` gathers what its pages throw or log as errors. */
 export async function launchChromium(flags = [], { pixelRatio = 1, atEnd = onTestFinished } = {}) {
