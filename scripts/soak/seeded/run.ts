@@ -141,7 +141,8 @@ class Run implements Table {
     const seat = this.seats[host.server.tick % SEATS];
     about(seat, () => {
       checkSecrets(seat.client);
-      if (seat.client.connected) seat.trails?.check(seat.client);
+      // While it rejoins, it may have either server's world.
+      if (seat.client.connected && !seat.client.away) seat.trails?.check(seat.client);
     });
   }
 
