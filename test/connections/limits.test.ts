@@ -91,6 +91,22 @@ describe("packets from a client", () => {
     }),
   );
 
+  test.each([
+    [50, 0],
+    [55, 10],
+  ])("leave in at most %d batches in %d ms", (most, spanMs) =>
+    expectEdge(most, (count) => {
+      const { net, client } = joined({ ordered: true });
+      const { toServer } = net.record(client);
+      const batch = () => client.update(client.send(Buy, { n: 0 }));
+      net.setHidden(client, true);
+      repeat(50, batch);
+      net.run(spanMs / 1000);
+      repeat(count - 50, batch);
+      return toServer.length === count;
+    }),
+  );
+
   test("are used if they are at most 32 behind the newest", () =>
     expectEdge(32, (behind) => {
       const { connection } = bare();
@@ -335,6 +351,16 @@ describe("time", () => {
       return sent.length === 0;
     }));
 
+  test("an ack on an ordered link waits for less than 32 KiB", () =>
+    expectEdge(32 * KiB - 1, (bytes) => {
+      const { server, sent, connection } = bare(true);
+      server.step(0);
+      sent.length = 0;
+      for (const [i, size] of [10_000, 10_000, bytes - 20_000].entries()) connection.receive(packetOfSize(i, size), 0);
+      server.step(1);
+      return sent.length === 0;
+    }));
+
   test.each([false, true])("an ack waits for at most 15 more packets (ordered: %s)", (ordered) =>
     expectEdge(15, (count) => {
       const { server, sent, connection } = bare(ordered);
@@ -397,6 +423,17 @@ describe("streams", () => {
       client.onStream(Down, { end: (outcome) => outcomes.push(outcome) });
       client.update();
       return outcomes[0] === "done";
+    }));
+
+  test("go while less than 512 KiB of reliable data is unacknowledged", () =>
+    expectEdge(512 * KiB - 1, (bytes) => {
+      const { peer } = joined();
+      const { link, viewer } = peer.connection;
+      peer.stream(Down, Uint8Array.of(1));
+      viewer.streams.router.pull();
+      link.send(new Uint8Array(bytes - 3), true);
+      viewer.streams.feed(Infinity);
+      return link.lane(1).queuedBytes > 0;
     }));
 
   test("of earlier connections wait for a receiver, 16 at most", () =>

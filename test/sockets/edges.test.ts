@@ -113,6 +113,17 @@ test.each([
   });
 });
 
+test("connecting is given 20 s", async () => {
+  const { url } = await serve(chatServer());
+  fake("setTimeout", "clearTimeout");
+  const failed = vi.fn();
+  connect(game, url, { token: () => new Promise(() => {}) }).catch(failed);
+  await vi.advanceTimersByTimeAsync(19_999);
+  expect(failed).not.toHaveBeenCalled();
+  await vi.advanceTimersByTimeAsync(1);
+  expect(failed).toHaveBeenCalledWith(expect.objectContaining({ code: "timeout" }));
+});
+
 test("refused origins are reported 10 at once, and then one every 10 s", async () => {
   fake("performance");
   const onError = vi.fn();
