@@ -123,6 +123,44 @@ test("queries give back an entity as soon as it has spawned, and can pass throug
   expect(physics.overlap(ball(40, 5, 1)).isBlocked).toBe(false);
 });
 
+test("a query's own function may throw or despawn, and the physics carries on", async () => {
+  const { server, physics, go } = await stage();
+  const [first, second] = [20, 24].map((x) => server.spawn(Crate, { position: at(x, 0.5, 20) }));
+  const cast = (except) => physics.castRay(at(10, 0.5, 20), at(1, 0, 0), 30, { except });
+  expect(() => cast((entity) => entity.no.such.field)).toThrow(TypeError);
+  expect(cast((entity) => entity === first && (server.despawn(first) ?? true)).entity).toBe(second);
+  physics.push(second, at(0, 100, 0));
+  go(STILL, 0.3);
+  expect(second.position.y).toBeGreaterThan(1);
+});
+
+test("asking for a character for each entity costs Rapier nothing more", async () => {
+  const { physics } = await stage();
+  const before = physics.counts.colliders;
+  for (let i = 0; i < 10; i++) physics.character({ radiusMetres: 0.5, heightMetres: 2 });
+  expect(physics.counts.colliders).toBe(before + 1);
+});
+
+test("a box can be 256 m wide and a tile's terrain 512 cells, and no more", async () => {
+  const { physics } = await stage();
+  const slab = (x) => physics.addCollider({ box: at(x, 1, 1) }, { position: at(0, 9, 0) });
+  slab(256);
+  expect(physics.castRay(at(127.9, 20, 0), DOWN, 30).metres).toBeCloseTo(10.5);
+  expect(() => slab(256.01)).toThrow("box.x");
+  const terrain = (cells) => physics.addTerrain({ heightAt: () => 0, cellMetres: 64 / cells });
+  terrain(512)();
+  expect(() => terrain(513)).toThrow("at most 512");
+});
+
+test("a collider of the game's own can be given another shape", async () => {
+  const { physics } = await stage();
+  const collider = physics.addCollider({ box: at(1, 1, 1) }, { position: at(0, 9, 0) });
+  collider.reshape({ box: at(20, 4, 1) });
+  expect(physics.castRay(at(9, 20, 0), DOWN, 30).metres).toBeCloseTo(9);
+  collider.remove();
+  expect(() => collider.reshape({ box: at(1, 1, 1) })).toThrow("has been removed");
+});
+
 test("an obstacle follows its entity on both sides, and goes with it", async () => {
   const { server, client, go, physics } = await stage();
   const sides = [physics, (await build(client)).physics];

@@ -90,7 +90,7 @@ export abstract class Destruction<E extends Placed, S extends Structure<E> = Str
     const unit = along(ZERO, direction, 1 / length);
     let metres = Math.min(within("maxMetres", maxMetres, 0, Infinity), 4 * WORLD_METRES);
     let hit: CellHit<E> | undefined;
-    for (const structure of this.whereabouts.along(start, along(start, unit, metres), 0)) {
+    for (const structure of this.whereabouts.along(start, along(start, unit, metres), 0, () => metres)) {
       const { grid, entity } = structure;
       const pose = this.shownPose(structure);
       const way = along(ZERO, turned(unit, inverse(pose.rotation)), 1 / grid.cellMetres);

@@ -46,24 +46,32 @@ export class Whereabouts<S extends Structure> {
   }
 
   /** At least those within a radius of a place. */
-  near(place: Place, radiusMetres: number, found = new Set<S>(this.movers)): Set<S> {
+  near(place: Place, radiusMetres: number): Set<S> {
     if (this.filed.size <= FEW || (2 * radiusMetres) ** 2 > this.filed.size * 16 * SQUARE_METRES ** 2)
       return new Set(this.filed.keys());
+    const found = new Set(this.movers);
     this.squares.forEachNear(place, radiusMetres, (id) => {
       for (const structure of this.bySquare.get(id) ?? []) found.add(structure);
     });
     return found;
   }
 
-  /** At least those within a radius of a segment. */
-  along(from: Readonly<Vec3>, to: Readonly<Vec3>, radiusMetres: number): Iterable<S> {
-    const steps = Math.ceil(distanceBetween(from, to) / SQUARE_METRES) || 1;
-    if (this.filed.size <= FEW * steps) return this.filed.keys();
+  /** At least those within a radius of a segment, from its start on. `maxMetres` can end the search early. */
+  *along(from: Readonly<Vec3>, to: Readonly<Vec3>, radiusMetres: number, maxMetres = () => Infinity): Iterable<S> {
+    const metres = distanceBetween(from, to);
+    const steps = Math.ceil(metres / SQUARE_METRES) || 1;
     const way = geometry.minus(to, from);
     const reach = radiusMetres + Math.hypot(way.x, way.z) / steps / 2;
-    let found = new Set(this.movers);
-    for (let step = 0; step < steps; step++)
-      found = this.near(geometry.along(from, way, (step + 0.5) / steps), reach, found);
-    return found;
+    const given = new Set<S>();
+    for (let step = 0; step < steps && (step * metres) / steps <= maxMetres() && given.size < this.filed.size; step++) {
+      const isLong = FEW * step > this.filed.size;
+      for (const structure of isLong
+        ? this.filed.keys()
+        : this.near(geometry.along(from, way, (step + 0.5) / steps), reach)) {
+        if (given.has(structure)) continue;
+        given.add(structure);
+        yield structure;
+      }
+    }
   }
 }

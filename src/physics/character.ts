@@ -2,11 +2,11 @@ import { within } from "../core/errors.ts";
 import type { Tiles, Vec3 } from "../index.ts";
 import { finite, size } from "./checks.ts";
 import { OpenSpace } from "./open-space.ts";
-import type { Platforms } from "./platforms.ts";
+import type { Platform, Platforms } from "./platforms.ts";
 import type { KinematicCharacterController, RapierCollider, RapierShape } from "./rapier.ts";
 import { Groups, type Scene } from "./scene.ts";
 import { toRapier } from "./shapes.ts";
-import { carry, copy, DOWN, length, minus, plus, UNTURNED, ZERO } from "./vectors.ts";
+import { carry, copy, DOWN, isWithin, length, minus, plus, UNTURNED, ZERO } from "./vectors.ts";
 
 export interface CharacterOptions {
   /** Default 0.35. */
@@ -114,12 +114,15 @@ export class Character {
     finite("position", state.position);
     if (characterPlaces.length < MAX_NOTED_PLACES) characterPlaces.push(copy(state.position));
     if (!this.tiles.isLoaded(state.position, OVERHANG_METRES)) return;
-    this.platforms.showAt(time);
+    const speed =
+      Math.abs(motion.x) + Math.abs(motion.z) + Math.abs(motion.y ?? state.velocity.y) + Math.abs(motion.jump ?? 0);
+    const reach = 2 * this.centreMetres + OVERHANG_METRES + speed * seconds;
+    const platforms = this.platforms.showNear(state.position, reach, time);
     this.scene.refresh();
     this.scene.world.timestep = seconds;
 
     let centre = plus(state.position, DOWN, -this.centreMetres);
-    if (state.grounded) centre = this.ride(centre, time - seconds);
+    if (state.grounded) centre = this.ride(platforms, centre, time - seconds);
 
     const startSpeed = motion.y ?? (state.grounded ? Math.max(0, motion.jump ?? 0) : state.velocity.y);
     // Gravity on the ground makes Rapier's controller stall; keeping to the ground does its job there.
@@ -192,10 +195,11 @@ export class Character {
   }
 
   /** Goes with the platform that was underfoot. Which one that was is worked out again, so that nothing is remembered. */
-  private ride(centre: Vec3, startTime: number): Vec3 {
-    for (const { collider, pose, poseAt } of this.platforms.near(centre, this.centreMetres + OVERHANG_METRES)) {
+  private ride(platforms: readonly Platform[], centre: Vec3, startTime: number): Vec3 {
+    for (const { collider, pose, poseAt, radiusMetres } of platforms) {
       const feet = plus(centre, DOWN, this.centreMetres);
       const shift = minus(carry(feet, poseAt(startTime), pose), feet);
+      if (!isWithin(plus(feet, shift), pose.position, radiusMetres + this.centreMetres)) continue;
       const contact = collider.contactShape(this.shape, plus(centre, shift), UNTURNED, FOOTING_METRES);
       if (contact && contact.normal1.y > 0.1) return plus(centre, this.sweep(this.slider, centre, shift, collider));
     }

@@ -38,6 +38,7 @@ export class Physics<E extends AnyEntity = AnyEntity> {
   private readonly boundTypes = new Set<EntityDefinition>();
   private readonly subscriptions = new Set<Unsubscribe>();
   private readonly stepHandlers = new Set<() => void>();
+  private readonly characters = new Map<string, Character>();
   private lastPlaces: readonly Vec3[] = [];
 
   /** @internal */
@@ -145,9 +146,12 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     };
   }
 
-  /** Makes a controller for one size of character. Make it once, not for each entity. */
+  /** The controller for one size of character. The same options give the same one, since Rapier's are freed only on closing. */
   character(options: CharacterOptions = {}): Character {
-    return new Character(this.scene, this.tiles, this.platforms, options);
+    const key = Object.entries(options).sort().join();
+    const character = this.characters.get(key) ?? new Character(this.scene, this.tiles, this.platforms, options);
+    this.characters.set(key, character);
+    return character;
   }
 
   /** Gives a body an impulse in newton seconds, at its centre or at a point. */

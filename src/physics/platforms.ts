@@ -3,7 +3,7 @@ import { checkPose } from "./checks.ts";
 import type { RapierCollider } from "./rapier.ts";
 import { type AnyEntity, Groups, place, type Scene } from "./scene.ts";
 import { combine, radiusOf, type Shapes } from "./shapes.ts";
-import { furthestMove, length, minus, type Pose, UNTURNED } from "./vectors.ts";
+import { furthestMove, isWithin, type Pose, UNTURNED } from "./vectors.ts";
 
 export interface PlatformOptions<E extends AnyEntity = AnyEntity> {
   readonly shape: Shapes;
@@ -30,10 +30,15 @@ export interface Platform {
 
 /** Rapier's index is told that a platform is this much larger, so it can be shown at a nearby time without a step. */
 const SLACK_METRES = 4;
+/** Characters step at a few different times in each tick, by how long their inputs are buffered. */
+const MAX_KEPT_TIMES = 32;
+
+type Posed = { readonly platform: Platform; readonly pose: Pose };
 
 /** Shapes whose pose is a function of time. */
 export class Platforms {
   private readonly all = new Set<Platform>();
+  private readonly posesByTime = new Map<number, readonly Posed[]>();
   private readonly scene: Scene;
 
   constructor(scene: Scene) {
@@ -73,8 +78,10 @@ export class Platforms {
       indexedInStep: scene.steps,
     };
     this.all.add(platform);
+    this.posesByTime.clear();
     return () => {
       if (!this.all.delete(platform)) return;
+      this.posesByTime.clear();
       scene.remove(collider);
       if (carrier) scene.remove(carrier);
     };
@@ -82,23 +89,18 @@ export class Platforms {
 
   /** Puts every platform where it is at a time. */
   showAt(time: number): void {
-    for (const platform of this.all) {
-      if (platform.time === time) continue;
-      if (platform.indexedInStep !== this.scene.steps) platform.indexed = platform.pose;
-      platform.indexedInStep = this.scene.steps;
-      platform.pose = platform.poseAt(time);
-      platform.time = time;
-      place(platform.collider, platform.pose);
-      if (furthestMove(platform.indexed, platform.pose, platform.radiusMetres) > SLACK_METRES)
-        this.scene.isStale = true;
-    }
+    for (const platform of this.all) if (platform.time !== time) this.show(platform, platform.poseAt(time), time);
   }
 
-  /** Those that may be within a distance of a point, as last shown. */
-  near(point: Readonly<Vec3>, metres: number): Platform[] {
+  /** Does that only for those that are, or were last shown, within a distance of a point. Returns those that are. */
+  showNear(point: Readonly<Vec3>, metres: number, time: number): Platform[] {
     const near: Platform[] = [];
-    for (const platform of this.all) {
-      if (length(minus(platform.pose.position, point)) <= platform.radiusMetres + metres) near.push(platform);
+    if (this.all.size === 0) return near;
+    for (const { platform, pose } of this.posesAt(time)) {
+      const isNear = isWithin(pose.position, point, platform.radiusMetres + metres);
+      if (isNear) near.push(platform);
+      if (platform.time !== time && (isNear || isWithin(platform.pose.position, point, platform.radiusMetres + metres)))
+        this.show(platform, pose, time);
     }
     return near;
   }
@@ -110,5 +112,23 @@ export class Platforms {
       carrier?.parent()?.setNextKinematicTranslation(pose.position);
       carrier?.parent()?.setNextKinematicRotation(pose.rotation ?? UNTURNED);
     }
+  }
+
+  private posesAt(time: number): readonly Posed[] {
+    const known = this.posesByTime.get(time);
+    if (known) return known;
+    if (this.posesByTime.size === MAX_KEPT_TIMES) this.posesByTime.clear();
+    const poses = Array.from(this.all, (platform) => ({ platform, pose: platform.poseAt(time) }));
+    this.posesByTime.set(time, poses);
+    return poses;
+  }
+
+  private show(platform: Platform, pose: Pose, time: number): void {
+    if (platform.indexedInStep !== this.scene.steps) platform.indexed = platform.pose;
+    platform.indexedInStep = this.scene.steps;
+    platform.pose = pose;
+    platform.time = time;
+    place(platform.collider, pose);
+    if (furthestMove(platform.indexed, pose, platform.radiusMetres) > SLACK_METRES) this.scene.isStale = true;
   }
 }

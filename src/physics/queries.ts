@@ -32,13 +32,29 @@ function unit(direction: Readonly<Vec3>, maxMetres: number): Vec3 {
   return plus(ZERO, direction, 1 / metres);
 }
 
-/** The last arguments of each of Rapier's queries. */
-function filter(scene: Scene, except: Exception | undefined) {
-  function accepts(collider: RapierCollider): boolean {
-    const entity = except && scene.entityOf(collider);
-    return entity === undefined || !(typeof except === "function" ? except(entity) : entity === except);
+const isExcepted = (entity: AnyEntity | undefined, except: Exception | undefined): boolean =>
+  entity !== undefined && (typeof except === "function" ? except(entity) : entity === except);
+
+/** The last arguments of Rapier's casts. */
+type Filter = readonly [undefined, number, undefined, undefined, ((collider: RapierCollider) => boolean) | undefined];
+
+/**
+ * Casts again past each entity that is excepted. The game's function is never called from within Rapier, which would swallow
+ * what it throws, and be broken for good if it despawned a body.
+ */
+function firstHit(
+  scene: Scene,
+  except: Exception | undefined,
+  cast: (filter: Filter) => Hit<AnyEntity> | undefined,
+): Hit<AnyEntity> | undefined {
+  const passed = new Set<AnyEntity | undefined>();
+  if (typeof except === "object") passed.add(except);
+  const accepts = (collider: RapierCollider): boolean => !passed.has(scene.entityOf(collider));
+  for (;;) {
+    const hit = cast([undefined, Groups.query, undefined, undefined, passed.size > 0 ? accepts : undefined]);
+    if (hit === undefined || !isExcepted(hit.entity, except)) return hit;
+    passed.add(hit.entity);
   }
-  return [undefined, Groups.query, undefined, undefined, accepts] as const;
 }
 
 export function castRay(
@@ -49,10 +65,17 @@ export function castRay(
   except?: Exception,
 ): Hit<AnyEntity> | undefined {
   const ray = new scene.rapier.Ray(finite("from", from), unit(direction, maxMetres));
-  const hit = scene.world.castRayAndGetNormal(ray, maxMetres, true, ...filter(scene, except));
-  if (hit === null) return undefined;
-  const metres = hit.timeOfImpact;
-  return { entity: scene.entityOf(hit.collider), metres, point: plus(from, ray.dir, metres), normal: copy(hit.normal) };
+  return firstHit(scene, except, (filter) => {
+    const hit = scene.world.castRayAndGetNormal(ray, maxMetres, true, ...filter);
+    if (hit === null) return undefined;
+    const metres = hit.timeOfImpact;
+    return {
+      entity: scene.entityOf(hit.collider),
+      metres,
+      point: plus(from, ray.dir, metres),
+      normal: copy(hit.normal),
+    };
+  });
 }
 
 export function castShape(
@@ -65,23 +88,13 @@ export function castShape(
   checkPose(solid);
   const { position, rotation = UNTURNED } = solid;
   const way = unit(direction, maxMetres);
-  const hit = scene.world.castShape(
-    position,
-    rotation,
-    way,
-    toRapier(scene.rapier, solid),
-    0,
-    maxMetres,
-    true,
-    ...filter(scene, except),
-  );
-  if (hit === null) return undefined;
-  return {
-    entity: scene.entityOf(hit.collider),
-    metres: hit.time_of_impact,
-    point: copy(hit.witness1),
-    normal: copy(hit.normal1),
-  };
+  const shape = toRapier(scene.rapier, solid);
+  return firstHit(scene, except, (filter) => {
+    const hit = scene.world.castShape(position, rotation, way, shape, 0, maxMetres, true, ...filter);
+    if (hit === null) return undefined;
+    const { collider, time_of_impact: metres, witness1, normal1 } = hit;
+    return { entity: scene.entityOf(collider), metres, point: copy(witness1), normal: copy(normal1) };
+  });
 }
 
 export interface Overlap<E> {
@@ -97,7 +110,8 @@ export function overlap(scene: Scene, solid: Solid & Pose, except?: Exception): 
   const { world, rapier } = scene;
   const { position, rotation = UNTURNED } = solid;
   const shape = toRapier(rapier, solid);
-  world.intersectionsWithShape(position, rotation, shape, note, ...filter(scene, except));
+  world.intersectionsWithShape(position, rotation, shape, note, undefined, Groups.query);
+  for (const entity of met) if (isExcepted(entity, except)) met.delete(entity);
   // That test finds terrain only for a ball.
   const reach = radiusOf(solid);
   world.collidersWithAabbIntersectingAabb(position, { x: reach, y: reach, z: reach }, (collider) => {

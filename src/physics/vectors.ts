@@ -21,6 +21,12 @@ export const plus = (a: V, b: V, times = 1): Vec3 => ({
 export const minus = (a: V, b: V): Vec3 => plus(a, b, -1);
 // Math.hypot differs between engines in its last bit; a square root does not.
 export const length = ({ x, y, z }: V): number => Math.sqrt(x * x + y * y + z * z);
+export function isWithin(a: V, b: V, metres: number): boolean {
+  const x = a.x - b.x;
+  const y = a.y - b.y;
+  const z = a.z - b.z;
+  return x * x + y * y + z * z <= metres * metres;
+}
 const cross = (a: V, b: V): Vec3 => ({ x: a.y * b.z - a.z * b.y, y: a.z * b.x - a.x * b.z, z: a.x * b.y - a.y * b.x });
 
 function rotate(point: V, axis: V, w: number): Vec3 {
