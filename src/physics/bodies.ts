@@ -60,6 +60,17 @@ const poseOf = ({ position: p, rotation: q = UNTURNED }: Body["entity"]): number
   q.w,
 ];
 
+/** Returns `false` for a position that its field cannot hold. */
+function moveWithinRange(entity: Body["entity"], position: Vec3): boolean {
+  try {
+    entity.position = position;
+    return true;
+  } catch (error) {
+    if (error instanceof RangeError) return false;
+    throw error;
+  }
+}
+
 function motionOf({ collider, parked }: Body): Body["parked"] {
   const rigid = collider?.parent();
   return rigid ? { velocity: copy(rigid.linvel()), spin: copy(rigid.angvel()), isAsleep: rigid.isSleeping() } : parked;
@@ -255,11 +266,10 @@ export class Bodies {
     const { entity } = body;
     if (!rigid || !entity.alive || this.obey(body) || entity.isCopy) return;
     const position = rigid.translation();
-    if (position.y < this.lowestY) {
+    if (position.y < this.lowestY || !moveWithinRange(entity, position)) {
       this.server.despawn(entity);
       return;
     }
-    entity.position = position;
     if (entity.rotation) entity.rotation = rigid.rotation();
     this.agree(body);
     if (rigid.isSleeping()) this.moving.delete(body);
