@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { Random } from "wildwire";
+import { defineGame, entity, Random, t } from "wildwire";
+import { simulate } from "wildwire/testing";
 import { at, box, build, Crate, DOWN, Door, hills, STILL, stage } from "./support/physics-world.ts";
 
 test("a crate falls, tumbles and sleeps, and a client's collider ends up where it lies", async () => {
@@ -78,6 +79,22 @@ test("a crate that falls out of the world despawns", async () => {
   const crate = server.spawn(Crate, { position: at(20, -900, 10) });
   go(STILL, 6);
   expect([crate.alive, physics.counts.bodies]).toEqual([false, 0]);
+});
+
+test("a body that leaves the range of its position despawns, and one of an entity's own goes with the entity", async () => {
+  const Ball = entity({ position: t.position({ min: -100, max: 100 }) });
+  const net = simulate(defineGame({ entities: { Ball, Crate } }));
+  const { physics } = await build(net.server);
+  const [flung, resting] = [10, 20].map((x) => net.server.spawn(Ball, { position: at(x, 0.5, 10) }));
+  for (const ball of [flung, resting]) physics.addBody(ball, { shape: { sphere: { radius: 0.5 } } });
+  physics.tiles.keepAround(() => [at(10, 0, 10)]);
+  net.run(2);
+  physics.push(flung, at(0, 2000, 0));
+  net.run(2);
+  expect([flung.alive, physics.counts.bodies]).toEqual([false, 1]);
+  net.server.despawn(resting);
+  net.step();
+  expect(physics.counts.bodies).toBe(0);
 });
 
 test("a platform carries a crate", async () => {

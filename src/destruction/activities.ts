@@ -83,7 +83,7 @@ export class Activities {
       activity.pieces.length > 0 ? activity.pieces.map((piece) => (piece.alive ? piece : undefined)) : undefined;
     activity.changes = new ChangeList();
     activity.pieces = [];
-    const payload = { target: entity, changes: Uint8Array.from(changes.bytes), pieces, check };
+    const payload = { target: entity, changes: new Uint8Array(changes.bytes), pieces, check };
     this.server.sendToViewers(entity, CellChanges, payload);
     this.announce(entity, payload);
   }

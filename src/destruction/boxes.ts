@@ -54,6 +54,32 @@ export function mergeBoxes(cells: CellBits, range: CellRange): CellRange[] {
   return boxes;
 }
 
+export function hasExposedCell(cells: CellBits, { min, max }: CellRange): boolean {
+  const { size } = cells;
+  // Of a box at the grid's edge, one of these corners is on that edge. That saves searching a large one.
+  if (min.x === 0 || min.y === 0 || min.z === 0 || max.x === size.x || max.y === size.y || max.z === size.z)
+    if (cells.has(min.x, min.y, min.z) && cells.has(max.x - 1, max.y - 1, max.z - 1)) return true;
+  for (let y = min.y; y < max.y; y++)
+    for (let z = min.z; z < max.z; z++)
+      for (let x = min.x; x < max.x; x += 32)
+        if ((cells.exposedRow(x, y, z) & lowBits(Math.min(32, max.x - x))) !== 0) return true;
+  return false;
+}
+
+/** Whether some boxes within a range of at most 32 cells a side hold all of its exposed cells. */
+export function coversExposed(cells: CellBits, boxes: readonly CellRange[], range: CellRange): boolean {
+  const { min, max } = range;
+  const depth = max.z - min.z;
+  cells.readExposedRows(range, exposedRows);
+  for (const box of boxes) {
+    const run = lowBits(box.max.x - box.min.x) << (box.min.x - min.x);
+    for (let y = box.min.y; y < box.max.y; y++)
+      for (let z = box.min.z; z < box.max.z; z++) exposedRows[(y - min.y) * depth + z - min.z] &= ~run;
+  }
+  for (let at = depth * (max.y - min.y) - 1; at >= 0; at--) if (exposedRows[at] !== 0) return false;
+  return true;
+}
+
 /** Physics refuses a longer box. */
 const MAX_BOX_METRES = 250;
 const AXES = [

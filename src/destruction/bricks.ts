@@ -15,7 +15,7 @@ export class Bricks {
     const deep = Math.ceil(grid.size.z / side);
     let last = -1;
     cut.forEach((_at, _mask, x, y, z) => {
-      const brick = (Math.floor(y / side) * deep + Math.floor(z / side)) * grid.wordsPerRow + (x >> 5);
+      const brick = (((y / side) | 0) * deep + ((z / side) | 0)) * grid.wordsPerRow + (x >> 5);
       if (brick !== last) bricks.add(brick);
       last = brick;
     });

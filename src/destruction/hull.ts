@@ -3,10 +3,10 @@
 
 import { geometry, type Vec3 } from "../index.ts";
 import type { Collider, Physics, Pose, Solid } from "../physics/index.ts";
-import { boxesOf, mergeBoxes } from "./boxes.ts";
+import { boxesOf, coversExposed, hasExposedCell, mergeBoxes } from "./boxes.ts";
 import type { Cut } from "./cut.ts";
 import type { CellGrid } from "./grid.ts";
-import { Cell, type CellBits, type CellRange, firstBit, lowBits, overlaps } from "./rows.ts";
+import { Cell, type CellRange, firstBit, lowBits, overlaps, rangeOf } from "./rows.ts";
 import type { ChunkState } from "./sights.ts";
 import { AXES, blockAt, type FullPose, perAxis, shared } from "./space.ts";
 import type { Structure } from "./structure.ts";
@@ -47,30 +47,6 @@ export function toSolids(
   }));
 }
 
-function hasExposedCell(cells: CellBits, { min, max }: CellRange): boolean {
-  for (let y = min.y; y < max.y; y++)
-    for (let z = min.z; z < max.z; z++)
-      for (let x = min.x; x < max.x; x += 32)
-        if ((cells.exposedRow(x, y, z) & lowBits(Math.min(32, max.x - x))) !== 0) return true;
-  return false;
-}
-
-/** Whether boxes hold every exposed cell of a range that is at most 32 wide. */
-function coversExposed(cells: CellBits, boxes: readonly CellRange[], range: CellRange): boolean {
-  const { min, max } = range;
-  const near = boxes.filter((box) => overlaps(box, range)).map((box) => shared(box, range));
-  for (let y = min.y; y < max.y; y++) {
-    for (let z = min.z; z < max.z; z++) {
-      let bare = lowBits(max.x - min.x);
-      for (const box of near)
-        if (y >= box.min.y && y < box.max.y && z >= box.min.z && z < box.max.z)
-          bare &= ~(lowBits(box.max.x - box.min.x) << (box.min.x - min.x));
-      if (bare !== 0 && (bare & cells.exposedRow(min.x, y, z)) !== 0) return false;
-    }
-  }
-  return true;
-}
-
 function withEnd({ min, max }: CellRange, end: keyof CellRange, axis: keyof Vec3, at: number): CellRange {
   const { x, y, z } = end === "min" ? min : max;
   const moved = new Cell(axis === "x" ? at : x, axis === "y" ? at : y, axis === "z" ? at : z);
@@ -107,6 +83,25 @@ function leavesOf(region: Region, isWhole?: (range: CellRange) => boolean, found
   if (region.parts === undefined || isWhole?.(region.range)) found.push(region);
   else for (const part of region.parts) leavesOf(part, isWhole, found);
   return found;
+}
+
+/** The parts of a region's boxes that lie in a range. */
+function boxesIn(region: Region, range: CellRange, found: CellRange[] = []): CellRange[] {
+  for (const box of region.boxes) if (overlaps(box, range)) found.push(shared(box, range));
+  if (region.parts) for (const part of region.parts) if (overlaps(part.range, range)) boxesIn(part, range, found);
+  return found;
+}
+
+/** The layers of cells just outside a chunk that lie against a part of it. */
+function facesBeyond(chunk: CellRange, { min, max }: CellRange, size: Readonly<Vec3>): CellRange[] {
+  const faces: CellRange[] = [];
+  if (min.x === chunk.min.x && min.x > 0) faces.push(rangeOf(min.x - 1, min.y, min.z, min.x, max.y, max.z));
+  if (max.x === chunk.max.x && max.x < size.x) faces.push(rangeOf(max.x, min.y, min.z, max.x + 1, max.y, max.z));
+  if (min.y === chunk.min.y && min.y > 0) faces.push(rangeOf(min.x, min.y - 1, min.z, max.x, min.y, max.z));
+  if (max.y === chunk.max.y && max.y < size.y) faces.push(rangeOf(min.x, max.y, min.z, max.x, max.y + 1, max.z));
+  if (min.z === chunk.min.z && min.z > 0) faces.push(rangeOf(min.x, min.y, min.z - 1, max.x, max.y, min.z));
+  if (max.z === chunk.max.z && max.z < size.z) faces.push(rangeOf(min.x, min.y, max.z, max.x, max.y, max.z + 1));
+  return faces;
 }
 
 function shownBoxes(chunk: Region): readonly CellRange[] {
@@ -180,26 +175,12 @@ export class Hull {
         left &= ~lowBits(Math.min(32, first - (first % side) + side - x));
       }
     });
-    const { size, bounds } = this.structure.grid;
     for (const chunk of [...changed]) {
       const range = this.rangeOf(chunk);
-      const lost = shared(range, cut);
-      for (const axis of AXES) {
-        for (const end of ["min", "max"] as const) {
-          if (lost[end][axis] !== range[end][axis] || range[end][axis] === bounds[end][axis]) continue;
-          const layer = Math.min(size[axis], range[end][axis]) - (end === "min" ? 1 : 0);
-          const face = withEnd(withEnd(lost, "min", axis, layer), "max", axis, layer + 1);
-          const beside = this.chunkAt(face.min.x, face.min.y, face.min.z);
-          if (
-            !changed.has(beside) &&
-            !coversExposed(
-              this.structure.cells,
-              leavesOf(this.regionAt(face)).flatMap(({ boxes }) => boxes),
-              face,
-            )
-          )
-            changed.add(beside);
-        }
+      for (const face of facesBeyond(range, shared(range, cut), this.structure.grid.size)) {
+        const beside = this.chunkAt(face.min.x, face.min.y, face.min.z);
+        if (!changed.has(beside) && !coversExposed(this.structure.cells, boxesIn(this.regionAt(face), face), face))
+          changed.add(beside);
       }
     }
     return changed;
@@ -287,7 +268,8 @@ export class Hull {
     return region;
   }
 
-  private buildPart(range: CellRange, boxes: readonly CellRange[], cells = this.structure.cells): Region {
+  private buildPart(range: CellRange, boxes: readonly CellRange[]): Region {
+    const { cells } = this.structure;
     const inside = boxes.filter((box) => overlaps(box, range)).map((box) => shared(box, range));
     return this.build(
       range,

@@ -1,6 +1,6 @@
 import type { Entity, State } from "../index.ts";
 import { type Destructible, POSITION_STEPS, ROTATION_STEPS } from "./definitions.ts";
-import { type FullPose, normalised, perAxis } from "./space.ts";
+import { type FullPose, normalised } from "./space.ts";
 import { Structure } from "./structure.ts";
 
 /** A destructible of any type, on a server. */
@@ -15,10 +15,11 @@ export class ServerStructure extends Structure<DestructibleEntity> {
   /** Where its fields put it, rounded as clients get them. */
   get fieldPose(): FullPose {
     const { position, rotation } = this.entity;
-    const turn = (part: keyof typeof rotation): number => Math.round(rotation[part] * ROTATION_STEPS) / ROTATION_STEPS;
+    const metres = (part: number): number => Math.round(part * POSITION_STEPS) / POSITION_STEPS;
+    const turn = (part: number): number => Math.round(part * ROTATION_STEPS) / ROTATION_STEPS;
     return {
-      position: perAxis((axis) => Math.round(position[axis] * POSITION_STEPS) / POSITION_STEPS),
-      rotation: normalised({ x: turn("x"), y: turn("y"), z: turn("z"), w: turn("w") }),
+      position: { x: metres(position.x), y: metres(position.y), z: metres(position.z) },
+      rotation: normalised({ x: turn(rotation.x), y: turn(rotation.y), z: turn(rotation.z), w: turn(rotation.w) }),
     };
   }
 }

@@ -46,6 +46,7 @@ export function toVolume(solid: PlacedSolid): Volume {
 
 /** With its radius or its sides multiplied. A capsule's axis stays as it is. */
 export function scaled(volume: Volume, times: number): Volume {
+  if (times === 1) return volume;
   return "half" in volume
     ? { ...volume, half: along(ZERO, volume.half, times) }
     : { ...volume, radius: volume.radius * times };
@@ -55,8 +56,8 @@ const axesOf = ({ rotation }: Cuboid): Vec3[] => AXES.map((axis) => turned({ ...
 
 /** The smallest box along the axes that holds a volume. */
 export function extentOf(volume: Volume): CellRange {
-  const [min, max] = [{ ...ZERO }, { ...ZERO }];
   if ("half" in volume) {
+    const [min, max] = [{ ...ZERO }, { ...ZERO }];
     const [a, b, c] = axesOf(volume);
     const { centre, half } = volume;
     for (const axis of AXES) {
@@ -66,11 +67,11 @@ export function extentOf(volume: Volume): CellRange {
     }
     return { min, max };
   }
-  for (const axis of AXES) {
-    min[axis] = Math.min(volume.from[axis], volume.to[axis]) - volume.radius;
-    max[axis] = Math.max(volume.from[axis], volume.to[axis]) + volume.radius;
-  }
-  return { min, max };
+  const { from, to, radius } = volume;
+  return {
+    min: { x: Math.min(from.x, to.x) - radius, y: Math.min(from.y, to.y) - radius, z: Math.min(from.z, to.z) - radius },
+    max: { x: Math.max(from.x, to.x) + radius, y: Math.max(from.y, to.y) + radius, z: Math.max(from.z, to.z) + radius },
+  };
 }
 
 /** The stretch of a line along x that is inside something. It is empty unless `low` is below `high`. */

@@ -117,9 +117,15 @@ export class Physics<E extends AnyEntity = AnyEntity> {
     });
   }
 
-  /** On a server, makes one entity a rigid body with a shape of its own. Remove it when the entity despawns. */
+  /** On a server, makes one entity a rigid body with a shape of its own. It goes in the tick after the entity despawns. */
   addBody(entity: Entity & Pose, options: BodyOptions): Unsubscribe {
-    return this.keep(this.serverBodies("addBody").bindOne(entity, bodyKind(this.scene, options)));
+    const removeBody = this.keep(this.serverBodies("addBody").bindOne(entity, bodyKind(this.scene, options)));
+    const stopWatching = this.beforeStep(() => entity.alive || remove());
+    function remove(): void {
+      stopWatching();
+      removeBody();
+    }
+    return remove;
   }
 
   /** Gives each entity of a type a collider that only the game moves, such as a door's or a building's. */

@@ -1,5 +1,5 @@
 import { within } from "../core/errors.ts";
-import type { Vec3 } from "../index.ts";
+import type { Quat, Vec3 } from "../index.ts";
 import { checkPose, size } from "./checks.ts";
 import type { Rapier, RapierShape } from "./rapier.ts";
 import { length, type Pose, UNTURNED } from "./vectors.ts";
@@ -48,15 +48,17 @@ export function toRapier(rapier: Rapier, shape: Shape): RapierShape {
 /** One shape out of one or more solids. */
 export function compound(rapier: Rapier, solids: readonly (Solid & Pose)[]): RapierShape {
   if (solids.length === 0) throw new RangeError("A list of shapes needs at least one");
+  const shapes: RapierShape[] = [];
+  const positions: Vec3[] = [];
+  const rotations: Quat[] = [];
   for (const solid of solids) {
     checkPose(solid);
     if ("mesh" in solid) throw new TypeError("A mesh cannot be in a list of shapes. Give it a collider of its own");
+    shapes.push(toRapier(rapier, solid));
+    positions.push(solid.position);
+    rotations.push(solid.rotation ?? UNTURNED);
   }
-  return new rapier.Compound(
-    solids.map((solid) => toRapier(rapier, solid)),
-    solids.map(({ position }) => position),
-    solids.map(({ rotation }) => rotation ?? UNTURNED),
-  );
+  return new rapier.Compound(shapes, positions, rotations);
 }
 
 /** One shape, or solids that are placed relative to a common origin. */

@@ -28,6 +28,19 @@ test("damage comes back after a restart, to the last hit, and reaches a client t
   expect(sameCells(player.cellsOf(red), destruction.cellsOf(red))).toBe(true);
 });
 
+test("damage that an autosave has taken outlives a crash", async () => {
+  const disk = memorySave();
+  const first = await open(disk);
+  const keep = first.server.spawn(Keep);
+  for (const y of [2, 4]) {
+    first.destruction.damage(ball(0.5, at(0, y, 1)));
+    first.run(3);
+  }
+  disk.crash();
+  const { server, destruction } = await open(disk);
+  expect(sameCells(destruction.cellsOf(server.query(Keep)[0]), first.destruction.cellsOf(keep))).toBe(true);
+});
+
 test("a collapse that a restart interrupts is finished, on a placed entity too", async () => {
   const [disk, more] = [memorySave(), [{ level: [place(Keep, [{}])] }]];
   const first = await open(disk, { Keep }, { more });
