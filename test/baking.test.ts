@@ -197,6 +197,22 @@ describe("a mesh becomes cells", () => {
   });
 });
 
+test.each([
+  [256, 1, undefined],
+  [257, 1, "257 materials"],
+  // It passes the count of triangles, and so gets as far as that of materials.
+  [512, 2 ** 13, "512 materials"],
+  [1, 2 ** 22 + 1, "the limit is 4194304"],
+])("a model of %i materials with %i triangles each is refused for: %s", (materials, triangles, message) => {
+  const positions = Float32Array.of(0, 0, 0, 1, 0, 0, 0, 1, 0);
+  const indices = new Uint32Array(3 * triangles).fill(1, 1, 2).fill(2, 2, 3);
+  const primitives = Array.from({ length: materials }, (_, i) => ({ positions, indices, material: `m${i}` }));
+  const matrices = Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+  const baking = () => bake({ name: "m", nodes: [{ name: "", parents: [], mesh: { primitives }, matrices }] });
+  if (message) expect(baking).toThrow(message);
+  else expect(baking().materialNames).toHaveLength(256);
+});
+
 describe("a baked file", () => {
   const bytes = writeGrid(baked(AWKWARD["overlapping and mirrored nodes"]));
 

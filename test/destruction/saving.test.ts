@@ -36,9 +36,10 @@ test("damage that an autosave has taken outlives a crash", async () => {
     first.destruction.damage(ball(0.5, at(0, y, 1)));
     first.run(3);
   }
+  const cells = first.destruction.cellsOf(keep);
   disk.crash();
   const { server, destruction } = await open(disk);
-  expect(sameCells(destruction.cellsOf(server.query(Keep)[0]), first.destruction.cellsOf(keep))).toBe(true);
+  expect(sameCells(destruction.cellsOf(server.query(Keep)[0]), cells)).toBe(true);
 });
 
 test("a collapse that a restart interrupts is finished, on a placed entity too", async () => {
