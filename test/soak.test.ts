@@ -16,7 +16,7 @@ test("Frontier stays whole through every mishap, while bots use every feature", 
   const usage = new Usage();
   let seed = 0;
   do usage.add((await runSeed(++seed)).usage.counts);
-  while (usage.unused.length > 0 && seed < 6);
+  while (usage.unused.length > 0 && seed < 10);
   expect(usage.unused).toEqual([]);
 });
 

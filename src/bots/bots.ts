@@ -3,7 +3,7 @@ import type { Client } from "../index.ts";
 import { type BotCredentials, type BotScript, playBot } from "./script.ts";
 
 /** As many clients as a server can have. */
-export const MOST_BOTS = 65_536;
+export const MAX_BOTS = 65_536;
 
 /** Connects one bot, as in `(credentials) => connectLocal(server, credentials)`. */
 export type JoinBot = (credentials: BotCredentials, index: number) => Promise<Client>;
@@ -58,7 +58,7 @@ export class Bots {
   }
 
   set count(count: number) {
-    this.wanted = Math.floor(within("count", count, 0, MOST_BOTS));
+    this.wanted = Math.floor(within("count", count, 0, MAX_BOTS));
     for (const { client } of this.seats.splice(this.wanted)) client?.close();
     clearTimeout(this.rampTimer);
     this.nextJoinMs = Math.max(this.nextJoinMs, performance.now());

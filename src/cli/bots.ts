@@ -1,5 +1,5 @@
 import type { CAC } from "cac";
-import { MOST_BOTS } from "../bots/bots.ts";
+import { MAX_BOTS } from "../bots/bots.ts";
 import { socketUrl } from "../runtime/dial.ts";
 import { loadBotScript } from "./bots/load-script.ts";
 import { runLoadTest } from "./bots/load-test.ts";
@@ -26,8 +26,8 @@ export function addBots(cli: CAC): void {
 async function playBots(path: string, flags: Readonly<Record<string, unknown>>): Promise<void> {
   const plan = {
     url: urlOption(textOption("--url", flags.url)),
-    count: Math.floor(numberOption("--count", flags.count, 1, MOST_BOTS)),
-    perSecond: numberOption("--ramp", flags.ramp, 0.001, MOST_BOTS),
+    count: Math.floor(numberOption("--count", flags.count, 1, MAX_BOTS)),
+    perSecond: numberOption("--ramp", flags.ramp, 0.001, MAX_BOTS),
     seconds: numberOption("--seconds", flags.seconds, 0, LONGEST_SECONDS),
     room: flags.room === undefined ? undefined : textOption("--room", flags.room),
     seed: numberOption("--seed", flags.seed, 0, 2 ** 31 - 1),

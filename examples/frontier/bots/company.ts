@@ -3,13 +3,13 @@ import { type Bots, runBots } from "wildwire/bots";
 import script from "./script.ts";
 
 const USUAL_BOTS = 4;
-const MOST_BOTS = 100;
+const MAX_BOTS = 100;
 
 /** Reads the `BOTS` of the environment, or the `?bots=` of a page. */
 export function botCount(setting: string | null | undefined): number {
   const count = Number(setting?.trim() || USUAL_BOTS);
-  if (Number.isInteger(count) && count >= 0 && count <= MOST_BOTS) return count;
-  throw new RangeError(`The number of bots must be a whole number from 0 to ${MOST_BOTS}, not "${setting}"`);
+  if (Number.isInteger(count) && count >= 0 && count <= MAX_BOTS) return count;
+  throw new RangeError(`The number of bots must be a whole number from 0 to ${MAX_BOTS}, not "${setting}"`);
 }
 
 /** Runs bots in the server's own process or page: `count` for the first person, and one fewer for each further one. */

@@ -67,7 +67,8 @@ function landmarksOf(world: Frontier): Moment["world"] {
 /** Holds each world that is loaded, and each player who returns, to what there was when the save was taken. */
 export class Keepsakes {
   private readonly moments = new Map<number, Moment>();
-  private felled = new Set<number>();
+  /** The ids of the plants that are down. */
+  felled = new Set<number>();
   private players = new Map<string | undefined, string>();
   private readonly usage: Usage;
 

@@ -1,10 +1,11 @@
 import type { Client, MirroredSetDefinition, Tile, Unsubscribe, Vec3 } from "wildwire";
 import { type CellBits, Debris, type DestructibleEntity } from "wildwire/destruction";
+import type { Physics } from "wildwire/physics";
 import { SIGHT_METRES } from "../../../examples/frontier/bots/body.ts";
 import { Forest } from "../../../examples/frontier/forest/shared.ts";
 import { WALLS } from "../../../examples/frontier/fort/shared.ts";
 import { game } from "../../../examples/frontier/game.ts";
-import { grid, VIEW_METRES } from "../../../examples/frontier/land/space.ts";
+import { grid, metresBetween, VIEW_METRES } from "../../../examples/frontier/land/space.ts";
 import type { Frontier } from "../../../examples/frontier/world.ts";
 import type { Settler } from "../play/settler.ts";
 import type { Usage } from "../play/usage.ts";
@@ -18,6 +19,9 @@ const FURTHEST_METRES = VIEW_METRES + 8 + grid.sizeMetres / 2;
 
 /** After joining afresh, a client goes on showing its old tiles for this long. */
 const CARRY_OVER_SECONDS = 16;
+
+/** Well within the tiles that physics keeps. */
+const TRUNK_METRES = 25;
 
 const metresTo = ({ minX, minZ, maxX, maxZ }: Tile, { x, z }: Vec3): number =>
   Math.hypot(Math.max(minX - x, 0, x - maxX), Math.max(minZ - z, 0, z - maxZ));
@@ -92,6 +96,26 @@ export class SceneryCheck {
       }
       usage.note("felled tiles compared", client.mirroredSet(GONE, id).size > 1);
     });
+  }
+
+  /** Both sides make trunks with the same code, so each is held to the forest itself. */
+  checkTrunks(physics: Physics, viewer: Viewer, felled: Iterable<number>, usage: Usage): void {
+    const { forest } = this.world;
+    const stumps = [...felled].flatMap((id) => forest.instance(id) ?? []);
+    for (const plant of [...forest.near(viewer.position, TRUNK_METRES), ...stumps]) {
+      if (!plant.kind.blocks || this.changedPlants.has(plant.id) || metresBetween(plant, viewer) > TRUNK_METRES)
+        continue;
+      const position = { ...plant.position, y: plant.position.y + 0.6 };
+      const isFelled = forest.isFelled(plant);
+      const neighbours = forest.overlap({ from: position, to: position, radius: 0.1 });
+      if (isFelled && neighbours.length > 0) continue;
+      const { isBlocked } = physics.overlap({ sphere: { radius: 0.02 }, position });
+      demand(
+        isBlocked !== isFelled,
+        () => `plant ${plant.id} ${isFelled ? "is felled, and still" : "stands, and never"} blocks`,
+      );
+      usage.note("stumps felt", isFelled);
+    }
   }
 
   checkWalls({ client, destruction }: Settler, usage: Usage): void {

@@ -12,7 +12,7 @@ import { type Usage, watchUsage } from "../play/usage.ts";
 /** Short, so that a run has time for peers to expire. */
 export const TIMEOUT_SECONDS = 3;
 export const RESUME_SECONDS = 5;
-const CREATURES = 160;
+const CREATURES = 100;
 /** Longer than a tree takes to grow back, or a wall to be rebuilt. */
 const NIGHT_SECONDS = 200;
 
@@ -26,7 +26,7 @@ export class Host {
   trails!: Trails;
   private save!: Save;
   private lastSave: Pick<Save, "savedTime" | "error"> | undefined = undefined;
-  private readonly keepsakes: Keepsakes;
+  readonly keepsakes: Keepsakes;
   private readonly seed: number;
   private readonly usage: Usage;
 

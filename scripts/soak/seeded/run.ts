@@ -29,7 +29,7 @@ export interface Outcome {
 
 const SEATS = 6;
 const TICK_RATE = 30;
-const MISHAPS_PER_SECOND = 1.4;
+const MISHAPS_PER_SECOND = 1.8;
 const CALM_ROUND_TRIP_MS = 60;
 /** For everyone to be back, with all of its quests. */
 const LONGEST_RECOVERY_SECONDS = 40;
@@ -180,7 +180,10 @@ class Run implements Table {
         host.conversation.check(settler, peer);
         if (metresBetween(viewer, starts[i]) > 0.001) return;
         checkPrediction(settler, viewer);
-        if (seat.physics) solids[i].check(seat.physics, usage);
+        scenery.checkTrunks(host.world.physics, viewer, host.keepsakes.felled, usage);
+        if (seat.physics === undefined) return;
+        scenery.checkTrunks(seat.physics, viewer, host.keepsakes.felled, usage);
+        solids[i].check(seat.physics, usage);
       });
     }
   }
@@ -203,7 +206,7 @@ function about({ name, link }: Seat, check: () => void): void {
 }
 
 /** Rejects with the first thing that goes wrong. The same seed and options always give the same run. */
-export async function runSeed(seed: number, { rounds = 2, stormSeconds = 16, log }: RunOptions = {}): Promise<Outcome> {
+export async function runSeed(seed: number, { rounds = 2, stormSeconds = 11, log }: RunOptions = {}): Promise<Outcome> {
   const run = new Run(seed, log);
   try {
     await run.start();

@@ -48,7 +48,7 @@ export interface Report {
 }
 
 /** Messages can differ for each bot, so those beyond this many kinds are counted together. */
-const MOST_KINDS = 20;
+const MAX_KINDS = 20;
 /** Histograms hold whole numbers from 1. */
 const STEPS = 10;
 
@@ -87,7 +87,7 @@ export class Tally {
   addFailure({ stage, error }: Omit<BotFailure, "index">): void {
     const code = error instanceof CloseReason ? error.code : undefined;
     const text = error instanceof Error ? error.message : String(error);
-    const isListed = this.failures.has(stage + text) || this.failures.size < MOST_KINDS;
+    const isListed = this.failures.has(stage + text) || this.failures.size < MAX_KINDS;
     const message = isListed ? text : "Other failures";
     const stack = isListed && stage === "script" && error instanceof Error ? error.stack : undefined;
     const first = { bots: 0, stage, code, message, stack, advice: adviceFor(code, message) };
