@@ -9,7 +9,7 @@ const walls = scatteredWalls(60, 1, hills);
 /** The same world, with its colliders given to Rapier in one order or another, and at one pace or another. */
 async function amongWalls(isReversed) {
   const server = createServer(game);
-  const tiles = createTiles(server, grid, { workPerUpdate: isReversed ? 1 : Infinity });
+  const tiles = createTiles(server, grid, { maxWorkPerUpdate: isReversed ? 1 : Infinity });
   const physics = await createPhysics(tiles);
   const layers = [() => physics.addTerrain({ heightAt: hills }), () => physics.addStatic(walls)];
   for (const add of isReversed ? layers.reverse() : layers) add();

@@ -27,7 +27,7 @@ async function setUp(seed, level, start) {
   });
   const net = simulate(server, { seed, roundTripMs: 150, jitterMs: 20, loss: 0.05 });
   const client = net.join();
-  const onClient = await build(client, { ...level, tiles: { radiusMetres: 60, workPerUpdate: 1 } });
+  const onClient = await build(client, { ...level, tiles: { radiusMetres: 60, maxWorkPerUpdate: 1 } });
   const keys = { x: 0, z: 0, jump: false };
   const corrections = [];
   predict(client, Run, {

@@ -75,7 +75,7 @@ test("pacing across the edge of the radius loads a tile once", () => {
 });
 
 test("tiles load nearest first, as many in a tick as the budget allows", () => {
-  const { net, tiles, place, log, logging } = setUp({ radiusMetres: 5, workPerUpdate: 2 });
+  const { net, tiles, place, log, logging } = setUp({ radiusMetres: 5, maxWorkPerUpdate: 2 });
   Object.assign(place, at(8, 7));
   tiles.add(logging(""));
   net.step();
@@ -98,7 +98,7 @@ test("a budget in time ends a tick's work, but never before one piece", () => {
 });
 
 test("tiles do not pile up behind a viewer that outruns the budget", () => {
-  const { net, tiles, place } = setUp({ radiusMetres: 20, workPerUpdate: 1 });
+  const { net, tiles, place } = setUp({ radiusMetres: 20, maxWorkPerUpdate: 1 });
   tiles.add({});
   for (place.x = -900; place.x < 900; place.x += 10) net.step();
   expect(tiles.loaded.length).toBeLessThan(10);

@@ -57,7 +57,7 @@ const WORKLOADS = {
     const [, without, withFoliage] = [true, false, true].map((hasFoliage) => {
       const before = heldBytes();
       const world = new World({ ...scene, hasFoliage });
-      const tiles = createTiles(world.server, grid, { workPerUpdate: 64 });
+      const tiles = createTiles(world.server, grid, { maxWorkPerUpdate: 64 });
       tiles.keepAround(() => [{ x: 0, y: 0 }], 1.5 * REACH_METRES);
       world.grow({ tiles }).join().check();
       if (hasFoliage && world.forest.counts.tiles !== 64 * 64) throw new Error("Not every tile is loaded");

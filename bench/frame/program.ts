@@ -35,7 +35,12 @@ const config: InlineConfig = {
 };
 await build(config);
 const pages = await preview(config);
-const args = ["--enable-precise-memory-info", "--disable-background-networking"];
+// On a busy machine, code that is compiled in the background is not ready when the warm-up ends.
+const args = [
+  "--js-flags=--no-concurrent-recompilation",
+  "--enable-precise-memory-info",
+  "--disable-background-networking",
+];
 const browser = await chromium.launch({ executablePath: findChromium(), args });
 
 const timings: Timings = {};

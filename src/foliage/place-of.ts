@@ -6,7 +6,7 @@ interface Someone {
   readonly viewPoint?: Place | undefined;
 }
 
-/** Where an entity is, or where a peer or a client sees from. As for tiles, the field must be called `position`. */
+/** Where an entity is, or where a peer or a client sees from. The field must be called `position`. */
 export function placeOf(someone: object): Place | undefined {
   const { position, viewTarget, viewPoint } = someone as Someone;
   return position ?? (viewTarget as Someone | undefined)?.position ?? viewPoint;

@@ -1,8 +1,9 @@
 import type { EntityType } from "../schema/entity-type.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { Column } from "../schema/part.ts";
 import { AXIS_NAMES, type Parts, QuaternionField, VectorField } from "../schema/smooth-fields.ts";
 import { VectorView } from "../schema/vector-view.ts";
-import { type FieldValues, NO_ENTITIES } from "./exact-fields.ts";
+import type { FieldValues } from "./exact-fields.ts";
 
 /** A client's writable copy of an entity, which checks and clamps assignments as the server's entity does. */
 export class Double {

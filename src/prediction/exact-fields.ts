@@ -2,13 +2,10 @@ import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { OptionalField, StructField } from "../schema/composite-fields.ts";
 import { UNCONDITIONAL } from "../schema/conditions.ts";
 import { Float64Field } from "../schema/discrete-fields.ts";
-import type { DefinitionContext, EntityScope, Field } from "../schema/field.ts";
+import type { DefinitionContext, Field } from "../schema/field.ts";
 import { AXIS_NAMES, ScalarField, VectorField } from "../schema/smooth-fields.ts";
 
 export type FieldValues = Readonly<Record<string, unknown>>;
-
-/** Inputs and predicted fields hold no references. */
-export const NO_ENTITIES: EntityScope = { idOf: () => 0, find: () => undefined };
 
 const TURN = 2 * Math.PI;
 

@@ -1,8 +1,9 @@
 import { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { StructField } from "../schema/composite-fields.ts";
 import type { Field } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import { AXIS_NAMES, type Parts, SmoothField } from "../schema/smooth-fields.ts";
-import { type FieldValues, NO_ENTITIES } from "./exact-fields.ts";
+import type { FieldValues } from "./exact-fields.ts";
 
 /** What both sides need to know about the inputs of one control. */
 export class InputFormat {

@@ -1,8 +1,9 @@
 import type { OptionalField } from "../schema/composite-fields.ts";
 import type { EventDefinition } from "../schema/definitions.ts";
 import type { Field } from "../schema/field.ts";
+import { NO_ENTITIES } from "../schema/field.ts";
 import type { Report } from "./control.ts";
-import { agree, type FieldValues, NO_ENTITIES } from "./exact-fields.ts";
+import { agree, type FieldValues } from "./exact-fields.ts";
 import type { SentReport } from "./report.ts";
 
 /** A state is sent in this many ticks running, and from then on once in as many, for a client that missed them all. */

@@ -35,6 +35,7 @@ export function onElements(
   handlers: object,
   options: CopyOptions = {},
 ): Unsubscribe {
-  if ("peers" in side) return side.onElements(definition, field as never, handlers, options);
-  return followElements(side.mirror, side.game.typeOf(definition).column(field), handlers, side.lifecycle.report);
+  const column = side.game.typeOf(definition).column(field);
+  if ("peers" in side) return side.changeCallbacks.onElements(column, handlers, options);
+  return followElements(side.mirror, column, handlers, side.lifecycle.report);
 }

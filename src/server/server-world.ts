@@ -3,10 +3,9 @@ import { type ErrorHandler, ErrorReports, guarded, Hooks, type Unsubscribe } fro
 import type { Logger } from "../core/logger.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import type { EntityDefinition, SingletonDefinition, StateDefinition } from "../schema/definitions.ts";
-import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
-import type { CollectionName, ElementOf, ValueOf } from "../schema/values.ts";
+import type { ValueOf } from "../schema/values.ts";
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { type DespawnReason, Store } from "../store/store.ts";
@@ -49,7 +48,7 @@ export abstract class ServerWorld {
   /** @internal */
   protected readonly store: Store;
   /** @internal */
-  protected readonly changeCallbacks: ChangeCallbacks;
+  readonly changeCallbacks: ChangeCallbacks;
   private readonly singletons = new Map<EntityType, Handle>();
 
   /** @internal */
@@ -182,20 +181,6 @@ export abstract class ServerWorld {
     options: CopyOptions = {},
   ): Unsubscribe {
     return this.changeCallbacks.onChange(this.game.typeOf(definition).column(field), handler as never, options);
-  }
-
-  /** Called at the end of a tick for each element of a list, map or set that was added, changed or removed, as on a client. */
-  onElements<D extends StateDefinition, Name extends CollectionName<D["fields"]>>(
-    definition: D,
-    field: Name,
-    handlers: ElementHandlers<
-      Watched<D>,
-      ElementOf<D["fields"][Name], ServerSide>["value"],
-      ElementOf<D["fields"][Name], ServerSide>["at"]
-    >,
-    options: CopyOptions = {},
-  ): Unsubscribe {
-    return this.changeCallbacks.onElements(this.game.typeOf(definition).column(field), handlers as never, options);
   }
 
   /** Runs at once when an entity's `persistent` changes, for whatever is saved beside the entity. */

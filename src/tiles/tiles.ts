@@ -14,7 +14,7 @@ export interface TilesOptions {
   /** The wait after a failed load. It doubles with each failure, up to 32 times as long (default 1). */
   readonly retrySeconds?: number;
   /** The most pieces of work in a tick or frame: a piece loads one layer of a tile, or unloads a tile (default 8). */
-  readonly workPerUpdate?: number;
+  readonly maxWorkPerUpdate?: number;
   /** Also stops a tick's or frame's work once it has taken `ms` by the clock `now`, which gives milliseconds. */
   readonly budget?: { readonly ms: number; readonly now: () => number };
 }
@@ -40,7 +40,7 @@ export class Tiles<Side extends Server | Client = Server | Client> {
   private readonly loading: Loading;
   private readonly radiusMetres: number;
   private readonly hysteresisMetres: number;
-  private readonly workPerUpdate: number;
+  private readonly maxWorkPerUpdate: number;
   private readonly budget: TilesOptions["budget"];
   private readonly subscriptions: Unsubscribe[];
 
@@ -51,7 +51,7 @@ export class Tiles<Side extends Server | Client = Server | Client> {
     this.grid = grid;
     this.radiusMetres = setting("radiusMetres", options.radiusMetres, 2 * size, 0, MAX_RADIUS_TILES * size);
     this.hysteresisMetres = setting("hysteresisMetres", options.hysteresisMetres, size / 2, 0, MAX_RADIUS_TILES * size);
-    this.workPerUpdate = setting("workPerUpdate", options.workPerUpdate, 8, 1, Infinity);
+    this.maxWorkPerUpdate = setting("maxWorkPerUpdate", options.maxWorkPerUpdate, 8, 1, Infinity);
     this.budget = options.budget && {
       ...options.budget,
       ms: setting("budget.ms", options.budget.ms, Number.NaN, 0, Infinity),
@@ -155,7 +155,7 @@ export class Tiles<Side extends Server | Client = Server | Client> {
     const endMs = budget ? budget.now() + budget.ms : 0;
     let done = 0;
     for (const _ of this.work(pending, unwanted)) {
-      if (++done >= this.workPerUpdate || (budget && budget.now() >= endMs)) break;
+      if (++done >= this.maxWorkPerUpdate || (budget && budget.now() >= endMs)) break;
     }
     this.throwErrors();
   }

@@ -86,7 +86,7 @@ class World {
     if (this.players.length === 4) return;
     const client = this.net.join({ at: [x, 0, 12] });
     const player = { client, hasUdp, loadAt: [], isStalled: false, isDark: false, turns: [...this.turns] };
-    const tiles = hasOwnTiles ? createTiles(client, grid, { radiusMetres: 5, workPerUpdate: 1 }) : undefined;
+    const tiles = hasOwnTiles ? createTiles(client, grid, { radiusMetres: 5, maxWorkPerUpdate: 1 }) : undefined;
     tiles?.keepAround(() => player.loadAt);
     const view = createFoliageClient(client, defined.Forest, { tiles, maxChangesPerFrame: 3 });
     client.onMirroredSet(defined.Forest.definitions.mirroredSets.FoliageGone, {

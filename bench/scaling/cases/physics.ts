@@ -13,7 +13,7 @@ const HALF_METRES = 100;
 
 async function plain() {
   const server = createServer(game);
-  const tiles = createTiles(server, tileGrid(), { radiusMetres: 2 * HALF_METRES, workPerUpdate: Infinity });
+  const tiles = createTiles(server, tileGrid(), { radiusMetres: 2 * HALF_METRES, maxWorkPerUpdate: Infinity });
   const physics = await createPhysics(tiles);
   physics.addTerrain({ heightAt: (x, z) => Math.sin(x / 5) * Math.cos(z / 7) });
   tiles.keepAround(() => [at(0, 0, 0)]);

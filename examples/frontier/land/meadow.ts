@@ -51,7 +51,7 @@ function tufts({ id, minX, minZ, maxX, maxZ }: Tile): BufferGeometry {
 
 /** Grass and flowers around the player. They are only for show, and have smaller tiles of their own. */
 export function showMeadow({ client, scene }: Stage): void {
-  createTiles(client, tileGrid({ sizeMetres: 16 }), { radiusMetres: SHOWN_METRES, workPerUpdate: 2 }).add({
+  createTiles(client, tileGrid({ sizeMetres: 16 }), { radiusMetres: SHOWN_METRES, maxWorkPerUpdate: 2 }).add({
     name: "the meadow",
     load: (tile) => Object.assign(new Mesh(tufts(tile), MATERIAL), { userData: { isFlat: true } }),
     onLoad: (_tile, mesh) => void scene.add(mesh),
