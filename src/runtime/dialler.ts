@@ -140,8 +140,8 @@ export class Dialler {
 
   #enter(socket: Socket, url: string, answer: Answer): void {
     const client = this.#client;
-    if (answer.resumed && !client.lifecycle.canResume)
-      throw new CloseReason("malformed", "The server resumed a closed session");
+    if (!answer.resume || (answer.resumed && !client.lifecycle.canResume))
+      throw new CloseReason("malformed", "The server's answer opens no session");
     // The socket is no longer the attempt's to close.
     if (this.#attempt) this.#attempt.socket = undefined;
     this.#settleAt(url, answer);

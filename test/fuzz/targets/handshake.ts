@@ -9,7 +9,7 @@ import { listen } from "wildwire/node";
 import { WebSocket } from "ws";
 import { subscriberOf, TrustedProxies } from "../../../src/node/addresses.ts";
 import { ServerSocket } from "../../../src/node/server-socket.ts";
-import { readAnswer } from "../../../src/runtime/greeting.ts";
+import { readAnswer, readRooms } from "../../../src/runtime/greeting.ts";
 import { below, mutate } from "../mutate.ts";
 
 export const shortSeeds = 3;
@@ -126,7 +126,7 @@ function traceAddresses(random, count) {
 function parseAnswers(random, count) {
   for (let i = 0; i < 200; i++) {
     try {
-      readAnswer(changed(ANSWER, random).toString());
+      readRooms(readAnswer(changed(ANSWER, random).toString()));
       count("answers read");
     } catch (error) {
       if (!(error instanceof CloseReason)) throw error;
