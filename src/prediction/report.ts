@@ -42,11 +42,13 @@ export function reportEvent(entity: EntityDefinition, state: Record<string, Fiel
   );
 }
 
-/** The whole report, or `undefined` if it leaves out a state that `last` is too old to supply. */
+/** The whole report, or `undefined` if it is forged, or leaves out a state that `last` is too old to supply. */
 export function unpacked(sent: SentReport, last: Report | undefined): Report | undefined {
   const { term, entity, tick, tickRate, action, applied, buffered, teleports, nextFrom } = sent;
   const state = sent.state ?? (last?.term === term && last.tick >= tick - sent.stillTicks ? last.state : undefined);
-  if (state === undefined) return undefined;
+  // The rate decides how many steps a frame takes, and the counts go back to the server in bounded fields.
+  const areCounts = [term, applied, applied + sent.ahead].every((count) => count >= 0 && (count | 0) === count);
+  if (state === undefined || !areCounts || !(tickRate >= 1 && tickRate <= 240)) return undefined;
   const timetable = { offset: sent.offset + tick - applied, nextFrom, nextOffset: sent.nextOffset + tick - applied };
   const received = applied + sent.ahead;
   return { term, entity, tick, tickRate, action, applied, received, buffered, teleports, timetable, state };

@@ -108,7 +108,8 @@ export class Axis {
     return code;
   }
 
+  /** Forged residuals can add up to the code of NaN, which gives `min`. */
   limit(value: number): number {
-    return value < this.min ? this.min : Math.min(value, this.max);
+    return value >= this.min ? Math.min(value, this.max) : this.min;
   }
 }
