@@ -22,6 +22,12 @@ function microsecondsEach(count: number, work: (i: number) => void): number {
   return (user + system) / count;
 }
 
+/** Processor time includes the compiler's threads, which would be most of a first pass. */
+function microsecondsWhenWarm(count: number, work: (i: number) => void): number {
+  microsecondsEach(count, work);
+  return microsecondsEach(count, work);
+}
+
 function heldBytes(): number {
   globalThis.gc?.();
   const { heapUsed, arrayBuffers } = process.memoryUsage();
@@ -51,16 +57,16 @@ export function costs(seed: number, count: number, hasEffects: boolean): Costs {
   if (actors.some((actor) => actor.has("State.Blessed") !== hasEffects)) throw new Error("An effect did not last");
   stopWalking();
 
-  const applyUs = microsecondsEach(SWINGS, (i) => actors[i % count].apply(Damage));
+  const applyUs = microsecondsWhenWarm(SWINGS, (i) => actors[i % count].apply(Damage));
   const pairs = actors.slice(0, 200).map((actor, i) => {
     const { x, z } = entities[i].position;
     return { actor, target: world.of(server.spawn(Fighter, { position: { x, y: 0, z: z - 2 } })) };
   });
   const rounds = SWINGS / pairs.length;
-  const roundUs = microsecondsEach(rounds, () => {
+  const roundUs = microsecondsWhenWarm(rounds, () => {
     for (const { actor, target } of pairs) actor.activate(Sword, { target });
     for (let tick = 0; tick < 15; tick++) server.step();
   });
-  if (pairs.some(({ target }) => target.attribute("health") > 1e9 - rounds)) throw new Error("A swing did not land");
+  if (pairs.some(({ target }) => target.attribute("health") > 1e9 - 2 * rounds)) throw new Error("A swing did not land");
   return { tickUs, spawnUs, applyUs, swingUs: roundUs / pairs.length, actorBytes };
 }

@@ -57,7 +57,7 @@ export const cases: Cases = {
           await save.flush();
           return 500;
         },
-        check: () => assert.ok(disk.dump().includes(`:${amount}}`)),
+        check: () => assert.ok(disk.dump().includes(`amount\\":${amount},`)),
       };
     },
   },
