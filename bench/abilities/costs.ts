@@ -67,6 +67,7 @@ export function costs(seed: number, count: number, hasEffects: boolean): Costs {
     for (const { actor, target } of pairs) actor.activate(Sword, { target });
     for (let tick = 0; tick < 15; tick++) server.step();
   });
-  if (pairs.some(({ target }) => target.attribute("health") > 1e9 - 2 * rounds)) throw new Error("A swing did not land");
+  if (pairs.some(({ target }) => target.attribute("health") > 1e9 - 2 * rounds))
+    throw new Error("A swing did not land");
   return { tickUs, spawnUs, applyUs, swingUs: roundUs / pairs.length, actorBytes };
 }
