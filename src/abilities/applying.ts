@@ -74,12 +74,8 @@ export function land(
 }
 
 /** How much an effect changes its first attribute, before clamping. */
-export function sizeOf(
-  { modifiers: [first] }: Effect,
-  target: Actor,
-  amounts: readonly number[],
-  stacks: number,
-): number | undefined {
+export function sizeOf(effect: Effect, target: Actor, amounts: readonly number[], stacks: number): number | undefined {
+  const [first] = effect.modifiers;
   if (first === undefined) return undefined;
   const base = first.operation === "add" ? 0 : target.base(first.attribute.name);
   return Math.min(Number.MAX_SAFE_INTEGER, Math.abs(modified(base, first, amounts[0], stacks) - base));

@@ -1,10 +1,10 @@
 import { guarded, type Unsubscribe } from "../core/hooks.ts";
-import { valueOfParts } from "../schema/blend.ts";
+import { blendParts, valueOfParts } from "../schema/blend.ts";
 import type { EntityType } from "../schema/entity-type.ts";
 import type { Column } from "../schema/part.ts";
 import { SmoothField } from "../schema/smooth-fields.ts";
 import { ClientWorld } from "./client-world.ts";
-import { interpolate, type Motion } from "./interpolation.ts";
+import { type Motion, Playhead } from "./interpolation.ts";
 import type { Replica } from "./replica.ts";
 
 export type { ClientOptions, SessionTap } from "./client-connection.ts";
@@ -109,7 +109,12 @@ export class Client extends ClientWorld {
   blendShown(replica: Replica, column: Column<SmoothField>): boolean {
     const holder = replica._holderOf(column);
     if (holder === undefined) return false;
-    interpolate(holder, column, this.#frameTick ?? this.shownTick(), this.mirror.tick, this.lifecycle.session.clock);
+    const shown = this.#frameTick ?? this.shownTick();
+    const { clock } = this.lifecycle.session;
+    if (holder._track >= 0) holder._playhead ??= new Playhead(holder);
+    if (holder._playhead !== undefined && clock !== undefined && shown !== Infinity)
+      holder._playhead.read(column, shown, this.mirror.tick, clock);
+    else blendParts(column.field, holder._codes, holder._codesAt + column.at, holder._codesAt + column.at, 0);
     return true;
   }
 }

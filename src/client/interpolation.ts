@@ -120,20 +120,6 @@ export class Playhead {
   }
 }
 
-/** Sets `parts` to a smooth field at the fractional tick `shown`. */
-export function interpolate(
-  entity: Replica,
-  column: Column<SmoothField>,
-  shown: number,
-  newestTick: number,
-  clock: ServerClock | undefined,
-): void {
-  if (entity._track >= 0) entity._playhead ??= new Playhead(entity);
-  if (entity._playhead !== undefined && clock !== undefined && shown !== Infinity)
-    entity._playhead.read(column, shown, newestTick, clock);
-  else blendParts(column.field, entity._codes, entity._codesAt + column.at, entity._codesAt + column.at, 0);
-}
-
 /** The ticks between a field's last two states, or 0 unless it is under way: a single step or a teleport is not motion. */
 function lastStepTicks(entity: Replica, { field, at }: Column<SmoothField>, oldestAge: number): number {
   const { _track: track, _history: history, _sampledAt: sampledAt, _samples: samples, _cuts: cuts } = entity;

@@ -15,21 +15,7 @@ export function blendParts(
 ): void {
   // A fraction that is passed to a function too long to inline is allocated.
   parts[0] = share;
-  blendByShareInParts(field, codes, from, to);
-}
-
-function blendByShareInParts({ axes }: SmoothField, codes: ArrayLike<number>, from: number, to: number): void {
-  const share = parts[0];
-  if (axes.length < 4) {
-    for (let i = 0; i < axes.length; i++) parts[i] = axes[i].blend(codes[from + i], codes[to + i], share);
-    return;
-  }
-  let dot = 0;
-  for (let i = 0; i < 4; i++) dot += codes[from + i] * codes[to + i];
-  // q and -q are the same rotation; blending towards the nearer one takes the short way.
-  const toward = dot < 0 ? -share : share;
-  for (let i = 0; i < 4; i++) parts[i] = codes[from + i] * (1 - share) + codes[to + i] * toward;
-  normaliseParts();
+  field.blendByShareInParts(codes, from, to);
 }
 
 export function normaliseParts(): void {

@@ -2,6 +2,7 @@ import type { BitReader, BitWriter } from "../core/bit-stream.ts";
 import { MalformedError, show } from "../core/errors.ts";
 import type { Quat } from "../core/vectors.ts";
 import { Axis } from "./axis.ts";
+import { parts as blended, normaliseParts } from "./blend.ts";
 import { type DefinitionContext, Field } from "./field.ts";
 
 export const AXIS_NAMES = ["x", "y", "z", "w"] as const;
@@ -30,6 +31,22 @@ export abstract class SmoothField<Value = unknown> extends Field<Value> {
     const same = descriptions.every((description) => description === descriptions[0]);
     context.describe(path, `${this.label} (${same ? descriptions[0] : descriptions.join(", ")})`);
     return this.axes.reduce((bits, axis) => bits + axis.bits, 0);
+  }
+
+  /** @internal For `blendParts`. As a function with one caller, minifiers would make it a closure for each call. */
+  blendByShareInParts(codes: ArrayLike<number>, from: number, to: number): void {
+    const { axes } = this;
+    const share = blended[0];
+    if (axes.length < 4) {
+      for (let i = 0; i < axes.length; i++) blended[i] = axes[i].blend(codes[from + i], codes[to + i], share);
+      return;
+    }
+    let dot = 0;
+    for (let i = 0; i < 4; i++) dot += codes[from + i] * codes[to + i];
+    // q and -q are the same rotation; blending towards the nearer one takes the short way.
+    const toward = dot < 0 ? -share : share;
+    for (let i = 0; i < 4; i++) blended[i] = codes[from + i] * (1 - share) + codes[to + i] * toward;
+    normaliseParts();
   }
 }
 

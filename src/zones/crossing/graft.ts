@@ -1,7 +1,6 @@
 // Two servers give one entity different slots and ids. Grafting puts the next server's state into the objects that the
 // game already holds, so that to the game nothing has left or entered.
 
-import { interpolate } from "../../client/interpolation.ts";
 import type { Mirror } from "../../client/mirror.ts";
 import type { Replica } from "../../client/replica.ts";
 import type { ServerClock } from "../../client/server-clock.ts";
@@ -94,8 +93,8 @@ function identityOf({ _tag: tag, id }: Replica): number {
 function inherit(heir: Replica, arriving: Replica, newestTick: number, { tick, clock }: Shown): void {
   const { smooth, exposed } = heir._part;
   // A copy trails its original by a tick or two, so the two servers do not quite agree on where a mover is.
-  for (const column of heir._playhead ? smooth : []) {
-    interpolate(heir, column, tick, newestTick, clock);
+  for (const column of smooth) {
+    heir._playhead?.read(column, tick, newestTick, clock);
     heir._playhead?.blendFrom(column, arriving._sampledAt - 1);
   }
   // References and collections stay as they are until they are looked up again, which keeps those that are equal.
