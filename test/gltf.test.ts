@@ -1,4 +1,4 @@
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import {
@@ -55,6 +55,14 @@ test("a .gltf is read with the .bin beside it, and the error names a .bin that i
   expect(boundsOf(await readGltfFile(join(folder, "wall.gltf")))).toEqual([-2, -1, -0.5, 2, 1, 0.5]);
   await rm(join(folder, "old wall.bin"));
   await expect(readGltfFile(join(folder, "wall.gltf"))).rejects.toThrow(/wall.gltf: its data is in "old%20wall.bin"/);
+  await rm(folder, { recursive: true });
+});
+
+test("a buffer that is not a plain file is refused unread", async () => {
+  const folder = await mkdtemp(join(tmpdir(), "wildwire-gltf-"));
+  const path = join(folder, "a.gltf");
+  await writeFile(path, text({ asset: { version: "2.0" }, buffers: [{ uri: "./", byteLength: 4 }] }));
+  await expect(readGltfFile(path)).rejects.toThrow("not a plain file");
   await rm(folder, { recursive: true });
 });
 
