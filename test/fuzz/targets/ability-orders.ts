@@ -63,7 +63,7 @@ function arena(seed, random) {
     Gloat: combat.ability({ trigger: Struck, run: (move) => move.cue(Spark) }),
   };
   const Secret = attack({ name: "Secret" }, 0, { shape: "sphere", radiusMetres: 99 });
-  const network = { seed, roundTripMs: random.pick([0, 100, 400]), ordered: random.chance(0.5) };
+  const network = { seed, roundTripMs: [0, 100, 400][seed % 3], ordered: random.chance(0.5) };
   const named = { ...granted, Secret, Posts, Struck, Spark };
   const scene = duel(base, named, { grants: Object.values(granted), ...network });
   scene.world.addTargets(Posts, posts(new Map([[1, at(1, -1)]])));
@@ -125,7 +125,7 @@ export function run(seed, count) {
   // The server needs numbers that rise, so the client's own are mapped to those that went.
   const send = client.send.bind(client);
   const numbers = new Map();
-  const backTicks = random.pick([0, 0, 20, 40]);
+  const backTicks = [0, 0, 40, 20][seed % 4];
   let number = 0;
   client.send = (_command, { order }) => {
     if (order === undefined || random.chance(0.03)) return;
