@@ -7,7 +7,7 @@ export function fold(name: string): string {
 }
 
 /** Finds which of some names a file means. */
-export class Spellings {
+class Spellings {
   private readonly exact: ReadonlySet<string>;
   private readonly folded = new Map<string, string | undefined>();
 
