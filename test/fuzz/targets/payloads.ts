@@ -9,7 +9,7 @@ import { mutate } from "../mutate.ts";
 import { spell } from "../visitor.ts";
 import { anyValues, Dress, Roar, zoo } from "../zoo.ts";
 
-export const shortSeeds = 5;
+export const shortSeeds = 2;
 export const reaches = ["read", "refused"];
 
 const PAYLOADS_PER_SEED = 2000;

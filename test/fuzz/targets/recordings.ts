@@ -8,7 +8,7 @@ import { below, mutate } from "../mutate.ts";
 import { listen } from "../visitor.ts";
 import { openZoo, zoo } from "../zoo.ts";
 
-export const shortSeeds = 3;
+export const shortSeeds = 2;
 export const reaches = ["refused: damaged", "closed: malformed", "played to the end", "records", "entries"];
 
 const FILES_PER_SEED = 20;

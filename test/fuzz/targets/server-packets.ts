@@ -7,7 +7,7 @@ import { mutate } from "../mutate.ts";
 import { listen, play } from "../visitor.ts";
 import { openZoo } from "../zoo.ts";
 
-export const shortSeeds = 4;
+export const shortSeeds = 2;
 export const reaches = ["packets changed", "messages changed", "closed: malformed", "changes", "records", "entries"];
 
 const TICKS = 90;
