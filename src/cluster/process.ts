@@ -25,6 +25,8 @@ import type { ZoneServer } from "./zone-server.ts";
 
 const SPARE_POLL_MS = 250;
 const AFTER_FAILURE_MS = 1000;
+/** When the database is back, zones whose leases ran out meanwhile get this long for the last saves that a claim would fence off. */
+const LAST_SAVES_MS = 2000;
 /** How long a drain waits for a spare, unless its grace is longer. */
 const SPARE_WAIT_SECONDS = 2;
 
@@ -119,12 +121,22 @@ export class ClusterProcess<Data = unknown> {
   }
 
   private async run(): Promise<void> {
+    let claimsFromMs = 0;
+    let wasCutOff = false;
     while (this.stopped === undefined) {
       try {
-        if (this.tenure?.zone.server.closed) await this.retire(this.tenure);
-        else if (this.tenure === undefined && (await this.isWanted())) await this.tryToServe();
+        if (this.tenure?.zone.server.closed) {
+          wasCutOff = !this.tenure.lease.isSafe;
+          await this.retire(this.tenure);
+        } else if (this.tenure === undefined) {
+          const isWanted = await this.isWanted();
+          if (wasCutOff) claimsFromMs = performance.now() + LAST_SAVES_MS;
+          wasCutOff = false;
+          if (isWanted && performance.now() >= claimsFromMs) await this.tryToServe();
+        }
         await delay(SPARE_POLL_MS);
       } catch (err) {
+        wasCutOff = true;
         this.logger.error({ err }, "could not take a zone");
         await delay(AFTER_FAILURE_MS);
       }
