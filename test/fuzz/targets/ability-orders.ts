@@ -5,7 +5,7 @@ import { Random } from "wildwire";
 import { at, duel, posts, rules } from "../../support/duel.ts";
 import { below } from "../mutate.ts";
 
-export const shortSeeds = 3;
+export const shortSeeds = 5;
 export const reaches = [
   "hits",
   "refused: too-early",
