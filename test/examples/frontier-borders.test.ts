@@ -15,6 +15,7 @@ import { Items } from "../../examples/frontier/items/shared.ts";
 import { grid } from "../../examples/frontier/land/space.ts";
 import { DEN, FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
 import { Hold } from "../../examples/frontier/players/shared.ts";
+import { QuestLog } from "../../examples/frontier/quests/log.ts";
 import { setUpWorld } from "../../examples/frontier/world.ts";
 import { listed, smallWorld, uidOf } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
@@ -35,6 +36,8 @@ async function frontier(item, place, zones = map) {
     setUp: (server, save) => setUpWorld(server, save, { creatureCount: 16 }),
   });
   const client = cluster.join({ account: "ada" });
+  // Read as the page reads them, since a stream that is under way holds a handoff up.
+  new QuestLog(client);
   cluster.run(2);
   const self = await walker({ server: cluster.server(NORTH), step: () => cluster.step() }, client);
   const destruction = createDestruction(client, WALLS);
