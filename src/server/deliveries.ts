@@ -81,6 +81,11 @@ export class Deliveries {
     return part < this.reference.length ? this.reference[part].runs : undefined;
   }
 
+  /** The record that `open` will reuse. */
+  get nextToOpen(): SentState | undefined {
+    return this.spare.at(-1);
+  }
+
   open(tick: number, part: number): SentState {
     const sent = this.spare.pop() ?? new SentState(this);
     this.openedTick = tick;

@@ -11,6 +11,7 @@ import type { Identity } from "./identity.ts";
 import type { Keeper } from "./keeper.ts";
 import { Logins } from "./logins.ts";
 import { Peer } from "./peer.ts";
+import { PREFETCH_PEERS, prefetchPeers } from "./prefetch.ts";
 import type { Replication } from "./replication.ts";
 import { Requests } from "./requests.ts";
 import type { ServerSettings } from "./settings.ts";
@@ -131,7 +132,11 @@ export class Peers {
   }
 
   flush(tick: number, nowMs: number): void {
-    for (const peer of this.all) peer.connection.flush(tick, nowMs, peer.id);
+    const { all } = this;
+    for (let i = 0; i < all.length; i++) {
+      if (i % PREFETCH_PEERS === 0 && all.length > PREFETCH_PEERS) prefetchPeers(all, i, nowMs);
+      all[i].connection.flush(tick, nowMs, all[i].id);
+    }
   }
 
   closeAll(reason: CloseReason): void {
