@@ -17,7 +17,7 @@ export interface Result {
   readonly smallStreamSeconds: number;
 }
 
-export const CASES: readonly Case[] = [
+const CASES: readonly Case[] = [
   { name: "1 MB/s", bytesPerSecond: 1e6, streamedBytes: 1e7 },
   { name: "128 kB/s", bytesPerSecond: 128_000, streamedBytes: 1e6 },
   { name: "halving", bytesPerSecond: 1e6, streamedBytes: 1e7, halves: true },

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { IntList } from "../src/core/arrays.ts";
 import { BitReader, BitWriter } from "../src/core/bit-stream.ts";
 import { Grid } from "../src/core/grid.ts";
-import { SharedBits } from "../src/server/shared-bits.ts";
+import { SharedBits } from "../src/server/sending/shared-bits.ts";
 
 const uint32 = fc.oneof(fc.nat(300), fc.nat(2 ** 32 - 1));
 const item = (values, write, read) => values.map((value) => ({ value, write: (to) => write(to, value), read }));

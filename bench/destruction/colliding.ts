@@ -32,7 +32,7 @@ export interface Round {
   readonly carvedBoxes: number;
 }
 
-export const CARVES = 500;
+const CARVES = 500;
 const WARMING_ROUNDS = 3;
 
 async function wildwire(grid: CellGrid): Promise<Subject> {

@@ -5,7 +5,7 @@ import { createDestruction } from "wildwire/destruction";
 import { simulate } from "wildwire/testing";
 import { addPhysics, at, define, HIT_METRES, marksman, SCENES, type SceneName } from "./scenes.ts";
 
-export const HITS = 10_000;
+const HITS = 10_000;
 const TICKS_PER_HIT = 3;
 const JOIN_EVERY_HITS = 1000;
 

@@ -1,6 +1,6 @@
 import type { Identities } from "../saves/identities.ts";
 import type { MessageType } from "../schema/message-type.ts";
-import { type Emission, emit, sendToPeers, sendToViewers } from "../server/events.ts";
+import { type Emission, emit, sendToPeers, sendToViewers } from "../server/clients/events.ts";
 import type { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
 import type { Handle } from "../store/handle.ts";

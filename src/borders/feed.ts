@@ -2,11 +2,11 @@ import type { Transport } from "../link/transport.ts";
 import { readColumn } from "../saves/columns.ts";
 import type { Names } from "../saves/names.ts";
 import type { EntityScope } from "../schema/field.ts";
-import { Connection } from "../server/connection.ts";
+import { Connection } from "../server/clients/connection.ts";
 import { Peer } from "../server/peer.ts";
+import type { Viewer } from "../server/sending/viewer.ts";
 import type { Server } from "../server/server.ts";
-import type { Viewer } from "../server/viewer.ts";
-import type { Visibility } from "../server/visibility.ts";
+import type { Visibility } from "../server/visibility/visibility.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Description, Note } from "./notes.ts";
 

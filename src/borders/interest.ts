@@ -1,6 +1,6 @@
 import type { Peer } from "../server/peer.ts";
-import { patronOf } from "../server/relevancy.ts";
-import type { Replication } from "../server/replication.ts";
+import type { Replication } from "../server/sending/replication.ts";
+import { patronOf } from "../server/visibility/relevancy.ts";
 import { Handle } from "../store/handle.ts";
 import { relevancyOf } from "../store/overrides.ts";
 import type { ZoneMap } from "./zone-map.ts";

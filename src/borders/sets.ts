@@ -1,9 +1,9 @@
 import type { SavedValue } from "../saves/format.ts";
 import { type Naming, ValueReader, writeValue } from "../saves/values.ts";
 import type { Field } from "../schema/field.ts";
-import type { SectionPlaces } from "../server/borders.ts";
-import type { SetContents } from "../server/mirrored-set.ts";
 import type { Server } from "../server/server.ts";
+import type { SetContents } from "../server/streams/mirrored-set.ts";
+import type { SectionPlaces } from "../server/zone/borders.ts";
 import { exposed } from "../streams/set-view.ts";
 import { HUB, type Interest } from "./interest.ts";
 import type { Neighbour } from "./neighbour.ts";

@@ -2,7 +2,7 @@ import { connectionLost } from "../link/goodbye.ts";
 import { NO_TRANSPORT } from "../link/transport.ts";
 import type { EventDefinition } from "../schema/definitions.ts";
 import type { MessageType } from "../schema/message-type.ts";
-import { Connection } from "../server/connection.ts";
+import { Connection } from "../server/clients/connection.ts";
 import { Peer } from "../server/peer.ts";
 import type { Server } from "../server/server.ts";
 import type { PeerAddress } from "./notes.ts";

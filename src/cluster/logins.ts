@@ -1,8 +1,8 @@
 import { CloseReason } from "../link/goodbye.ts";
 import { type Eventually, isStorableKey, whenDone } from "../saves/storage/storage.ts";
-import type { Pass } from "../server/doorkeeper.ts";
 import type { Identity } from "../server/identity.ts";
 import type { Peer } from "../server/peer.ts";
+import type { Pass } from "../server/zone/doorkeeper.ts";
 import type { Arrivals } from "./arrivals.ts";
 import type { ZoneContext } from "./context.ts";
 import type { Whereabouts } from "./registry.ts";

@@ -1,5 +1,5 @@
 import { CloseReason } from "../link/goodbye.ts";
-import type { Pass } from "../server/doorkeeper.ts";
+import type { Pass } from "../server/zone/doorkeeper.ts";
 import type { Invitation } from "../zones/crossing/crossings.ts";
 import type { ZoneContext } from "./context.ts";
 import type { NoteKinds, VisitorState } from "./notes.ts";

@@ -22,7 +22,7 @@ export const ROTATION_STEPS = 2 ** 20;
 export const WORLD_METRES = 500_000;
 /** Strength and toughness count in these parts of 1. */
 export const STRENGTH_STEPS = 64;
-export const MAX_TOUGHNESS = 10_000;
+const MAX_TOUGHNESS = 10_000;
 export const MAX_CHANGE_BYTES = 1024;
 export const MAX_PIECES_PER_EVENT = 15;
 export const MAX_OPEN_FETCHES = 64;

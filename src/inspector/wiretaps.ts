@@ -4,7 +4,7 @@ import { CloseReason } from "../link/goodbye.ts";
 import type { Outlet } from "../link/route.ts";
 import { type Endpoint, NO_TRANSPORT, type Transport } from "../link/transport.ts";
 import { REAL_TIME } from "../runtime/clock.ts";
-import type { Connection, Inlet } from "../server/connection.ts";
+import type { Connection, Inlet } from "../server/clients/connection.ts";
 import type { Peer } from "../server/peer.ts";
 import { Channel, type Conditions, checkedConditions } from "../testing/channel.ts";
 

@@ -2,7 +2,7 @@ import { isIP, type Server as NetServer } from "node:net";
 import { setting, show } from "../core/errors.ts";
 import { type ErrorHandler, ErrorReports } from "../core/hooks.ts";
 import type { Logger } from "../core/logger.ts";
-import type { Doorkeeper } from "../server/doorkeeper.ts";
+import type { Doorkeeper } from "../server/zone/doorkeeper.ts";
 import { TrustedProxies } from "./addresses.ts";
 import { type AuthHook, authHook } from "./auth.ts";
 import { checkedOrigins } from "./origins.ts";

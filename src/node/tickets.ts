@@ -2,7 +2,7 @@
 
 import { randomBytes, timingSafeEqual } from "node:crypto";
 import type { CloseReason } from "../link/goodbye.ts";
-import { barsRejoining, type Connection } from "../server/connection.ts";
+import { barsRejoining, type Connection } from "../server/clients/connection.ts";
 
 /** The most tickets that are kept only to tell their clients why they may not come back. */
 const MAX_REMEMBERED = 4096;

@@ -1,6 +1,6 @@
+import type { EntityNames } from "../server/clients/peers.ts";
 import type { Entity } from "../server/entity.ts";
 import type { Peer } from "../server/peer.ts";
-import type { EntityNames } from "../server/peers.ts";
 import type { Server } from "../server/server.ts";
 import type { Control, GivenInput, InputPacket, Report, Step, UntypedStep } from "./control.ts";
 import type { FieldValues } from "./exact-fields.ts";

@@ -1,5 +1,5 @@
+import type { EntityNames } from "../server/clients/peers.ts";
 import type { Entity } from "../server/entity.ts";
-import type { EntityNames } from "../server/peers.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Report } from "./control.ts";
 import type { FieldValues } from "./exact-fields.ts";

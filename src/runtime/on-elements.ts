@@ -6,10 +6,10 @@ import type { Unsubscribe } from "../core/hooks.ts";
 import type { StateDefinition } from "../schema/definitions.ts";
 import type { ElementHandlers } from "../schema/element-changes.ts";
 import type { CollectionName, ElementOf, Side } from "../schema/values.ts";
-import type { CopyOptions } from "../server/borders.ts";
 import type { ServerSide } from "../server/entity.ts";
 import type { Server } from "../server/server.ts";
 import type { Watched } from "../server/server-world.ts";
+import type { CopyOptions } from "../server/zone/borders.ts";
 
 type Handlers<Entity, F, S extends Side> = ElementHandlers<Entity, ElementOf<F, S>["value"], ElementOf<F, S>["at"]>;
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Field } from "../schema/field.ts";
-import type { SetContents } from "../server/mirrored-set.ts";
+import type { SetContents } from "../server/streams/mirrored-set.ts";
 import type { Pending } from "./entity-changes.ts";
 import { SaveError } from "./errors.ts";
 import type { Aside, EntryData, SavedValue } from "./format.ts";

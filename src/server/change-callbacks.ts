@@ -8,7 +8,7 @@ import { SmoothField } from "../schema/smooth-fields.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Page } from "../store/page.ts";
 import type { Store, WriteReader } from "../store/store.ts";
-import { type CopyOptions, covers } from "./borders.ts";
+import { type CopyOptions, covers } from "./zone/borders.ts";
 
 type Listener = (entity: Handle, value: unknown, previous: unknown) => void;
 

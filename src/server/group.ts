@@ -3,10 +3,10 @@ import type { EventDefinition } from "../schema/definitions.ts";
 import type { PayloadArgument } from "../schema/values.ts";
 import type { Handle } from "../store/handle.ts";
 import type { Membership } from "../store/overrides.ts";
+import { sendToPeers } from "./clients/events.ts";
 import type { ServerSide } from "./entity.ts";
-import { sendToPeers } from "./events.ts";
 import type { Peer } from "./peer.ts";
-import type { Replication } from "./replication.ts";
+import type { Replication } from "./sending/replication.ts";
 
 /** A set of peers, such as a party or a team. Put entities in it with `entity.net.group`. A peer that leaves is taken out. */
 export class Group implements Iterable<Peer> {

@@ -3,7 +3,7 @@ import type { EntityType } from "../schema/entity-type.ts";
 import type { Game } from "../schema/game.ts";
 import type { Handle } from "../store/handle.ts";
 import type { DespawnReason, Store, WriteReader } from "../store/store.ts";
-import { type CopyOptions, covers } from "./borders.ts";
+import { type CopyOptions, covers } from "./zone/borders.ts";
 
 type Handler = (entity: Handle) => unknown;
 

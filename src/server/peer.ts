@@ -9,12 +9,12 @@ import type { Store } from "../store/store.ts";
 import type { SourceOf, StreamDefinition } from "../streams/definitions.ts";
 import type { Exchange } from "../streams/exchange.ts";
 import type { SendOptions, Transfer } from "../streams/transfer.ts";
-import { checkedBudget } from "./budget.ts";
-import type { Connection } from "./connection.ts";
+import type { Connection } from "./clients/connection.ts";
+import { sendToPeers } from "./clients/events.ts";
 import type { Entity, ServerSide } from "./entity.ts";
-import { sendToPeers } from "./events.ts";
 import type { Group } from "./group.ts";
 import type { Identity } from "./identity.ts";
+import { checkedBudget } from "./sending/budget.ts";
 
 /** One client, as the server's game code sees it. */
 export class Peer<Data = unknown> {

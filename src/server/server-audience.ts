@@ -12,19 +12,18 @@ import type {
 import type { Inputs, PayloadArgument, Values } from "../schema/values.ts";
 import type { MirroredSetDefinition, StreamDefinition } from "../streams/definitions.ts";
 import type { StreamReceiver } from "../streams/router.ts";
+import { type EmitOptions, emit, isConcealed, sendToPeers, sendToViewers } from "./clients/events.ts";
+import { Peers } from "./clients/peers.ts";
+import type { Answer } from "./clients/requests.ts";
 import type { Entity, ServerSide, State } from "./entity.ts";
-import { type EmitOptions, emit, isConcealed, sendToPeers, sendToViewers } from "./events.ts";
-import { type Explanation, explain } from "./explain.ts";
 import { Group } from "./group.ts";
-import type { MirroredSet } from "./mirrored-set.ts";
 import { Peer } from "./peer.ts";
-import { Peers } from "./peers.ts";
-import type { PriorityFactors } from "./priorities.ts";
-import type { Answer } from "./requests.ts";
-import type { RelevancyRuleOptions, RuleOptions } from "./rules.ts";
-import { ServerStreams, type Upload } from "./server-streams.ts";
-
+import type { PriorityFactors } from "./sending/priorities.ts";
 import { ServerWorld, type Watched } from "./server-world.ts";
+import type { MirroredSet } from "./streams/mirrored-set.ts";
+import { ServerStreams, type Upload } from "./streams/server-streams.ts";
+import { type Explanation, explain } from "./visibility/explain.ts";
+import type { RelevancyRuleOptions, RuleOptions } from "./visibility/rules.ts";
 
 /** The second layer of a `Server`: its peers, what they send, and who is told what. */
 export abstract class ServerAudience<Data> extends ServerWorld {

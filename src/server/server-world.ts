@@ -9,14 +9,14 @@ import type { ValueOf } from "../schema/values.ts";
 import { markTeleport } from "../store/changes.ts";
 import type { Handle } from "../store/handle.ts";
 import { type DespawnReason, Store } from "../store/store.ts";
-import { type CopyOptions, covers } from "./borders.ts";
 import { ChangeCallbacks } from "./change-callbacks.ts";
 import type { Entity, ServerSide, SpawnValues, State } from "./entity.ts";
 import { Lifetimes } from "./lifetimes.ts";
 import { applyNetOptions, Net, type NetOptions } from "./net.ts";
 import type { Peer } from "./peer.ts";
-import { Replication } from "./replication.ts";
+import { Replication } from "./sending/replication.ts";
 import { type ServerOptions, type ServerSettings, serverSettings } from "./settings.ts";
+import { type CopyOptions, covers } from "./zone/borders.ts";
 
 export interface SpawnOptions extends NetOptions {
   readonly owner?: Peer | Entity;

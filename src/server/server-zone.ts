@@ -3,14 +3,14 @@ import type { Unsubscribe } from "../core/hooks.ts";
 import { toWorldPoint, type Vec2, type Vec3 } from "../core/vectors.ts";
 import type { PayloadArgument, Values } from "../schema/values.ts";
 import type { MirroredSetDefinition, Read } from "../streams/definitions.ts";
-import type { SectionPlaces } from "./borders.ts";
 import type { Entity, ServerSide } from "./entity.ts";
-import { type Carried, EntityLuggage } from "./entity-luggage.ts";
-import { Errands } from "./errands.ts";
 import type { Peer } from "./peer.ts";
 import { ServerAudience } from "./server-audience.ts";
 import type { Area } from "./server-world.ts";
-import { transfer } from "./transfer.ts";
+import type { SectionPlaces } from "./zone/borders.ts";
+import { type Carried, EntityLuggage } from "./zone/entity-luggage.ts";
+import { Errands } from "./zone/errands.ts";
+import { transfer } from "./zone/transfer.ts";
 
 /** The third layer of a `Server`: the calls with which the same game runs on one server or on the zones of a cluster. */
 export abstract class ServerZone<Data> extends ServerAudience<Data> {

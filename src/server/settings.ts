@@ -1,6 +1,6 @@
 import { setting, show } from "../core/errors.ts";
 import { DEFAULT_LOGGER, type Logger } from "../core/logger.ts";
-import { checkedBudget } from "./budget.ts";
+import { checkedBudget } from "./sending/budget.ts";
 
 const SECOND_LOGINS = ["replace", "refuse", "allow"] as const;
 /** Ticks are sent as 16 bits, so a client that missed more than this many could not tell which is meant. */

@@ -2,7 +2,7 @@
 
 export const PERFECT = {};
 export const ROUGH_DATAGRAMS = { roundTripMs: 80, jitterMs: 20, loss: 0.2, duplication: 0.1, reordering: 0.1 };
-export const LOSSY_STREAM = { ordered: true, roundTripMs: 80, jitterMs: 20, loss: 0.05 };
+const LOSSY_STREAM = { ordered: true, roundTripMs: 80, jitterMs: 20, loss: 0.05 };
 
 export const LINKS = [
   ["a perfect link", PERFECT],

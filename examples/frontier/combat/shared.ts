@@ -7,7 +7,7 @@ import { Player } from "../players/shared.ts";
 import { type Combat, combat } from "./rules.ts";
 
 export const BOW = getRow(Items, "bow");
-export const ARROW_DAMAGE = 25;
+const ARROW_DAMAGE = 25;
 export const STOMP_METRES = 6;
 export const BLIGHT_METRES = 4;
 const STRIKE_DAMAGE = [15, 20, 35];

@@ -8,7 +8,7 @@ import { markSurface } from "./surface.ts";
 import { gatherTriangles, highest, lowest, type Triangles } from "./triangles.ts";
 import { Volume } from "./volume.ts";
 
-export const FILLS = ["auto", "all", "none"] as const;
+const FILLS = ["auto", "all", "none"] as const;
 /** Each triangle costs the cells of its bounds as seen along each axis. Real art stays far below this. */
 const MAX_COVERED_CELLS = 2 ** 27;
 const SURFACE_STEPS = 16;

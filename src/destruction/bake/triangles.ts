@@ -2,7 +2,7 @@ import { show } from "../../core/errors.ts";
 import type { Model, ModelNode } from "../../gltf/index.ts";
 import { checkGridSize, type GridLayout, MAX_MATERIALS } from "../grid.ts";
 
-export const MAX_TRIANGLES = 2 ** 22;
+const MAX_TRIANGLES = 2 ** 22;
 /** Corners are rounded to this many steps a cell. Every test on them is then exact, and so the same on every machine. */
 const STEPS = 256;
 /** A triangle that reaches no further than this into a cell, in cells, only grazes it. */

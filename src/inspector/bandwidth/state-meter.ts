@@ -13,8 +13,8 @@ import { RunCursor } from "../../protocol/runs.ts";
 import { ENTER, readIdentity, readNotice, readStateHeader } from "../../protocol/state.ts";
 import type { Column, Part } from "../../schema/part.ts";
 import { skipChanges } from "../../schema/skip-changes.ts";
-import type { Replication } from "../../server/replication.ts";
-import type { Viewer } from "../../server/viewer.ts";
+import type { Replication } from "../../server/sending/replication.ts";
+import type { Viewer } from "../../server/sending/viewer.ts";
 import type { Page } from "../../store/page.ts";
 import { PROTOCOL, type Tally } from "./tally.ts";
 

@@ -1,9 +1,9 @@
 // What the page and the server say to each other, as JSON. The page sends the token, and then a `Wish` whenever that
 // changes. The server sends a `Frame` a few times a second.
 
-import type { Explanation } from "../../server/explain.ts";
 import type { MapArea, MapShape } from "../../server/monitor/monitor.ts";
 import type { TickTimes } from "../../server/monitor/stopwatch.ts";
+import type { Explanation } from "../../server/visibility/explain.ts";
 
 /** The statuses with which the server closes a page's socket. */
 export const WRONG_TOKEN = 4001;

@@ -1,4 +1,4 @@
-import type { Explanation } from "../../server/explain.ts";
+import type { Explanation } from "../../server/visibility/explain.ts";
 import { short } from "./format.ts";
 import { type EntityDetails, STANDINGS, type WorldView } from "./messages.ts";
 

@@ -1,8 +1,8 @@
 import { describeCondition } from "../../schema/conditions.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
-import { explain } from "../../server/explain.ts";
 import { Peer } from "../../server/peer.ts";
 import type { Server } from "../../server/server.ts";
+import { explain } from "../../server/visibility/explain.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { EntityDetails, TypeView } from "../page/messages.ts";
 import { fieldText } from "./field-text.ts";

@@ -1,7 +1,7 @@
 import type { MapArea } from "../../server/monitor/monitor.ts";
 import type { Peer } from "../../server/peer.ts";
-import type { Replication } from "../../server/replication.ts";
-import type { Viewer } from "../../server/viewer.ts";
+import type { Replication } from "../../server/sending/replication.ts";
+import type { Viewer } from "../../server/sending/viewer.ts";
 import type { Page } from "../../store/page.ts";
 import { type Dot, type MapView, STANDINGS, type Standing, type Wish } from "../page/messages.ts";
 import { NOT_RELEVANT, standingOf } from "./standing.ts";

@@ -1,5 +1,5 @@
-import type { Replication } from "../../server/replication.ts";
-import type { Viewer } from "../../server/viewer.ts";
+import type { Replication } from "../../server/sending/replication.ts";
+import type { Viewer } from "../../server/sending/viewer.ts";
 import { PAGE_ROWS, type Page } from "../../store/page.ts";
 import type { Standing } from "../page/messages.ts";
 

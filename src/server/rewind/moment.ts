@@ -1,4 +1,4 @@
-import type { Connection } from "../connection.ts";
+import type { Connection } from "../clients/connection.ts";
 import { LONGEST_REWIND_SECONDS } from "./past.ts";
 
 /** A command that was lost twice comes about this many round trips later than it would have. */

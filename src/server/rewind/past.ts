@@ -10,7 +10,7 @@ import type { SmoothField, VectorField } from "../../schema/smooth-fields.ts";
 import type { Handle } from "../../store/handle.ts";
 import type { Page } from "../../store/page.ts";
 import type { Store, WriteReader } from "../../store/store.ts";
-import type { Replication } from "../replication.ts";
+import type { Replication } from "../sending/replication.ts";
 
 export const LONGEST_REWIND_SECONDS = 1;
 

@@ -23,8 +23,8 @@ import type { Handle } from "../../store/handle.ts";
 import { PAGE_ROWS } from "../../store/page.ts";
 import type { Entity } from "../entity.ts";
 import type { Peer } from "../peer.ts";
-import type { Replication } from "../replication.ts";
-import type { Viewer } from "../viewer.ts";
+import type { Replication } from "../sending/replication.ts";
+import type { Viewer } from "../sending/viewer.ts";
 import { oldestTick, plausibleTick } from "./moment.ts";
 import type { Past } from "./past.ts";
 

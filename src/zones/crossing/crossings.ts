@@ -1,10 +1,10 @@
 import type { Vec3 } from "../../core/vectors.ts";
 import { CloseReason } from "../../link/goodbye.ts";
-import type { Connection } from "../../server/connection.ts";
+import type { Connection } from "../../server/clients/connection.ts";
+import type { EntityNames } from "../../server/clients/peers.ts";
 import type { Entity } from "../../server/entity.ts";
 import type { Identity } from "../../server/identity.ts";
 import type { Peer } from "../../server/peer.ts";
-import type { EntityNames } from "../../server/peers.ts";
 import type { Server } from "../../server/server.ts";
 import { Arrived, Departed, Invited, Nearing, Withdrawn } from "./messages.ts";
 import { plainData } from "./plain-data.ts";

@@ -10,7 +10,7 @@ const SCREENSHOTS = join(import.meta.dirname, "../../../screenshots");
 export const UDP_FLAGS = ["--allow-loopback-in-peer-connection", "--disable-features=WebRtcHideLocalIpsWithMdns"];
 
 /** Software rendering on a busy machine is slow. This only bounds how long a failure takes. */
-export const PATIENCE = { timeout: 90_000 };
+const PATIENCE = { timeout: 90_000 };
 
 /** A Chromium that closes when the test ends, or `atEnd`. `errors` gathers what its pages throw or log as errors. */
 export async function launchChromium(flags = [], { pixelRatio = 1, atEnd = onTestFinished } = {}) {
