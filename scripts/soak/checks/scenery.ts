@@ -109,7 +109,11 @@ export class SceneryCheck {
       const isFelled = forest.isFelled(plant);
       const neighbours = forest.overlap({ from: position, to: position, radius: 0.1 });
       if (isFelled && neighbours.length > 0) continue;
-      const { isBlocked } = physics.overlap({ sphere: { radius: 0.02 }, position });
+      // A hut may stand on a stump.
+      const { isBlocked } = physics.overlap(
+        { sphere: { radius: 0.02 }, position },
+        { except: (entity) => entity !== undefined },
+      );
       demand(
         isBlocked !== isFelled,
         () => `plant ${plant.id} ${isFelled ? "is felled, and still" : "stands, and never"} blocks`,
