@@ -105,6 +105,8 @@ const ERRANDS: Readonly<Record<string, Errand>> = {
     yield* settler.wield("wiringTool");
     const from = yield* visit(settler, Pole);
     for (const to of client.query(Pole)) client.send(Wire, { from, to, isConnected: random.chance(0.6) });
+    // So that a calm often finds someone who sees wires.
+    yield* settler.wait(3);
   },
   *fell(settler) {
     yield* settler.wield("axe");
