@@ -27,7 +27,7 @@ const ground = ({ x, z }: { x: number; z: number }, east = 0, south = 0, up = 0)
 
 /** Few, so that settlers meet at the same trees. */
 const GROVES = [nearCamp(34, -44), nearCamp(-26, 46)].map((position) => ({ position }));
-const PIERS = [-1.3, 1.3].flatMap((east) => [-1.3, 1.3].map((south) => ({ east, south })));
+export const PIERS = [-1.3, 1.3].flatMap((east) => [-1.3, 1.3].map((south) => ({ east, south })));
 
 /** Every client has these at any distance. The one that it goes to may have left by the time it is there. */
 function* visit<D extends EntityDefinition>(settler: Settler, type: D): Doing<ClientEntity<D> | undefined> {

@@ -1,6 +1,8 @@
 import type { Random } from "wildwire";
 import type { Conditions } from "wildwire/testing";
+import { FORT, heightAt } from "../../../examples/frontier/land/terrain.ts";
 import { wallsOf } from "../checks/scenery.ts";
+import { PIERS } from "../play/errands.ts";
 import { RESUME_SECONDS } from "./host.ts";
 import type { Seat, Table } from "./seat.ts";
 
@@ -97,6 +99,16 @@ export const MISHAPS: Readonly<Record<string, Mishap>> = {
     suits: ({ host }) => wallsOf(host.world).some(({ damageChecksum }) => damageChecksum !== 0),
     strike: ({ host: { world }, random }) =>
       world.destruction.restore(random.pick(wallsOf(world).filter(({ damageChecksum }) => damageChecksum !== 0))),
+  },
+  // Bots alone seldom get through all four piers in a storm this short.
+  "towers undermined": {
+    weight: 2,
+    strike({ host: { world } }) {
+      for (const { east, south } of PIERS) {
+        const position = { x: FORT.x + east, y: heightAt(FORT.x, FORT.z) + 1.2, z: FORT.z + south };
+        world.destruction.damage({ sphere: { radius: 1 }, position }, { strength: 2 });
+      }
+    },
   },
   "failing disks": {
     weight: 2,
