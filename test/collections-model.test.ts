@@ -45,7 +45,7 @@ const World = singleton(mapValues(WORLD, ({ field }) => field));
 const game = defineGame({
   entities: { Holder, Mark },
   singletons: { World },
-  level: [place(Holder, [{ numbers: [1, 2, 3], counts: [[1, 2]], grid: [[1], []], secret: [] }])],
+  level: [place(Holder, [{ numbers: [1, 2, 3], counts: [[1, 2]], grid: [[1], []] }])],
 });
 
 /** Anything that a game can read, as data that keeps its order. Entities that are gone are absent. */

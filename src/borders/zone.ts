@@ -1,7 +1,6 @@
 import { setting } from "../core/errors.ts";
 import type { Entity } from "../server/entity.ts";
 import type { Server } from "../server/server.ts";
-import type { MirroredSetDefinition } from "../streams/definitions.ts";
 import type { Bus } from "./bus.ts";
 import { Frontage } from "./frontage.ts";
 import type { ZoneMap } from "./zone-map.ts";
@@ -84,12 +83,6 @@ export class Zone {
   /** Goes off the bus for good. The server keeps ticking, and its copies stay for `patienceSeconds`. */
   leave(): void {
     this.frontage.leave();
-  }
-
-  /** The zone that writes and saves a section of a mirrored set, once the game has been set up. */
-  ownerOfSection(set: MirroredSetDefinition, section: number): string {
-    const contents = this.server.streams.contentsOf(set);
-    return set.options.local ? this.name : this.map.names[this.frontage.sets.ownerOf(contents, section)];
   }
 
   /** What a living entity is called in every zone, and in saves. */
