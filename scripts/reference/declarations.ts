@@ -11,6 +11,8 @@ export interface Declaration {
   code: string;
   /** Names whose members it takes on, or passes on to its callers. */
   readonly mentions: string[];
+  /** The classes whose members `code` has taken in. */
+  readonly bases: Declaration[];
   readonly module: DeclarationFile;
 }
 
@@ -113,7 +115,7 @@ export class DeclarationFile {
       return;
     }
     const summary = comment.replace(/^\/\*\*|\*\/$/g, "").replace(/^ \* ?/gm, "");
-    this.locals.set(name, { name, kind, summary: summary.trim(), code, mentions, module: this });
+    this.locals.set(name, { name, kind, summary: summary.trim(), code, mentions, bases: [], module: this });
     if (item.type === "ExportDeclaration") this.exported.set(name, () => this.locals.get(name));
   }
 }

@@ -1,4 +1,5 @@
 import type { Declaration, DeclarationFile } from "./declarations.ts";
+import { foldBases } from "./inheritance.ts";
 
 const GROUPS: Readonly<Record<Declaration["kind"], string>> = {
   function: "Functions",
@@ -17,6 +18,7 @@ type Named = readonly [name: string, declaration: Declaration];
 export function pagesOf(subpaths: ReadonlyMap<string, DeclarationFile>): Map<string, string> {
   const exports = new Map([...subpaths].map(([subpath, file]) => [subpath, namedExports(file, "")]));
   const exported = new Set([...exports.values()].flat().map(([, declaration]) => declaration));
+  for (const declaration of exported) foldBases(declaration, exported);
   const fileOf = (subpath: string): string => `${subpath.split("/").at(-1)}.md`;
   const rows = [...exports].map(([subpath, named]) => {
     const callable = named.filter(([name, { kind }]) => kind === "function" && !name.includes("."));
@@ -61,10 +63,14 @@ function section([name, { summary, code }]: Named): string[] {
 /** What has no export of its own, but whose members a game meets: base classes, results, options and lists of choices. */
 function supportOf(named: readonly Named[], exported: ReadonlySet<Declaration>): Named[] {
   const reached = new Set(named.map(([, declaration]) => declaration));
-  for (const { mentions, module, code } of reached) {
-    for (const name of mentions) {
-      const found = module.find(name);
+  for (const declaration of reached) {
+    const { code, bases } = declaration;
+    const mentioned = [declaration, ...bases].flatMap(({ mentions, module }) =>
+      mentions.map((name) => module.find(name)),
+    );
+    for (const found of mentioned) {
       if (found === undefined || found.kind === "namespace" || exported.has(found)) continue;
+      const { name } = found;
       const isBase = new RegExp(`^[^\n]*\\bclass .* extends ${name}\\b[^\n]*\\{`).test(code);
       // Of the fields' classes, only their base has anything to say.
       const isResult = name.endsWith("Field")
