@@ -11,6 +11,7 @@ export interface Settings {
   readonly nats: string;
   readonly leaseSeconds: number;
   readonly zones?: readonly string[];
+  readonly save?: { readonly closeSeconds: number };
 }
 
 /** The steps of a handoff, as the zone that the player leaves and the one that it enters go through them. */

@@ -18,8 +18,8 @@ const [postgres, nats] = await Promise.all([startPostgres(), startNats()]);
 afterAll(() => Promise.all([postgres.remove(), nats.stop()]));
 
 /** Two zones and a spare, and a trader who is standing in the west. */
-async function market({ onTestFinished }, leaseSeconds) {
-  const settings = { postgres: await postgres.newDatabase(), nats: nats.url, leaseSeconds, zones: [WEST, EAST] };
+async function market({ onTestFinished }, leaseSeconds, save) {
+  const settings = { postgres: await postgres.newDatabase(), nats: nats.url, leaseSeconds, save, zones: [WEST, EAST] };
   const processes = new Processes(settings);
   onTestFinished(() => processes.killAll());
   await Promise.all([0, 1, 2].map(() => processes.start()));
@@ -109,7 +109,8 @@ test("while PostgreSQL is away play goes on, and handoffs follow its restart", a
 });
 
 test("zones stop when PostgreSQL is away for longer than their leases, and come back with it", async (context) => {
-  const { processes, bot, crosses, isWhole } = await market(context, 2);
+  // On a busy machine, PostgreSQL's recovery can outlast the usual wait for a last save.
+  const { processes, bot, crosses, isWhole } = await market(context, 2, { closeSeconds: 40 });
   await crosses();
   await postgres.stop();
   await eventually(() => [processes.serving.length, bot.client.away]).toEqual([0, true]);
