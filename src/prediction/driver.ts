@@ -15,6 +15,8 @@ const newestTerms = new WeakMap<Peer, { readonly term: number; end(): void }>();
 
 /** As far as a client predicts without hearing from a server. */
 const MOST_MADE_UP_SECONDS = 2;
+/** How long after a handoff its inputs are waited for. A slow page takes some frames to turn to the new zone. */
+const LATE_INPUT_SECONDS = 1;
 
 type Packed = { readonly newestTerm: number; readonly tick: number; readonly seat: PackedSeat | undefined };
 
@@ -117,7 +119,12 @@ export class Driver<C extends Control> {
     entity.net.controller = peer;
     const { tickRate } = this.server.settings;
     const unpacked = unpackSeat(seat, entity, this.format, tickRate);
-    unpacked.buffer.missedTicks = Math.max(0, Math.min(this.server.tick - tick, MOST_MADE_UP_SECONDS * tickRate));
+    const { buffer } = unpacked;
+    const mostTicks = MOST_MADE_UP_SECONDS * tickRate;
+    if (buffer.action !== "idled") {
+      buffer.missedTicks = Math.max(0, Math.min(this.server.tick - tick, mostTicks));
+      buffer.makesUpUntil = Math.min(tick + mostTicks, this.server.tick + LATE_INPUT_SECONDS * tickRate);
+    }
     this.seats.set(peer, unpacked);
   }
 
@@ -132,11 +139,8 @@ export class Driver<C extends Control> {
     for (const [peer, seat] of [...this.seats]) {
       // One entity's step throwing must not stop the others.
       try {
-        // The client has taken the steps that a slow handoff left out, and would otherwise be pulled back.
-        const missed = Math.min(seat.buffer.missedTicks, Math.max(0, seat.buffer.length - 1));
-        seat.buffer.missedTicks = 0;
-        for (let ago = missed; ago >= 0 && this.seatOf(peer) === seat; ago--)
-          this.advance(seat, this.server.tick - ago);
+        if (seat.buffer.missedTicks > 0 || this.server.tick < seat.buffer.makesUpUntil) this.makeUp(peer, seat);
+        else if (this.seatOf(peer) === seat) this.advance(seat, this.server.tick);
       } catch (error) {
         errors.push(error);
       }
@@ -144,6 +148,16 @@ export class Driver<C extends Control> {
       else if (this.seats.get(peer) === seat) this.release(peer);
     }
     if (errors.length > 0) throw errors[0];
+  }
+
+  /** The client has taken the steps that a handoff left out, and would otherwise be pulled back. Their inputs may come late. */
+  private makeUp(peer: Peer, seat: Seat): void {
+    const { buffer } = seat;
+    const { tick } = this.server;
+    let next = tick - buffer.missedTicks;
+    if (buffer.length === 0) buffer.action = "waited";
+    while (next <= tick && buffer.length > 0 && this.seatOf(peer) === seat) this.advance(seat, next++);
+    buffer.missedTicks = tick < buffer.makesUpUntil ? tick + 1 - next : 0;
   }
 
   private advance(seat: Seat, tick: number): void {

@@ -19,6 +19,8 @@ export class InputBuffer {
   action: Report["action"] = "waited";
   /** The ticks that its entity has spent between two zones. It may hold that many more inputs, until they are made up. */
   missedTicks = 0;
+  /** The tick after which they no longer are. */
+  makesUpUntil = 0;
   readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
   private readonly tickRate: number;
   private patienceTicks: number;

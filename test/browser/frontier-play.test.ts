@@ -136,6 +136,7 @@ test("with 300 ms of added latency, a key press moves the character on the next 
   await ada.keyboard.press("p");
   await eventually(async () => Number.parseFloat(await ada.textContent("#ping"))).toBeGreaterThan(280);
   await comesToRest("Ada", ada);
+  await eventually(() => trailOf(ada, GHOST)).not.toEqual([]);
   await ada.evaluate((ghost) => {
     const note = () => {
       window.framesAtPress = [window.trails.Ada.length, window.trails[ghost].length];

@@ -55,6 +55,24 @@ describe("a player who walks over a border", () => {
     expect([net.zoneOf(ada.client), ada.prediction.corrections - before]).toEqual(["east", 0]);
   });
 
+  test("is not pulled back if its inputs reach the new zone late", async () => {
+    const { net, join } = await ranch();
+    const [ada, east] = [join(), net.server("east")];
+    ada.walk(1, 0.5);
+    const before = ada.prediction.corrections;
+    const [{ connection }] = east.clients.expected;
+    net.server("west").onDepart(() => {
+      const held = [];
+      const stall = vi.spyOn(connection, "receive").mockImplementation((packet) => held.push(packet.slice()));
+      east.after(0.7, () => {
+        stall.mockRestore();
+        for (const packet of held) connection.receive(packet, east.nowMs);
+      });
+    });
+    ada.walk(1, 7);
+    expect([net.zoneOf(ada.client), ada.prediction.corrections - before]).toEqual(["east", 0]);
+  });
+
   test("stays in its zone until it is beyond the hysteresis", async () => {
     const { net, join, run } = await ranch();
     const ada = join();
