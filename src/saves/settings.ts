@@ -49,7 +49,8 @@ export function checkFresh(server: Server): void {
 }
 
 /** The part of `checkFresh` that still holds while a save is loading. */
-export function checkUntouched({ closed, clients, streams, tick }: Server, startTick: number): void {
+export function checkUntouched(server: Server, startTick: number): void {
+  const { closed, clients, streams, tick } = server;
   if (closed) throw new Error("This server has closed");
   if (clients.keeper !== undefined) throw new Error("This server already has a save");
   const hasEntries = [...streams.sets.values()].some(({ sections }) =>
