@@ -9,8 +9,14 @@ import { demand } from "./fault.ts";
 const RAYS = 48;
 const REACH_METRES = 25;
 const EYE_METRES = 1.1;
-/** A hut's pose is rounded on its way, which moves a grazing hit a long way. So each ray has a neighbour on either side. */
-const ASIDE_RADIANS = [-0.01, 0, 0.01];
+/** A hut's pose is rounded on its way, which moves a grazing hit a long way. So each ray has neighbours all around. */
+const NEIGHBOURS = [
+  { asideRadians: -0.01, aboveMetres: 0 },
+  { asideRadians: 0.01, aboveMetres: 0 },
+  { asideRadians: 0, aboveMetres: -0.005 },
+  { asideRadians: 0, aboveMetres: 0.005 },
+];
+const ITSELF = { asideRadians: 0, aboveMetres: 0 };
 const SLACK_METRES = 0.05;
 
 /** A client has these a little late. */
@@ -28,12 +34,12 @@ export class SolidsCheck {
 
   observe(physics: Physics): void {
     for (const [ray, truths] of this.truths.entries())
-      truths.push(...ASIDE_RADIANS.map((aside) => this.feel(physics, ray, aside)));
+      truths.push(...[ITSELF, ...NEIGHBOURS].map((offset) => this.feel(physics, ray, offset)));
   }
 
   check(physics: Physics, usage: Usage): void {
     for (const [ray, truths] of this.truths.entries()) {
-      const metres = this.feel(physics, ray, 0);
+      const metres = this.feel(physics, ray, ITSELF);
       const [least, most] = [Math.min(...truths), Math.max(...truths)];
       demand(
         metres > least - SLACK_METRES && metres < most + SLACK_METRES,
@@ -44,9 +50,10 @@ export class SolidsCheck {
     }
   }
 
-  private feel(physics: Physics, ray: number, aside: number): number {
-    const radians = (2 * Math.PI * (ray + 0.37)) / RAYS + aside;
+  private feel(physics: Physics, ray: number, { asideRadians, aboveMetres }: typeof ITSELF): number {
+    const radians = (2 * Math.PI * (ray + 0.37)) / RAYS + asideRadians;
+    const eye = { ...this.eye, y: this.eye.y + aboveMetres };
     const direction = { x: Math.cos(radians), y: -0.02, z: Math.sin(radians) };
-    return physics.castRay(this.eye, direction, REACH_METRES, { except, time: 0 })?.metres ?? REACH_METRES;
+    return physics.castRay(eye, direction, REACH_METRES, { except, time: 0 })?.metres ?? REACH_METRES;
   }
 }
