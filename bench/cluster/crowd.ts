@@ -82,9 +82,10 @@ async function timeCrossings(
   };
 }
 
-async function until(isMet: () => boolean): Promise<void> {
+async function until(isMet: () => boolean, describe: () => string): Promise<void> {
   while (!isMet()) {
-    if (performance.now() > LONGEST_MS) throw new Error(`The cluster had not got there after ${LONGEST_MS / 1000} s`);
+    if (performance.now() > LONGEST_MS)
+      throw new Error(`The run had not ended after ${LONGEST_MS / 1000} s: ${describe()}`);
     await delay(50);
   }
 }
@@ -92,10 +93,14 @@ async function until(isMet: () => boolean): Promise<void> {
 async function run(plan: Plan, processes: Processes): Promise<Outcome> {
   const random = new Random(plan.seed);
   const isWhole = (): boolean => processes.serving.length === map.names.length;
-  await Promise.all([...map.names, "a spare"].map(() => processes.start()));
-  await until(isWhole);
-  await delay(500);
   const bots: TraderBot[] = [];
+  const total = (count: "crossings" | "trades" | "rejoins"): number => bots.reduce((sum, bot) => sum + bot[count], 0);
+  const countAbsent = (): number => bots.filter(({ client }) => !client.connected || client.away).length;
+  const describe = (): string =>
+    `${processes.serving.length} zones are served, ${countAbsent()} bots are absent, and there were ${total("crossings")} handoffs`;
+  await Promise.all([...map.names, "a spare"].map(() => processes.start()));
+  await until(isWhole, describe);
+  await delay(500);
   const framesMs: number[] = [];
   const frames = setInterval(() => {
     framesMs.push(performance.now());
@@ -105,7 +110,6 @@ async function run(plan: Plan, processes: Processes): Promise<Outcome> {
     const client = await connect(game, random.pick(processes.serving).url as string, { name: `${i}`, token: `${i}` });
     bots.push(new TraderBot(client, i, random));
   }
-  const total = (count: "crossings" | "trades" | "rejoins"): number => bots.reduce((sum, bot) => sum + bot[count], 0);
   await delay(WARM_UP_MS);
   const gaps = await timeCrossings(bots, framesMs);
   if (total("rejoins") > 0) throw new Error("A bot had to join afresh though no process had died");
@@ -114,14 +118,11 @@ async function run(plan: Plan, processes: Processes): Promise<Outcome> {
   for (let kill = 1; kill <= plan.kills; kill++) {
     await until(
       () => isWhole() && total("crossings") >= before + ((plan.handoffs - before) * (kill - 0.5)) / plan.kills,
+      describe,
     );
-    await processes.signal(random.pick(processes.serving), "SIGKILL");
-    await processes.start();
+    await processes.crashAndRestart(random.pick(processes.serving));
   }
-  await until(
-    () =>
-      isWhole() && total("crossings") >= plan.handoffs && bots.every(({ client }) => client.connected && !client.away),
-  );
+  await until(() => isWhole() && total("crossings") >= plan.handoffs && countAbsent() === 0, describe);
   clearInterval(frames);
   const { lost, duplicated, traders } = await processes.audit();
   if (processes.errors.length > 0) throw new Error(processes.errors[0]);

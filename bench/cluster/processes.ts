@@ -27,8 +27,8 @@ export class Processes {
   }
 
   /** Resolves once it serves a zone or is a spare. */
-  start(): Promise<ZoneProcess> {
-    const child = fork(new URL("zone.ts", import.meta.url), [JSON.stringify(this.settings)], {
+  start(port = 0): Promise<ZoneProcess> {
+    const child = fork(new URL("zone.ts", import.meta.url), [JSON.stringify(this.settings), `${port}`], {
       execArgv: ["--conditions=wildwire-source"],
     });
     const started: ZoneProcess = { child, url: undefined, zone: null, hasSprung: false };
@@ -50,6 +50,12 @@ export class Processes {
   async signal({ child }: ZoneProcess, signal: "SIGKILL" | "SIGTERM"): Promise<number | null> {
     if (child.kill(signal)) await once(child, "exit");
     return child.exitCode;
+  }
+
+  /** Starts another at the same address, as a supervisor would. Otherwise every address that a client knows could die. */
+  async crashAndRestart(zone: ZoneProcess): Promise<void> {
+    await this.signal(zone, "SIGKILL");
+    await this.start(Number(new URL(zone.url as string).port));
   }
 
   async killAll(): Promise<void> {

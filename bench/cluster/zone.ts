@@ -43,13 +43,13 @@ export interface Trap {
 export type News =
   { readonly url: string } | { readonly zone: string | null } | { readonly sprung: true } | { readonly error: string };
 
-async function serve(settings: Settings): Promise<void> {
+async function serve(settings: Settings, port: number): Promise<void> {
   const tell = (news: News): unknown => process.send?.(news);
   let present: { server: Server; save: Save } | undefined;
   const zone = await joinCluster(game, {
     ...settings,
     map,
-    listen: { auth: ({ name, token }) => ({ name, account: token }), port: 0 },
+    listen: { auth: ({ name, token }) => ({ name, account: token }), port },
     server: { maxClients: 1000, logger: { info() {}, warn() {}, error() {} } },
     async setUp(server, save) {
       setUp(server, save);
@@ -73,4 +73,4 @@ async function serve(settings: Settings): Promise<void> {
   tell({ url: zone.url });
 }
 
-if (process.argv[1] === import.meta.filename) await serve(JSON.parse(process.argv[2]));
+if (process.argv[1] === import.meta.filename) await serve(JSON.parse(process.argv[2]), Number(process.argv[3]));
