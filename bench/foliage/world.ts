@@ -80,6 +80,7 @@ export class World {
       console.error(error);
       process.exit(1);
     });
+    this.server.onCommand(Hello, () => {});
     this.server.onJoin((peer) => {
       const [x, z] = [0, 0].map(() => this.random.between(-0.9 * REACH_METRES, 0.9 * REACH_METRES));
       this.players.push(this.server.spawn(Player, { position: { x, y: heightAt(x, z), z } }));
