@@ -13,11 +13,6 @@ import { revised, steadyTimetable, tickOf } from "./timetable.ts";
 /** Each peer's newest term, among all controls: a peer steers one entity at a time. */
 const newestTerms = new WeakMap<Peer, { readonly term: number; end(): void }>();
 
-/** As far as a client predicts without hearing from a server. */
-const MOST_MADE_UP_SECONDS = 2;
-/** How long after a handoff its inputs are waited for. A slow page takes some frames to turn to the new zone. */
-const LATE_INPUT_SECONDS = 1;
-
 type Packed = { readonly newestTerm: number; readonly tick: number; readonly seat: PackedSeat | undefined };
 
 /** The server's side of a control: it steps each controlled entity once a tick. */
@@ -117,14 +112,8 @@ export class Driver<C extends Control> {
       return;
     }
     entity.net.controller = peer;
-    const { tickRate } = this.server.settings;
-    const unpacked = unpackSeat(seat, entity, this.format, tickRate);
-    const { buffer } = unpacked;
-    const mostTicks = MOST_MADE_UP_SECONDS * tickRate;
-    if (buffer.action !== "idled") {
-      buffer.missedTicks = Math.max(0, Math.min(this.server.tick - tick, mostTicks));
-      buffer.makesUpUntil = Math.min(tick + mostTicks, this.server.tick + LATE_INPUT_SECONDS * tickRate);
-    }
+    const unpacked = unpackSeat(seat, entity, this.format, this.server.settings.tickRate);
+    unpacked.buffer.noteAbsence(tick, this.server.tick);
     this.seats.set(peer, unpacked);
   }
 
@@ -139,7 +128,7 @@ export class Driver<C extends Control> {
     for (const [peer, seat] of [...this.seats]) {
       // One entity's step throwing must not stop the others.
       try {
-        if (seat.buffer.missedTicks > 0 || this.server.tick < seat.buffer.makesUpUntil) this.makeUp(peer, seat);
+        if (seat.buffer.isMakingUp(this.server.tick)) this.makeUp(peer, seat);
         else if (this.seatOf(peer) === seat) this.advance(seat, this.server.tick);
       } catch (error) {
         errors.push(error);
@@ -155,9 +144,8 @@ export class Driver<C extends Control> {
     const { buffer } = seat;
     const { tick } = this.server;
     let next = tick - buffer.missedTicks;
-    if (buffer.length === 0) buffer.action = "waited";
     while (next <= tick && buffer.length > 0 && this.seatOf(peer) === seat) this.advance(seat, next++);
-    buffer.missedTicks = tick < buffer.makesUpUntil ? tick + 1 - next : 0;
+    buffer.noteMadeUp(next, tick);
   }
 
   private advance(seat: Seat, tick: number): void {

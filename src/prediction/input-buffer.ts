@@ -10,6 +10,10 @@ const PATIENCE_PER_INPUT = 0.1;
 const LONGEST_SECONDS = 0.5;
 /** What is kept of a buffer that has overflowed, or of inputs whose time the server has already spent. */
 export const TRIMMED_SECONDS = 0.1;
+/** As far as a client predicts without hearing from a server. */
+const MOST_MADE_UP_SECONDS = 2;
+/** How long after a handoff its inputs are waited for. A slow page takes some frames to turn to the new zone. */
+const LATE_INPUT_SECONDS = 1;
 
 /** One client's inputs, from their arrival until a tick takes them. */
 export class InputBuffer {
@@ -19,9 +23,9 @@ export class InputBuffer {
   action: Report["action"] = "waited";
   /** The ticks that its entity has spent between two zones. It may hold that many more inputs, until they are made up. */
   missedTicks = 0;
-  /** The tick after which they no longer are. */
-  makesUpUntil = 0;
   readonly waiting: { readonly number: number; readonly input: FieldValues }[] = [];
+  /** The tick after which missed ones are no longer made up. */
+  private makesUpUntil = 0;
   private readonly tickRate: number;
   private patienceTicks: number;
 
@@ -59,6 +63,24 @@ export class InputBuffer {
       this.action = "idled";
     }
     return next?.input;
+  }
+
+  /** Its entity was between two zones from `leftTick` until `tick`. */
+  noteAbsence(leftTick: number, tick: number): void {
+    if (this.action === "idled") return;
+    const mostTicks = MOST_MADE_UP_SECONDS * this.tickRate;
+    this.missedTicks = Math.max(0, Math.min(tick - leftTick, mostTicks));
+    this.makesUpUntil = Math.min(leftTick + mostTicks, tick + LATE_INPUT_SECONDS * this.tickRate);
+  }
+
+  isMakingUp(tick: number): boolean {
+    return this.missedTicks > 0 || tick < this.makesUpUntil;
+  }
+
+  /** In `tick`, it has had the steps of all ticks before `nextTick`. */
+  noteMadeUp(nextTick: number, tick: number): void {
+    if (nextTick === tick - this.missedTicks) this.action = "waited";
+    this.missedTicks = tick < this.makesUpUntil ? tick + 1 - nextTick : 0;
   }
 
   private trim(): void {
