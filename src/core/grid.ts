@@ -20,14 +20,6 @@ export function distanceSquared(cell: Cell, at: number, x: number, y: number, z:
   return (cell[at] - x) ** 2 + (cell[at + 1] - y) ** 2 + (cell[at + 2] - z) ** 2;
 }
 
-/** Reads one number in each cache line of some cells, so that the processor fetches them side by side. */
-export function prefetch(cells: readonly Cell[]): number {
-  let sum = 0;
-  for (const cell of cells) sum += cell[0];
-  for (const cell of cells) for (let at = 8; at < cell.length; at += 8) sum += cell[at];
-  return sum;
-}
-
 /** Where each item lies in its grid. Grids whose items never overlap can share one. */
 export class GridIndex {
   /** Per item: its cell's key, then where it starts in that cell. */

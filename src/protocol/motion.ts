@@ -36,7 +36,7 @@ function packSmalls(...values: number[]): number {
   return (bits << 5) | length;
 }
 
-function writePacked(writer: BitWriter, smalls: number): void {
+function writeSmalls(writer: BitWriter, smalls: number): void {
   writer.write(smalls >>> 5, smalls & 31);
 }
 
@@ -70,7 +70,7 @@ const NAMED_PAIRS = /* @__PURE__ */ Int32Array.from({ length: BASELINE_PAIRS }, 
 });
 
 export function writeBaselines(writer: BitWriter, pair: Baselines): void {
-  writePacked(writer, NAMED_PAIRS[pair]);
+  writeSmalls(writer, NAMED_PAIRS[pair]);
 }
 
 export function readBaselines(reader: BitReader): Baselines {
@@ -84,9 +84,9 @@ function extend(step: number, reach: number): number {
   return reach === 1 ? step : Math.floor(step * reach + 0.5) | 0;
 }
 
-/** The difference of two codes, the short way round for angles. */
-function wrapped(difference: number, wrap: number): number {
-  return (difference << wrap) >> wrap;
+/** A code, or the difference of two, the short way round for angles. */
+function wrapped(code: number, wrap: number): number {
+  return (code << wrap) >> wrap;
 }
 
 function zigzag(miss: number): number {
@@ -135,7 +135,7 @@ function writeTriple(writer: BitWriter, moving: number): boolean {
   const z = residuals[2];
   const width = bitLength(x | y | z);
   if (width <= SMALL_WIDTH) {
-    writePacked(writer, LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))]);
+    writeSmalls(writer, LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))]);
     return true;
   }
   if (width > 15 || moving !== 0b111) return false;
@@ -190,10 +190,10 @@ export function readMotion(
     }
     for (let axis = first; axis < end; axis++) {
       const wrap = wraps[axis];
-      const step = ((codes[newer + axis] - codes[older + axis]) << wrap) >> wrap;
+      const step = wrapped(codes[newer + axis] - codes[older + axis], wrap);
       const residual = atRest ? 0 : width !== 0 && step !== 0 ? reader.read(width + SMALL_WIDTH) : reader.readSmall();
       const miss = (residual >>> 1) ^ -(residual & 1);
-      codes[now + axis] = ((codes[newer + axis] + extend(step, reach) + miss) << wrap) >> wrap;
+      codes[now + axis] = wrapped(codes[newer + axis] + extend(step, reach) + miss, wrap);
     }
   }
 }

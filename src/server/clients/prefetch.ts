@@ -1,17 +1,15 @@
 // Between two ticks a client's objects fall out of the processor's cache, and sending to it would then wait for each in
 // turn. Short loops that read them for several clients let those waits overlap.
 
+import { keepReads, prefetchInts } from "../../core/prefetch.ts";
 import { BULK_LANE, GAMEPLAY_LANE } from "../../link/messages.ts";
 import type { Peer } from "../peer.ts";
 import type { Viewer } from "../sending/viewer.ts";
 
 /** Few enough that all they need stays in the nearest caches. */
 export const PREFETCH_PEERS = 16;
-const CACHE_LINE_INTS = 16;
 
 const viewers: (Viewer | undefined)[] = new Array(PREFETCH_PEERS).fill(undefined);
-/** Only keeps the reads from being optimised away. */
-const sink = new Float64Array(1);
 
 /** Reads what sending to the next `PREFETCH_PEERS` peers will. It changes nothing. */
 export function prefetchPeers(peers: readonly Peer[], from: number, nowMs: number): void {
@@ -20,7 +18,7 @@ export function prefetchPeers(peers: readonly Peer[], from: number, nowMs: numbe
     const { viewer } = peers[i].connection;
     if (viewer !== undefined) viewers[count++] = viewer;
   }
-  sink[0] = readLists(count) + readBudgets(count) + readLinks(peers, from, nowMs);
+  keepReads(readLists(count) + readBudgets(count) + readLinks(peers, from, nowMs));
   for (let i = 0; i < count; i++) viewers[i] = undefined;
 }
 
@@ -31,21 +29,21 @@ function readLists(count: number): number {
     sum |= holdings.items.length | +presence.isIdle;
     sum |= (deliveries.referenceFor(0)?.items.length ?? 0) | (deliveries.nextToOpen?.runs.items.length ?? 0);
   }
-  for (let i = 0; i < count; i++) sum |= readLines((viewers[i] as Viewer).holdings);
+  for (let i = 0; i < count; i++) readLines((viewers[i] as Viewer).holdings);
   for (let i = 0; i < count; i++) {
     const { deliveries } = viewers[i] as Viewer;
     const reference = deliveries.referenceFor(0);
     const next = deliveries.nextToOpen;
-    if (reference !== undefined) sum |= readLines(reference) | reference.length;
-    if (next !== undefined) sum |= readLines(next.runs) | next.notices.length;
+    if (reference !== undefined) readLines(reference);
+    if (next === undefined) continue;
+    readLines(next.runs);
+    sum |= next.notices.length;
   }
   return sum;
 }
 
-function readLines({ items, length }: { readonly items: Int32Array; readonly length: number }): number {
-  let sum = 0;
-  for (let at = 0; at < length; at += CACHE_LINE_INTS) sum |= items[at];
-  return sum;
+function readLines({ items, length }: { readonly items: Int32Array; readonly length: number }): void {
+  prefetchInts(items, 0, length);
 }
 
 function readBudgets(count: number): number {

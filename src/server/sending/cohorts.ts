@@ -29,9 +29,7 @@ export class Cohorts {
     let tier = 0;
     while (((items[at + COHORTS + tier] >>> row) & 1) === 0) tier++;
     const turns = this.world.tiers.turnsOf(this.pageOf(at), tier, collectedTick);
-    return (
-      collectedTick - lowestBit(which === "sent" ? turns : turns & this.viewer.deliveries.arrivedAsOf(collectedTick))
-    );
+    return collectedTick - lowestBit(which === "sent" ? turns : this.arrivedOf(turns));
   }
 
   /** Makes stragglers of those of `rows` that are in a cohort. This tick's turn does not count as sent. */
@@ -43,7 +41,7 @@ export class Cohorts {
       const leaving = holdings.items[at + COHORTS + tier] & rows;
       if (leaving === 0) continue;
       const turns = this.world.tiers.turnsOf(this.pageOf(at), tier, collectedTick);
-      const arrived = turns & this.viewer.deliveries.arrivedAsOf(collectedTick);
+      const arrived = this.arrivedOf(turns);
       const sent = lowestBit(lag === 0 ? turns & ~1 : turns);
       holdings.straggle(at, leaving, lag + lowestBit(arrived), lag + secondBit(arrived), lag + sent, turns >>> sent);
     }
@@ -70,7 +68,7 @@ export class Cohorts {
     const { collectedTick: tick, items } = holdings;
     const tier = tiers.of(page.type)[index];
     const turns = tiers.turnsOf(page, index, tick);
-    const arrived = turns & viewer.deliveries.arrivedAsOf(tick);
+    const arrived = this.arrivedOf(turns);
     const members = items[at + COHORTS + index];
     const moving = changes.changedWithin(lowestBit(turns & ~1))[page.index] & pacing.plainRows(page);
     // The newer baseline must still be in the history at the next turn.
@@ -99,6 +97,11 @@ export class Cohorts {
       inside |= (+(squared > above) & +(squared <= upTo)) << lowestBit(rest);
     }
     return inside;
+  }
+
+  /** Those of some turns, as of the last tick collected, that wholly arrived. */
+  private arrivedOf(turns: number): number {
+    return turns & this.viewer.deliveries.arrivedAsOf(this.holdings.collectedTick);
   }
 
   private pageOf(at: number): Page {

@@ -1,6 +1,7 @@
 import { grown, IntList } from "../../core/arrays.ts";
 import { bitsUpTo, lowestBit, withoutLowestBit } from "../../core/bits.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
+import { prefetchInts } from "../../core/prefetch.ts";
 import { type Baselines, NO_BASELINES, usefulBaselines } from "../../protocol/motion.ts";
 import { PAGE_ROWS } from "../../store/page.ts";
 
@@ -16,7 +17,6 @@ const COVERAGE = 4 * PAGE_ROWS;
 /** Not a tick: its base priority times its view factor, as a float. */
 const WEIGHT = 5 * PAGE_ROWS;
 const BLOCK_SIZE = 6 * PAGE_ROWS;
-const CACHE_LINE_INTS = 16;
 /** Anything older counts as for ever ago. */
 const OLDEST_AGE = 2 ** 30;
 
@@ -29,8 +29,6 @@ export class Stragglers {
   private weights = new Float32Array(0);
   /** By block: the rows whose weights are high, or not yet known. */
   private urgent = new Int32Array(0);
-  /** Only keeps `prefetch` from being optimised away. */
-  prefetched = 0;
   private end = 0;
   private readonly unused = new IntList();
 
@@ -50,11 +48,8 @@ export class Stragglers {
     this.end = 0;
   }
 
-  /** Reads one number in each cache line of a block, so that the processor fetches them side by side. */
   prefetch(block: number): void {
-    let sum = 0;
-    for (let at = block; at < block + BLOCK_SIZE; at += CACHE_LINE_INTS) sum |= this.ticks[at];
-    this.prefetched = sum;
+    prefetchInts(this.ticks, block, block + BLOCK_SIZE);
   }
 
   /** Ages count back from `tick`. Bit n of `turns` says whether the row had a turn n ticks before it was last sent. */

@@ -1,5 +1,6 @@
 import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
-import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE, prefetch } from "../../core/grid.ts";
+import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE } from "../../core/grid.ts";
+import { prefetchArrays } from "../../core/prefetch.ts";
 import { type Layer, SLACK_SHARE } from "../../store/space.ts";
 import type { Store } from "../../store/store.ts";
 import type { Viewer } from "../sending/viewer.ts";
@@ -30,8 +31,6 @@ export interface ProximityListener {
 export class Proximity {
   /** The viewers that `onViewMove` is to be told of, once it has had a handler. */
   movers: Viewer[] | undefined = undefined;
-  /** Only keeps `prefetch` from being optimised away. */
-  prefetched = 0.5;
   private readonly viewerGrid = new Grid(VIEWER_CELL_METRES);
   /** Masks by group of viewers: those that are placed, and for the slot under review those inside and outside. */
   private placed = new Int32Array(0);
@@ -156,7 +155,7 @@ export class Proximity {
       layer.grid.cellsAround(x, z, 0, layer.longestCull, cells);
     }
 
-    this.prefetched = prefetch(cells);
+    prefetchArrays(cells);
     const halfTravelled = Math.min(travelled, FURTHEST_METRES) / 2;
     for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
       for (let at = 0; at < cell.length; at += ITEM_SIZE) {
