@@ -16,6 +16,7 @@ import type { Part } from "../schema/part.ts";
 /** Up to this many bits, residuals are cheaper as smalls than with a shared width. */
 const SMALL_WIDTH = 3;
 const LOW_RESIDUALS = 2 ** SMALL_WIDTH - 1;
+const WIDEST_PACKED = 7;
 const MOST_AXES = 4;
 
 /** Two baselines, as their ages in ticks: `newer * HISTORY_TICKS + older`. With only one, both ages are the same. */
@@ -25,7 +26,7 @@ export const NO_BASELINES: Baselines = 0;
 /** `HISTORY_TICKS` squared. */
 export const BASELINE_PAIRS = 1024;
 
-/** Several smalls for one write, above five bits that hold their length. */
+/** Packed bits lie above five that hold their length. */
 function packSmalls(...values: number[]): number {
   let bits = 0;
   let length = 0;
@@ -34,10 +35,6 @@ function packSmalls(...values: number[]): number {
     length += smallLength(value);
   }
   return (bits << 5) | length;
-}
-
-function writeSmalls(writer: BitWriter, smalls: number): void {
-  writer.write(smalls >>> 5, smalls & 31);
 }
 
 export function baselines(newerAge: number, olderAge: number): Baselines {
@@ -58,10 +55,9 @@ export function olderAge(pair: Baselines): number {
   return pair & (HISTORY_TICKS - 1);
 }
 
-/** How far the line is extended past the newer baseline, in units of the step between the two. */
+/** How far the line is extended past the newer baseline, in 256ths of the step between the two. */
 export function reachOf(pair: Baselines): number {
-  const step = olderAge(pair) - newerAge(pair);
-  return step === 0 ? 1 : newerAge(pair) / step;
+  return ((256 * newerAge(pair)) / (olderAge(pair) - newerAge(pair) || 1)) | 0;
 }
 
 const NAMED_PAIRS = /* @__PURE__ */ Int32Array.from({ length: BASELINE_PAIRS }, (_, pair) => {
@@ -70,7 +66,7 @@ const NAMED_PAIRS = /* @__PURE__ */ Int32Array.from({ length: BASELINE_PAIRS }, 
 });
 
 export function writeBaselines(writer: BitWriter, pair: Baselines): void {
-  writeSmalls(writer, NAMED_PAIRS[pair]);
+  writer.write(NAMED_PAIRS[pair] >>> 5, NAMED_PAIRS[pair] & 31);
 }
 
 export function readBaselines(reader: BitReader): Baselines {
@@ -79,9 +75,9 @@ export function readBaselines(reader: BitReader): Baselines {
   return baselines(newer, newer + reader.readCount(HISTORY_TICKS - 1 - newer, "the step between baselines"));
 }
 
-/** One IEEE multiplication and a floor give the same integer in every engine. */
+/** A step of millions of codes overflows, alike on both sides, which only makes the guess a poor one. */
 function extend(step: number, reach: number): number {
-  return reach === 1 ? step : Math.floor(step * reach + 0.5) | 0;
+  return (Math.imul(step, reach) + 128) >> 8;
 }
 
 /** A code, or the difference of two, the short way round for angles. */
@@ -98,6 +94,11 @@ const LOW_TRIPLES = /* @__PURE__ */ Int32Array.from({ length: 512 }, (_, triple)
   packSmalls(0, triple & LOW_RESIDUALS, (triple >>> SMALL_WIDTH) & LOW_RESIDUALS, triple >>> (2 * SMALL_WIDTH)),
 );
 
+const SINGLES = /* @__PURE__ */ Int32Array.from({ length: 255 }, (_, residual) => packSmalls(residual));
+/** Packed: a clear flag, and nothing at all. */
+const AT_REST = 1;
+const TOO_LONG = 0;
+
 const residuals = new Int32Array(MOST_AXES);
 
 /** Writes the codes at `now`, given that the reader has those at `newer` and `older`. */
@@ -111,46 +112,79 @@ export function writeMotion(
   reach: number,
 ): void {
   const { fieldEnds, wraps } = part;
-  let first = 0;
-  for (let field = 0; field < fieldEnds.length; field++) {
+  // Most records are gathered here whole, and take one write.
+  let bits = 0;
+  let length = 0;
+  for (let field = 0, first = 0; field < fieldEnds.length; first = fieldEnds[field++]) {
     const count = fieldEnds[field] - first;
     const wrap = wraps[first];
-    let moving = 0;
-    for (let i = 0; i < count; i++) {
-      const base = codes[newer + first + i];
-      const step = wrapped(base - codes[older + first + i], wrap);
-      residuals[i] = zigzag(wrapped(codes[now + first + i] - base - extend(step, reach), wrap));
-      moving |= ((step | -step) >>> 31) << i;
+    let packed = TOO_LONG;
+    if (count === 1) packed = packSingle(codes, now + first, newer + first, older + first, reach, wrap);
+    else if (count === 3 && wrap === 0) packed = packTriple(codes, now + first, newer + first, older + first, reach);
+    if (packed === TOO_LONG || length + (packed & 31) > 32) {
+      writer.write(bits, length);
+      bits = 0;
+      length = 0;
+      if (packed === TOO_LONG) writeAxes(writer, count, codes, now + first, newer + first, older + first, reach, wrap);
     }
-    first += count;
-    if (count === 1) writer.writeSmall(residuals[0]);
-    else if (count !== 3 || moving === 0 || !writeTriple(writer, moving)) writeResiduals(writer, count, moving);
+    bits |= (packed >>> 5) << length;
+    length += packed & 31;
   }
+  writer.write(bits, length);
 }
 
-/** The short way for a mover's position, which nearly always applies. Returns whether it did. */
-function writeTriple(writer: BitWriter, moving: number): boolean {
-  const x = residuals[0];
-  const y = residuals[1];
-  const z = residuals[2];
+function packSingle(codes: Int32Array, now: number, newer: number, older: number, reach: number, wrap: number): number {
+  const base = codes[newer];
+  const residual = zigzag(wrapped(codes[now] - base - extend(wrapped(base - codes[older], wrap), reach), wrap));
+  return residual >>> 0 < SINGLES.length ? SINGLES[residual] : TOO_LONG;
+}
+
+/** The short way for a mover's position, which nearly always applies. */
+function packTriple(codes: Int32Array, now: number, newer: number, older: number, reach: number): number {
+  const baseX = codes[newer];
+  const baseY = codes[newer + 1];
+  const baseZ = codes[newer + 2];
+  const stepX = (baseX - codes[older]) | 0;
+  const stepY = (baseY - codes[older + 1]) | 0;
+  const stepZ = (baseZ - codes[older + 2]) | 0;
+  const x = zigzag((codes[now] - baseX - extend(stepX, reach)) | 0);
+  const y = zigzag((codes[now + 1] - baseY - extend(stepY, reach)) | 0);
+  const z = zigzag((codes[now + 2] - baseZ - extend(stepZ, reach)) | 0);
   const width = bitLength(x | y | z);
   if (width <= SMALL_WIDTH) {
-    writeSmalls(writer, LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))]);
-    return true;
+    if ((stepX | stepY | stepZ | width) === 0) return AT_REST;
+    return LOW_TRIPLES[x | (y << SMALL_WIDTH) | (z << (2 * SMALL_WIDTH))];
   }
-  if (width > 15 || moving !== 0b111) return false;
-  const header = smallLength(width - SMALL_WIDTH);
-  writer.write(smallBits(width - SMALL_WIDTH) | (x << header), header + width);
-  writer.write(y | (z << width), 2 * width);
-  return true;
+  if (width > WIDEST_PACKED || stepX === 0 || stepY === 0 || stepZ === 0) return TOO_LONG;
+  const header = SINGLES[width - SMALL_WIDTH];
+  return header + ((x | (y << width) | (z << (2 * width))) << (5 + (header & 31))) + 3 * width;
 }
 
-function writeResiduals(writer: BitWriter, count: number, moving: number): void {
+function writeAxes(
+  writer: BitWriter,
+  count: number,
+  codes: Int32Array,
+  now: number,
+  newer: number,
+  older: number,
+  reach: number,
+  wrap: number,
+): void {
+  let moving = 0;
   let ofAll = 0;
   let ofMoving = 0;
   for (let i = 0; i < count; i++) {
-    ofAll |= residuals[i];
-    ofMoving |= residuals[i] & -((moving >>> i) & 1);
+    const step = wrapped(codes[newer + i] - codes[older + i], wrap);
+    const residual = zigzag(wrapped(codes[now + i] - codes[newer + i] - extend(step, reach), wrap));
+    const isMoving = (step | -step) >>> 31;
+    residuals[i] = residual;
+    moving |= isMoving << i;
+    ofAll |= residual;
+    ofMoving |= residual & -isMoving;
+  }
+  if (count === 1) {
+    writer.writeSmall(ofAll);
+    return;
   }
   if ((moving | ofAll) === 0) {
     writer.writeFlag(false);
