@@ -10,6 +10,9 @@ import type { Store } from "./store.ts";
 
 /** A page holds as many entities as a mask has bits. A slot is its page's index times this, plus its row. */
 export const PAGE_ROWS = 32;
+/** Most baselines are no older than this. */
+const LATELY_TICKS = 8;
+
 const NO_NUMBERS = new Float64Array(0);
 const NO_CODES = new Int32Array(0);
 const NO_ANCHORS = new Float32Array(0);
@@ -61,6 +64,8 @@ export class Page {
   lastChangedAt = 0;
   /** The rows whose discrete values changed in `lastChangedAt`. */
   lastRevalued = 0;
+  /** Holds every row with a discrete value that changed in the last `LATELY_TICKS`, and may hold others. */
+  private revaluedLately = 0;
   /** Has an anchor, has moved off it, and is listed in `Space.reanchored`. */
   anchored = 0;
   adrift = 0;
@@ -162,9 +167,13 @@ export class Page {
     const { valueChangedAt, values } = this;
     if (valueChangedAt === NO_NUMBERS) return 0;
     if (since === this.lastChangedAt - 1) return rows & this.lastRevalued;
+    const horizon = this.store.capturedTick - LATELY_TICKS;
     let revalued = 0;
-    for (let rest = rows; rest !== 0; rest = withoutLowestBit(rest))
-      revalued |= +(valueChangedAt[values.length + lowestBit(rest)] > since) << lowestBit(rest);
+    for (let rest = since < horizon ? rows : rows & this.revaluedLately; rest !== 0; rest = withoutLowestBit(rest)) {
+      const changedAt = valueChangedAt[values.length + lowestBit(rest)];
+      revalued |= +(changedAt > since) << lowestBit(rest);
+      this.revaluedLately &= ~(+(changedAt <= horizon) << lowestBit(rest));
+    }
     return revalued;
   }
 
@@ -206,6 +215,7 @@ export class Page {
     this.revalued |= 1 << row;
     this.valueChangedAt[row * this.part.discrete.length + at] = tick;
     this.valueChangedAt[length + row] = tick;
+    this.revaluedLately |= 1 << row;
     return tick;
   }
 

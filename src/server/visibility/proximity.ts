@@ -1,10 +1,12 @@
+import { grown } from "../../core/arrays.ts";
 import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
 import { type Cell, distanceSquared, Grid, ITEM_ID, ITEM_REACH, ITEM_SIZE } from "../../core/grid.ts";
-import { prefetchArrays } from "../../core/prefetch.ts";
+import { keepReads, prefetchArrays } from "../../core/prefetch.ts";
 import { type Layer, SLACK_SHARE } from "../../store/space.ts";
 import type { Store } from "../../store/store.ts";
 import type { Viewer } from "../sending/viewer.ts";
 import { NEAR, type Sightings } from "./sightings.ts";
+import type { Viewpoint } from "./viewpoint.ts";
 
 const VIEW_MOVE_METRES = 4;
 
@@ -18,6 +20,9 @@ const FURTHEST_METRES = 2 ** 36;
 const VIEWER_CELL_METRES = 256;
 
 const cells: Cell[] = [];
+/** A slot, its distance and its reach, for each that a scan finds. */
+let found = new Float64Array(0);
+const FOUND_SIZE = 3;
 
 export interface ProximityListener {
   /** A viewer has come near a slot, or gone from it. */
@@ -155,19 +160,16 @@ export class Proximity {
       layer.grid.cellsAround(x, z, 0, layer.longestCull, cells);
     }
 
-    prefetchArrays(cells);
-    const halfTravelled = Math.min(travelled, FURTHEST_METRES) / 2;
-    for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
-      for (let at = 0; at < cell.length; at += ITEM_SIZE) {
-        const metres = Math.sqrt(distanceSquared(cell, at, x, y, z));
-        const reach = cell[at + ITEM_REACH];
-        // How far it is from the band of hysteresis, on either side. One comparison is easier for the processor to guess than two.
-        const outside = Math.abs(metres - MIDDLE_FACTOR * reach) - (MIDDLE_FACTOR - 1) * reach;
-        if (Math.abs(outside - halfTravelled) > halfTravelled + MARGIN_METRES) continue;
-        const slot = cell[at + ITEM_ID] | 0;
-        const isNear = this.sightings.has(NEAR, index, slot);
-        if (isNear ? metres > LEAVE_FACTOR * reach : metres <= reach) this.cross(index, slot, metres * metres);
-      }
+    const count = findNearEdge(viewpoint, travelled);
+    let sum = 0;
+    for (let at = 0; at < count; at += FOUND_SIZE) sum |= this.sightings.maskOf(NEAR, index >>> 5, found[at] | 0);
+    keepReads(sum);
+    for (let at = 0; at < count; at += FOUND_SIZE) {
+      const slot = found[at] | 0;
+      const metres = found[at + 1];
+      const reach = found[at + 2];
+      const isNear = this.sightings.has(NEAR, index, slot);
+      if (isNear ? metres > LEAVE_FACTOR * reach : metres <= reach) this.cross(index, slot, metres * metres);
     }
   }
 
@@ -175,4 +177,26 @@ export class Proximity {
     this.sightings.flip(NEAR, viewer, slot);
     this.listener.crossed(viewer, slot, squared);
   }
+}
+
+/** Empties `cells`, puts in `found` what lies within `travelled` of the band of hysteresis, and returns the length of that. */
+function findNearEdge({ x, y, z }: Viewpoint, travelled: number): number {
+  prefetchArrays(cells);
+  const halfTravelled = Math.min(travelled, FURTHEST_METRES) / 2;
+  let length = 0;
+  for (let cell = cells.pop(); cell !== undefined; cell = cells.pop()) {
+    found = grown(found, length + cell.length);
+    const into = found;
+    for (let at = 0; at < cell.length; at += ITEM_SIZE) {
+      const metres = Math.sqrt(distanceSquared(cell, at, x, y, z));
+      const reach = cell[at + ITEM_REACH];
+      // How far it is from the band, on either side. One comparison is easier for the processor to guess than two.
+      const outside = Math.abs(metres - MIDDLE_FACTOR * reach) - (MIDDLE_FACTOR - 1) * reach;
+      if (Math.abs(outside - halfTravelled) > halfTravelled + MARGIN_METRES) continue;
+      into[length++] = cell[at + ITEM_ID];
+      into[length++] = metres;
+      into[length++] = reach;
+    }
+  }
+  return length;
 }
