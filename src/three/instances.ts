@@ -36,12 +36,12 @@ export class Instances {
   }
 
   /** Sets an instance, or adds one after the last. */
-  write(index: number, { position, quaternion, scale }: Instance, color: Color): void {
+  write(index: number, { position, quaternion, scale }: Instance, color?: Color): void {
     const { mesh } = this;
     if (index === mesh.instanceMatrix.count) this.resize(2 * index);
     mesh.count = Math.max(mesh.count, index + 1);
     mesh.setMatrixAt(index, matrix.compose(position, quaternion, scale));
-    if (mesh.instanceColor !== null) mesh.setColorAt(index, color);
+    if (color !== undefined && mesh.instanceColor !== null) mesh.setColorAt(index, color);
     this.origins.expandByPoint(position);
     this.largestScale = Math.max(this.largestScale, Math.abs(scale.x), Math.abs(scale.y), Math.abs(scale.z));
   }

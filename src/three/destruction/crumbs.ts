@@ -1,9 +1,9 @@
-import { IcosahedronGeometry, InstancedMesh, Object3D, Vector3 } from "three";
+import { IcosahedronGeometry, Object3D, Vector3 } from "three";
 import type { Sight } from "../../destruction/index.ts";
+import { Instances } from "../instances.ts";
 import { placeAt } from "./figure.ts";
 import { drawLike, type Finish } from "./surfaces.ts";
 
-const FIRST_CAPACITY = 32;
 const pose = new Object3D();
 
 interface Crumb {
@@ -39,13 +39,14 @@ export function materialOf({ cells, grid }: Sight): number {
 export class Crumbs {
   private readonly crumbs = new Map<Sight, Crumb>();
   private readonly geometry = lump();
-  private readonly parent: Object3D;
-  private readonly finish: Finish;
-  private mesh: InstancedMesh | undefined;
+  private readonly instances: Instances;
 
-  constructor(parent: Object3D, finish: Finish) {
-    this.parent = parent;
-    this.finish = finish;
+  constructor(parent: Object3D, { material, like }: Finish) {
+    this.instances = new Instances(this.geometry, material, false);
+    const { mesh } = this.instances;
+    mesh.raycast = () => {};
+    drawLike(mesh, like);
+    parent.add(mesh);
   }
 
   add(sight: Sight): void {
@@ -65,31 +66,22 @@ export class Crumbs {
   }
 
   draw(): void {
-    if (this.crumbs.size === 0 && !this.mesh?.visible) return;
-    const mesh = this.withRoom();
-    mesh.count = 0;
+    const { instances } = this;
+    if (this.crumbs.size === 0 && !instances.mesh.visible) return;
+    instances.mesh.count = 0;
+    instances.forgetBounds();
     for (const [sight, { centre, scale }] of this.crumbs) {
       placeAt(pose, sight);
       pose.position.add(pose.scale.copy(centre).applyQuaternion(pose.quaternion));
-      mesh.setMatrixAt(mesh.count++, pose.matrix.compose(pose.position, pose.quaternion, scale));
+      pose.scale.copy(scale);
+      instances.write(instances.mesh.count, pose);
     }
-    mesh.visible = mesh.count > 0;
-    mesh.instanceMatrix.needsUpdate = true;
+    instances.mesh.visible = this.crumbs.size > 0;
+    instances.publish();
   }
 
   dispose(): void {
-    this.mesh?.removeFromParent().dispose();
+    this.instances.mesh.removeFromParent().dispose();
     this.geometry.dispose();
-  }
-
-  private withRoom(): InstancedMesh {
-    if (this.mesh !== undefined && this.mesh.instanceMatrix.count >= this.crumbs.size) return this.mesh;
-    this.mesh?.removeFromParent().dispose();
-    this.mesh = new InstancedMesh(this.geometry, this.finish.material, Math.max(FIRST_CAPACITY, 2 * this.crumbs.size));
-    this.mesh.frustumCulled = false;
-    this.mesh.raycast = () => {};
-    drawLike(this.mesh, this.finish.like);
-    this.parent.add(this.mesh);
-    return this.mesh;
   }
 }
