@@ -213,6 +213,19 @@ test.each([
   else expect(baking().materialNames).toHaveLength(256);
 });
 
+test("a model's triangles can span 134,217,728 cells, and no more", () => {
+  // Each sliver's bounds are 1,024 cells square.
+  const positions = Float32Array.of(0, 0, 0, 1024, 1024, 0, 1023, 1024, 0, 1, 1, 0, 0, 1, 0);
+  const matrices = Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1);
+  const slivers = Array.from({ length: 128 }, () => [0, 1, 2]).flat();
+  const baking = (corners) => {
+    const mesh = { primitives: [{ positions, indices: Uint32Array.from(corners) }] };
+    return bake({ name: "m", nodes: [{ name: "", parents: [], mesh, matrices }] }, { cellMetres: 1 });
+  };
+  expect(baking(slivers).has(512, 512, 0)).toBe(true);
+  expect(() => baking([...slivers, 0, 3, 4])).toThrow("span 134217729 cells");
+});
+
 describe("a baked file", () => {
   const bytes = writeGrid(baked(AWKWARD["overlapping and mirrored nodes"]));
 

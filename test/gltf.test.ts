@@ -222,6 +222,25 @@ test("nodes can be nested 256 deep, and no deeper", async () => {
   await expect(nested(257)).rejects.toThrow("more than 256 deep");
 });
 
+test("a file can unpack to 1 GiB, and no more", async () => {
+  const wallBytes = (await io.writeJSON(wall())).json.buffers[0].byteLength;
+  const unpacking = (bytes) =>
+    readEdited((json) => json.accessors.push({ count: bytes - wallBytes, type: "SCALAR", componentType: 5121 }));
+  expect((await unpacking(2 ** 30)).nodes).toHaveLength(1);
+  await expect(unpacking(2 ** 30 + 1)).rejects.toThrow("more than 1 GiB");
+});
+
+test("a file can have 8,388,608 instances, and no more", async () => {
+  const instancing = (count) =>
+    readEdited((json) => {
+      const TRANSLATION = json.accessors.push({ count, type: "VEC3", componentType: 5126 }) - 1;
+      json.extensionsUsed = ["EXT_mesh_gpu_instancing"];
+      json.nodes[0].extensions = { EXT_mesh_gpu_instancing: { attributes: { TRANSLATION } } };
+    });
+  expect((await instancing(2 ** 23)).nodes[0].matrices.length).toBe(16 * 2 ** 23);
+  await expect(instancing(2 ** 23 + 1)).rejects.toThrow("more than 8388608 instances");
+});
+
 test("a .glb that is cut short anywhere is refused", async () => {
   const bytes = await io.writeBinary(wall());
   await fc.assert(

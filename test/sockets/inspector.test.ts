@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
 import { command, connect, createRooms, createServer, defineGame, entity, event, struct, t, table } from "wildwire";
 import { serveInspector } from "wildwire/inspector";
-import { impairment } from "wildwire/testing";
+import { impairment, simulate } from "wildwire/testing";
 import { TOO_MANY_PAGES } from "../../src/inspector/page/messages.ts";
 import { Chest, game, populate } from "../support/inspected-world.ts";
 import { recordingLogger } from "../support/log.ts";
@@ -100,6 +100,26 @@ test("a frame has 6,000 dots, 2,000 shapes, and 12 elements or 600 characters of
   sign.marks.push(1);
   sign.text += "x";
   await eventually(cuts).toEqual([0, 2000, true, true, true, true]);
+});
+
+test("a frame lists 500 rooms, 1,000 players and 100 entities of a type, and no more", async () => {
+  const Sign = entity({ position: t.position() });
+  const signs = defineGame({ entities: { Sign } });
+  const net = simulate(createServer(signs, { maxClients: 1001 }));
+  const rooms = createRooms(signs, () => {}, { ...recordingLogger(), maxRooms: 501 });
+  onTestFinished(() => rooms.close());
+  const ofWorld = await openPage(await inspect(net.server));
+  ofWorld.wish({ listedType: 0 });
+  for (const more of [0, 1]) {
+    while (net.server.count(Sign) < 100 + more) net.server.spawn(Sign);
+    for (let i = more * 1000; i < 1000 + more; i++) net.join();
+    for (let i = more * 500; i < 500 + more; i++) rooms.roomFor({ room: `room${i}` });
+    net.settle();
+    await eventually(() => ofWorld.frame.world.playerCount).toBe(1000 + more);
+    await eventually(() => ofWorld.frame.world.map.listed.length).toBe(100);
+    expect(ofWorld.frame.world.players).toHaveLength(1000);
+    expect((await openPage(await inspect(rooms))).frame.rooms).toHaveLength(500);
+  }
 });
 
 test("eight pages can be open, and a ninth is told why it cannot", async () => {
