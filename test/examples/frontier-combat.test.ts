@@ -3,7 +3,7 @@ import { Blight, Combo, Dash, Impact, Poison, Shoot, Wolf } from "../../examples
 import { Boss, Creature } from "../../examples/frontier/creatures/shared.ts";
 import { Journal } from "../../examples/frontier/goals/shared.ts";
 import { metresBetween, nearCamp } from "../../examples/frontier/land/space.ts";
-import { DEN, heightAt } from "../../examples/frontier/land/terrain.ts";
+import { DEN, FORT, heightAt } from "../../examples/frontier/land/terrain.ts";
 import { Eat } from "../../examples/frontier/players/shared.ts";
 import { camp } from "./frontier-camp.ts";
 import { walker } from "./frontier-walker.ts";
@@ -66,6 +66,15 @@ test("wolves bite a player to death, who wakes at the camp and is safe there", a
   self.hold({}, 12);
   expect([me.isDead, me.attribute("health")]).toEqual([false, 100]);
   expect(metresBetween(ada.player, { position: nearCamp(0, 0) })).toBeLessThan(1);
+});
+
+test("wolves give up a chase at the fort, and never walk through its walls", async () => {
+  const { server, ada, self, approach, wolves } = await armed("axe");
+  approach(wolves[0], 4);
+  const inside = { x: FORT.x - 5, y: heightAt(FORT.x, FORT.z), z: FORT.z + 4 };
+  server.teleport(ada.player, inside);
+  self.hold({}, 10);
+  expect(Math.min(...wolves.map((wolf) => metresBetween(wolf, ada.player)))).toBeGreaterThan(15);
 });
 
 test("an arrow wounds and poisons the giant, which turns on the archer and stomps", async () => {

@@ -3,7 +3,7 @@ import type { Ability, ServerActor } from "wildwire/abilities";
 import { dryPlace } from "../creatures/server.ts";
 import { Boss } from "../creatures/shared.ts";
 import { metresBetween } from "../land/space.ts";
-import { CAMP, DEN, heightAt, LAIR, WORLD_REACH_METRES } from "../land/terrain.ts";
+import { CAMP, DEN, FORT, heightAt, LAIR, WORLD_REACH_METRES } from "../land/terrain.ts";
 import { turnTowards } from "../players/movement.ts";
 import { Player } from "../players/shared.ts";
 import type { World } from "../world.ts";
@@ -77,6 +77,8 @@ export function addMonsters({ server, abilities, random }: World): (entity: Enti
     player.alive &&
     !abilities.of(player).isDead &&
     apart(player.position, CAMP) > SAFE_METRES &&
+    // Monsters do not collide, so a chase into the fort would pass through its walls.
+    apart(player.position, FORT) > FORT.radiusMetres &&
     apart(player.position, beat) < LEASH_METRES;
 
   function think(monster: Monster, seconds: number): void {
