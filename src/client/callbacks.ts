@@ -19,7 +19,7 @@ interface Watched {
 const ABSENT = Symbol();
 
 /** A game's callbacks for one entity type. */
-export class TypeCallbacks {
+class TypeCallbacks {
   readonly enter: Hooks<[Replica]>;
   readonly leave: Hooks<[Replica, LeaveReason]>;
   readonly change = new Map<Column, Watched>();

@@ -2,7 +2,7 @@ import type { Cut } from "./cut.ts";
 import { type CellBits, type CellRange, rangeOf } from "./rows.ts";
 
 /** Cuts grids into numbered bricks one word wide, so that a hit renews only the few that it touches. */
-export class Bricks {
+class Bricks {
   /** A brick's height and depth. */
   readonly side: number;
 
