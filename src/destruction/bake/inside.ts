@@ -1,9 +1,13 @@
 // Stabs the mesh along every row of cell centres, and counts the votes.
 
-import { grown } from "../../core/arrays.ts";
 import { crossing, FACED, Stab, votesOf } from "./stab.ts";
 import { highest, lowest, type Triangles } from "./triangles.ts";
 import { FACED_X, VOTES, type Volume, WALLED } from "./volume.ts";
+
+function doubled<A extends Int32Array | Float64Array>(array: A, larger: A): A {
+  larger.set(array);
+  return larger;
+}
 
 /** The crossings of every line along an axis, as linked lists. Entry 0 ends a list. */
 function crossLines({ corners, materials }: Triangles, axis: number, across: number, along: number) {
@@ -20,8 +24,10 @@ function crossLines({ corners, materials }: Triangles, axis: number, across: num
       for (let u = firstU; u <= lastU; u++) {
         const found = crossing(corners, at, axis, u + 0.5, v + 0.5, materials[at / 9]);
         if (Number.isNaN(found)) continue;
-        links = grown(links, count + 1);
-        crossings = grown(crossings, count + 1);
+        if (count === links.length) {
+          links = doubled(links, new Int32Array(2 * count));
+          crossings = doubled(crossings, new Float64Array(2 * count));
+        }
         crossings[count] = found;
         links[count] = heads[v * across + u];
         heads[v * across + u] = count++;

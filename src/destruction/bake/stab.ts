@@ -1,8 +1,6 @@
 // What is inside a mesh that may be open, doubled or inside out? Each of the three lines through a point votes, once from
 // each end. Baking and cutting both ask this way, so the cells and the faces of a cut agree.
 
-import { grown } from "../../core/arrays.ts";
-
 /** Of six. A box with no bottom and no back still has four, and a lone plane gives one. */
 export const VOTES_FOR_INSIDE = 4;
 
@@ -53,8 +51,10 @@ export class Stab {
 
   add(crossing: number): void {
     if (this.count === this.crossings.length) {
-      this.crossings = grown(this.crossings, this.count + 1);
-      this.verdicts = new Uint8Array(this.crossings.length + 1);
+      const larger = new Float64Array(2 * this.count);
+      larger.set(this.crossings);
+      this.crossings = larger;
+      this.verdicts = new Uint8Array(larger.length + 1);
     }
     this.crossings[this.count++] = crossing;
   }
