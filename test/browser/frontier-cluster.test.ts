@@ -48,7 +48,9 @@ async function runEast() {
   const key = (type, code) => dispatchEvent(new KeyboardEvent(type, { code }));
   const { frames, crossings } = window.seen;
   for (const code of ["ShiftLeft", "KeyD"]) key("keydown", code);
-  for (let before = -Infinity; crossings.length === 0 || before < crossings[0].x + 10; ) {
+  // A new player who knocked at another zone is first handed to that of the camp.
+  const easternCrossing = () => crossings.find(({ x }) => x > 0);
+  for (let before = -Infinity; before < (easternCrossing()?.x ?? Infinity) + 10; ) {
     await new Promise((resolve) => setTimeout(resolve, 500));
     const { x } = frames.at(-1);
     for (const code of ["KeyW", "Space"]) key(x - before < 1 ? "keydown" : "keyup", code);

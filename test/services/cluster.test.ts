@@ -9,8 +9,6 @@ import { TraderBot } from "../../bench/cluster/trader.ts";
 import { startNats } from "../../scripts/services/nats.ts";
 import { queryPostgres, startPostgres } from "../../scripts/services/postgres.ts";
 
-/** This only bounds how long a failure takes. */
-const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 50 });
 /** The first stall's border is between these, and its trader starts in the west. */
 const [WEST, EAST] = ["zone-0-1", "zone-1-1"];
 
@@ -18,7 +16,10 @@ const [postgres, nats] = await Promise.all([startPostgres(), startNats()]);
 afterAll(() => Promise.all([postgres.remove(), nats.stop()]));
 
 /** Two zones and a spare, and a trader who is standing in the west. */
-async function market({ onTestFinished }, leaseSeconds, save) {
+async function market(context, leaseSeconds, save) {
+  const { onTestFinished } = context;
+  // The global `expect` cannot poll once another test of a concurrent group has ended. The time only bounds a failure.
+  const eventually = (read) => context.expect.poll(read, { timeout: 40_000, interval: 50 });
   const settings = { postgres: await postgres.newDatabase(), nats: nats.url, leaseSeconds, save, zones: [WEST, EAST] };
   const processes = new Processes(settings);
   onTestFinished(() => processes.killAll());
@@ -49,7 +50,7 @@ async function market({ onTestFinished }, leaseSeconds, save) {
     });
     expect(bot.client.query(Trader)).toEqual([bot.client.viewTarget]);
   }
-  return { settings, processes, at, bot, crosses, isWhole };
+  return { settings, processes, at, bot, crosses, isWhole, eventually };
 }
 
 describe.each(["SIGKILL", "SIGSTOP"])("a process that gets %s", (signal) => {
@@ -61,7 +62,7 @@ describe.each(["SIGKILL", "SIGSTOP"])("a process that gets %s", (signal) => {
     [EAST, "the player has arrived, with nothing committed"],
     [EAST, "the arrival is committed"],
   ])("in %s when %s loses and doubles nothing", async ([zone, step], context) => {
-    const { processes, at, bot, crosses, isWhole } = await market(context, 3);
+    const { processes, at, bot, crosses, isWhole, eventually } = await market(context, 3);
     const victim = at(zone);
     victim.child.send({ step, signal });
     bot.isWalking = true;
@@ -80,7 +81,7 @@ describe.each(["SIGKILL", "SIGSTOP"])("a process that gets %s", (signal) => {
 });
 
 test("while NATS is away play goes on, and handoffs follow its restart", async (context) => {
-  const { bot, crosses, isWhole } = await market(context, 10);
+  const { bot, crosses, isWhole, eventually } = await market(context, 10);
   await crosses();
   await nats.stop();
   await delay(1500);
@@ -95,7 +96,7 @@ test("while NATS is away play goes on, and handoffs follow its restart", async (
 });
 
 test("while PostgreSQL is away play goes on, and handoffs follow its restart", async (context) => {
-  const { bot, crosses, isWhole } = await market(context, 30);
+  const { bot, crosses, isWhole, eventually } = await market(context, 30);
   await crosses();
   await postgres.stop();
   await delay(1500);
@@ -110,7 +111,7 @@ test("while PostgreSQL is away play goes on, and handoffs follow its restart", a
 
 test("zones stop when PostgreSQL is away for longer than their leases, and come back with it", async (context) => {
   // On a busy machine, PostgreSQL's recovery can outlast the usual wait for a last save.
-  const { processes, bot, crosses, isWhole } = await market(context, 2, { closeSeconds: 40 });
+  const { processes, bot, crosses, isWhole, eventually } = await market(context, 2, { closeSeconds: 40 });
   await crosses();
   await postgres.stop();
   await eventually(() => [processes.serving.length, bot.client.away]).toEqual([0, true]);
@@ -141,7 +142,7 @@ test("a player who logs in at a spare, or at another zone, is sent to its own", 
 });
 
 test("a process whose epoch has ended cannot save", async (context) => {
-  const { settings, at } = await market(context, 10);
+  const { settings, at, eventually } = await market(context, 10);
   const [west, where] = [at(WEST), `WHERE zone = '${WEST}'`];
   const [{ revision }] = await queryPostgres(
     settings.postgres,
