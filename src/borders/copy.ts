@@ -55,6 +55,11 @@ export class Copy implements Follower {
     }
   }
 
+  prefetch(): number {
+    const { _page: page, _row: row } = this.entity as Handle;
+    return page.written + page.parts.length + (page.exact[row * page.part.axes.length] ?? 0);
+  }
+
   moved({ _part: part, _codes: codes, _codesAt: at }: Replica): void {
     const { _page: main, _row: row } = this.entity as Handle;
     const page = main.parts[part.position];

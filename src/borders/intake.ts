@@ -2,9 +2,11 @@ import type { LeaveReason } from "../client/entity.ts";
 import type { Whole } from "../client/mirror.ts";
 import type { Replica } from "../client/replica.ts";
 import { StateReader } from "../client/state-reader.ts";
+import { IntList } from "../core/arrays.ts";
 import { BitReader } from "../core/bit-stream.ts";
 import { MalformedError } from "../core/errors.ts";
 import { slotOf } from "../core/ids.ts";
+import { keepReads } from "../core/prefetch.ts";
 import { Link, type LinkOwner } from "../link/link.ts";
 import type { Transport } from "../link/transport.ts";
 import { CLIENT_BYTES_PER_SECOND, LARGE_ENTITY, MAX_SERVER_MESSAGE_BYTES } from "../protocol/messages.ts";
@@ -26,6 +28,8 @@ export interface Claim {
 
 /** Told of each change to the parts of a claim. */
 export interface Follower {
+  /** Reads what `moved` will, and returns any number made of that. */
+  prefetch(): number;
   moved(part: Replica): void;
   revalued(claim: Claim, part: Replica, at: number): void;
 }
@@ -89,6 +93,8 @@ export class Intake implements LinkOwner {
   private readonly descriptions = new Map<number, Description>();
   private readonly claims = new Map<Replica | undefined, Claim>();
   private readonly listener: ClaimListener;
+  /** The slots that moved in the last frame, and so probably will in the next. */
+  private readonly lastMoved = new IntList();
 
   constructor(game: Game, zone: number, transport: Transport, listener: ClaimListener) {
     this.zone = zone;
@@ -105,6 +111,7 @@ export class Intake implements LinkOwner {
   }
 
   readBody(body: BitReader): boolean {
+    this.prefetchMovers();
     return this.state.readBody(body);
   }
 
@@ -123,7 +130,13 @@ export class Intake implements LinkOwner {
   applyChanges(): void {
     const { entered, revalued } = this.mirror;
     const { moved } = this.motions;
-    for (const part of moved) this.claims.get(part._main)?.follower?.moved(part);
+    // Found first, in a loop so short that its many cache misses overlap.
+    const followers = moved.map((part) => this.claims.get(part._main)?.follower);
+    keepReads(followers.reduce((sum, follower) => sum + (follower?.prefetch() ?? 0), 0));
+    for (let i = 0; i < moved.length; i++) {
+      followers[i]?.moved(moved[i]);
+      this.lastMoved.push(slotOf(moved[i].id));
+    }
     for (const [part, at] of revalued) {
       const claim = this.claims.get(part._main);
       claim?.follower?.revalued(claim, part, at);
@@ -153,5 +166,16 @@ export class Intake implements LinkOwner {
 
   close(): void {
     for (const claim of this.claims.values()) this.listener.unclaimed(claim, "ended");
+  }
+
+  private prefetchMovers(): void {
+    const { items, length } = this.lastMoved;
+    let sum = 0;
+    for (let i = 0; i < length; i++) {
+      const part = this.mirror.at(items[i]);
+      if (part !== undefined) sum += part._track + part._excuses;
+    }
+    keepReads(sum);
+    this.lastMoved.length = 0;
   }
 }
