@@ -31,6 +31,12 @@ export function median(values: readonly number[]): number {
   return (sorted[sorted.length >> 1] + sorted[(sorted.length - 1) >> 1]) / 2;
 }
 
+/** The median of each figure, over several runs. */
+export function mediansOf<Figures extends { [Key in keyof Figures]: number }>(runs: readonly Figures[]): Figures {
+  const keys = Object.keys(runs[0]) as (keyof Figures)[];
+  return Object.fromEntries(keys.map((key) => [key, median(runs.map((run) => run[key]))])) as Figures;
+}
+
 export function rounded(value: number): number {
   return Number(value.toPrecision(3));
 }

@@ -8,8 +8,12 @@ function ratio(key: string, ms: number, baselineMs: number, atMost?: number): Fi
 
 /** What borders cost a zone that holds the `spread` scene, and how that grows with the number of zones. */
 export function borders(flags: Flags): Figure[] {
-  const scene = { ...sceneOf("spread", flags), warmUpTicks: 120, timedTicks: 90 };
-  const { lone, four, sixteen }: Costs = resultOf(new URL("measure.ts", import.meta.url), JSON.stringify(scene));
+  const scene = { ...sceneOf("spread", flags), warmUpTicks: 120, timedTicks: 30 };
+  const { lone, four, sixteen }: Costs = resultOf(
+    new URL("measure.ts", import.meta.url),
+    JSON.stringify(scene),
+    `${flags.runs}`,
+  );
   return [
     ratio("zoneCpuGrowth", sixteen.meanMs, four.meanMs, 1.3),
     ratio("busiestZoneCpuGrowth", sixteen.busiestMs, four.busiestMs),

@@ -1,9 +1,10 @@
-// Runs a lone server, 4 zones and 16 zones in one process, a few ticks each in turn, and prints their `Costs` as JSON.
+// Runs a lone server, 4 zones and 16 zones in one process, a tick each in turn, and prints their `Costs` as JSON.
 
 import { createServer, type Entity, type Server, tileGrid } from "wildwire";
 import { SimulatedBus } from "../../src/borders/simulated-bus.ts";
 import { joinZone } from "../../src/borders/zone.ts";
 import { splitWorld } from "../../src/borders/zone-map.ts";
+import { mediansOf } from "../benchmark.ts";
 import { Outbox, Remote } from "../replication/remote.ts";
 import { Population, type Scene, TICK_MS, TICK_RATE, WORLD_METRES } from "../replication/scene.ts";
 import { game, Thing } from "../replication/wildwire-world.ts";
@@ -17,8 +18,6 @@ export interface Cost {
   readonly busKBps: number;
 }
 export type Costs = Record<"lone" | "four" | "sixteen", Cost>;
-
-const TURN_TICKS = 10;
 
 function cpuMs(): number {
   const { user, system } = process.cpuUsage();
@@ -107,12 +106,10 @@ class World {
     });
   }
 
-  run(ticks: number): void {
-    for (let tick = 0; tick < ticks; tick++) {
-      this.nowMs += TICK_MS;
-      this.bus.advanceTo(this.nowMs);
-      for (const square of this.squares) square.tick(this.nowMs);
-    }
+  tick(): void {
+    this.nowMs += TICK_MS;
+    this.bus.advanceTo(this.nowMs);
+    for (const square of this.squares) square.tick(this.nowMs);
   }
 
   startTiming(): void {
@@ -135,12 +132,16 @@ class World {
 
 const scene: Scene = JSON.parse(process.argv[2]);
 const worlds = [1, 2, 4].map((side) => new World(scene, side));
+// In longer turns a small world stays in the cache, and 16 servers with no borders cost a quarter more each than 4.
 const runFor = (ticks: number): void => {
-  for (let done = 0; done < ticks; done += TURN_TICKS) for (const world of worlds) world.run(TURN_TICKS);
+  for (let tick = 0; tick < ticks; tick++) for (const world of worlds) world.tick();
 };
 runFor(scene.warmUpTicks);
 gc?.();
-for (const world of worlds) world.startTiming();
-runFor(scene.timedTicks);
-const [lone, four, sixteen] = worlds.map((world) => world.costOver(scene.timedTicks));
+const rounds = Array.from({ length: Number(process.argv[3]) }, () => {
+  for (const world of worlds) world.startTiming();
+  runFor(scene.timedTicks);
+  return worlds.map((world) => world.costOver(scene.timedTicks));
+});
+const [lone, four, sixteen] = worlds.map((_, i) => mediansOf(rounds.map((round) => round[i])));
 console.log(JSON.stringify({ lone, four, sixteen } satisfies Costs));

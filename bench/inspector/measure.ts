@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { serveInspector } from "wildwire/inspector";
 import { serveMetrics } from "wildwire/metrics";
 import { WebSocket } from "ws";
-import { median } from "../benchmark.ts";
+import { mediansOf } from "../benchmark.ts";
 import { Population, type Scene, TICK_MS } from "../replication/scene.ts";
 import { WildwireContender } from "../replication/wildwire.ts";
 
@@ -90,8 +90,5 @@ for (let run = 0; run < Number(runs); run++) {
     await stop();
   }
 }
-const medians = [...rounds].map(([mode, costs]) => {
-  const keys = Object.keys(costs[0]) as (keyof Cost)[];
-  return [mode, Object.fromEntries(keys.map((key) => [key, median(costs.map((cost) => cost[key]))]))];
-});
+const medians = [...rounds].map(([mode, costs]) => [mode, mediansOf(costs)]);
 console.log(JSON.stringify(Object.fromEntries(medians)));

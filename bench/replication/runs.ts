@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
-import { type Flags, median } from "../benchmark.ts";
+import { type Flags, mediansOf } from "../benchmark.ts";
 import type { Library, Measurement } from "./measure.ts";
 import { type Scene, WORLD_METRES } from "./scene.ts";
 
@@ -37,9 +37,6 @@ export function measureInTurns<Name extends string>(
   const rounds = Array.from({ length: runs }, () =>
     names.map((name) => measureOnce(entries[name][0], entries[name][1])),
   );
-  const medians = names.map((name, i) => {
-    const keys = Object.keys(rounds[0][i]) as (keyof Measurement)[];
-    return [name, Object.fromEntries(keys.map((key) => [key, median(rounds.map((round) => round[i][key]))]))];
-  });
+  const medians = names.map((name, i) => [name, mediansOf(rounds.map((round) => round[i]))]);
   return Object.fromEntries(medians);
 }
