@@ -1,8 +1,17 @@
 import { lowestBit, withoutLowestBit } from "../../core/bits.ts";
 import { isInitial } from "../../schema/conditions.ts";
+import type { EntityType } from "../../schema/entity-type.ts";
 import type { Page } from "../../store/page.ts";
 import type { Relevancy } from "../visibility/relevancy.ts";
 import type { Viewer } from "./viewer.ts";
+
+/** What is left of `fullRate` at a distance. */
+export function rateAt({ slowerWithDistance }: EntityType, fullRate: number, metresSquared: number): number {
+  let rate = fullRate;
+  for (const { beyond, updatesPerSecond } of slowerWithDistance)
+    if (metresSquared > beyond ** 2) rate = Math.min(rate, updatesPerSecond);
+  return rate;
+}
 
 /** When an entity's changes may go to a client: its rate, and its dormancy. */
 export class Pacing {
@@ -30,13 +39,11 @@ export class Pacing {
 
   updatesPerSecond(viewer: Viewer, page: Page, row: number): number {
     const { slowerWithDistance, updatesPerSecond } = page.type;
-    let rate = page.overridesOf(row)?.updatesPerSecond ?? updatesPerSecond;
+    const rate = page.overridesOf(row)?.updatesPerSecond ?? updatesPerSecond;
     if (slowerWithDistance.length === 0 || !viewer.viewpoint.isPlaced) return rate;
     if (!this.relevancy.showsPlace(viewer, page.main, row)) return rate;
     const squared = page.distanceSquared(row, viewer.viewpoint.x, viewer.viewpoint.y, viewer.viewpoint.z);
-    for (const slower of slowerWithDistance)
-      if (squared > slower.beyond ** 2) rate = Math.min(rate, slower.updatesPerSecond);
-    return rate;
+    return rateAt(page.type, rate, squared);
   }
 
   /** Whether a row that was last sent `sentAge` ticks ago may be sent again. */

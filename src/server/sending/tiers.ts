@@ -2,7 +2,7 @@ import { grown } from "../../core/arrays.ts";
 import { HISTORY_TICKS } from "../../core/history.ts";
 import type { EntityType } from "../../schema/entity-type.ts";
 import type { Page } from "../../store/page.ts";
-import type { Pacing } from "./pacing.ts";
+import { type Pacing, rateAt } from "./pacing.ts";
 
 /** A range of squared distances, above one and up to the other, in which a type has one rate. */
 export interface Tier {
@@ -54,13 +54,14 @@ export class Tiers {
   }
 }
 
-function tiersOf({ updatesPerSecond: fullRate, slowerWithDistance }: EntityType, tickRate: number): Tier[] {
+function tiersOf(type: EntityType, tickRate: number): Tier[] {
+  const { updatesPerSecond: fullRate, slowerWithDistance } = type;
   if (fullRate === Infinity && slowerWithDistance.length === 0) return [];
   const edges = [-1, ...slowerWithDistance.map(({ beyond }) => beyond ** 2).sort((a, b) => a - b)];
   return edges.map((above, i) => {
-    const passed = slowerWithDistance.filter(({ beyond }) => beyond ** 2 <= above);
-    const updatesPerSecond = Math.min(fullRate, ...passed.map((slower) => slower.updatesPerSecond));
+    const upTo = edges[i + 1] ?? Infinity;
+    const updatesPerSecond = rateAt(type, fullRate, upTo);
     const turnTicks = Math.max(1, Math.ceil(tickRate / updatesPerSecond));
-    return { above, upTo: edges[i + 1] ?? Infinity, updatesPerSecond, turnTicks };
+    return { above, upTo, updatesPerSecond, turnTicks };
   });
 }
