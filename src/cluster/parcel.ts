@@ -25,6 +25,12 @@ export interface Parcel {
   readonly jobs?: readonly Job[];
 }
 
+/** Rows can be kept for a later login without being unpacked, and saves take their columns on trust. */
+function isWholeRow({ id, account, type, version, data }: Row): boolean {
+  const texts = [id, account === null ? "" : account, type, data];
+  return texts.every((text) => typeof text === "string") && Number.isSafeInteger(version);
+}
+
 /** Throws unless it has the outline of a parcel. What is inside is checked as it is unpacked. */
 export function readParcel(id: string, data: string): Parcel {
   try {
@@ -33,7 +39,7 @@ export function readParcel(id: string, data: string): Parcel {
     const hasObjects = [cargo, peers, rows, jobs].every((list) =>
       list.every((it) => typeof it === "object" && it !== null),
     );
-    if (hasObjects && Array.isArray(owners) && Number.isSafeInteger(tick)) return parcel;
+    if (hasObjects && rows.every(isWholeRow) && Array.isArray(owners) && Number.isSafeInteger(tick)) return parcel;
     throw new TypeError("a part is missing");
   } catch (error) {
     throw new SaveError("corrupt", `the parcel ${id} is damaged (${messageOf(error)}); restore a backup`);

@@ -75,6 +75,21 @@ test("a parcel that is not JSON fails its zone, and is named when the zone is lo
   await expect(net.restart("east")).rejects.toMatchObject({ code: "corrupt" });
 });
 
+test.each(["id", "account", "type", "version", "data"])(
+  "so does one with a record whose %s is damaged",
+  async (column) => {
+    const { net, join, run } = await ranch();
+    damageParcels(net, (data) => {
+      const parcel = JSON.parse(data);
+      parcel.rows[0][column] = true;
+      return JSON.stringify(parcel);
+    });
+    join().entity().position.x = 10;
+    expect(errorsDuring(run, 2)).toEqual([expect.stringMatching(/the parcel .* is damaged/)]);
+    await expect(net.restart("east")).rejects.toMatchObject({ code: "corrupt" });
+  },
+);
+
 test.each([
   ["west", "onDepart"],
   ["east", "onArrive"],
