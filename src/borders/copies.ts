@@ -100,6 +100,11 @@ export class Copies implements ClaimListener {
     const { name, zone, term, owner } = claim.description;
     if (!this.listener.isZone(zone) || (typeof owner === "object" && !this.listener.isZone(owner?.zone)))
       throw new MalformedError("a description names a zone that is not on the map");
+    const [rival] = this.byName.get(name)?.claims ?? [];
+    const known = this.names.identities.find(name) ?? rival?.replica;
+    // One type's values in another's fields would go to clients as packets that they cannot read.
+    if (known !== undefined && known._type !== claim.replica._type)
+      throw new MalformedError("a description gives one name to entities of two types");
     const grave = this.graves.get(name);
     const isStale = grave !== undefined && (term < grave.term || (term === grave.term && zone !== claim.intake.zone));
     if (zone === this.own || isStale) {

@@ -1,4 +1,5 @@
 import { type Bus, MAX_BUS_MESSAGE_BYTES } from "../borders/bus.ts";
+import type { ZoneMap } from "../borders/zone-map.ts";
 import type { Unsubscribe } from "../core/hooks.ts";
 import type { Crossings, Invitation } from "../zones/crossing/crossings.ts";
 
@@ -35,11 +36,13 @@ export class Notes {
   private readonly unsent = new Map<string, string>();
   private readonly bus: Bus;
   private readonly zone: string;
+  private readonly map: ZoneMap;
 
-  constructor(bus: Bus, zone: string, report: (error: unknown) => void) {
+  constructor(bus: Bus, map: ZoneMap, zone: string, report: (error: unknown) => void) {
     const receivers = new Set<(bytes: Uint8Array) => void>();
     this.bus = bus;
     this.zone = zone;
+    this.map = map;
     this.borders = {
       send: (to, bytes) => bus.send(to, prefixed(BORDERS, bytes)),
       listen(receive) {
@@ -75,6 +78,8 @@ export class Notes {
 
   private read(bytes: Uint8Array): void {
     const [from, ...notes] = JSON.parse(decoder.decode(bytes));
+    // It throws for a sender that is not on the map, which a handler would keep and trip over in a tick.
+    this.map.indexOf(from);
     for (const [kind, note] of notes) this.handlers.get(kind)?.(note as never, from);
   }
 }

@@ -49,7 +49,9 @@ export class ZoneServer {
     const hysteresisMetres = setting("hysteresisMetres", options.hysteresisMetres, 4, 0, 1000);
     const aheadMetres = setting("aheadMetres", options.aheadMetres, 24, 0, 10_000);
     const settings = saveSettings(server, options.save ?? {});
-    const notes = new Notes(bus, registry.zone, (error) => server.errors.report(error, "a message from another zone"));
+    const notes = new Notes(bus, map, registry.zone, (error) =>
+      server.errors.report(error, "a message from another zone"),
+    );
     server.onClose(notes.stop);
     const post = new Post(registry, notes);
     const { zone: name, epoch, levelOwners: owners } = registry;

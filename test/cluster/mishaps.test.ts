@@ -235,3 +235,22 @@ test("a singleton stays in its zone when what it owns is asked for", async () =>
   first.state(Bank).gold = 1;
   expect(await outcome).toContain("did not hand its entity over");
 });
+
+test("a note from a zone that is not on the map is refused, and no later tick trips over it", async () => {
+  const { net, run, ownersOf } = await ranch();
+  const note = ["borrow", { name: "Chest@8,0,0", sinceTick: 0 }];
+  net.bus.send("west", "east", Buffer.from(`\x01${JSON.stringify(["north", note])}`));
+  expect(errorsDuring(run, 1)).toEqual(['"north" is not a zone of this map']);
+  expect(ownersOf(Chest)).toEqual(["east"]);
+});
+
+test("a neighbour that gives entities of two types one name is refused, and mends", async () => {
+  const { net, join, run } = await ranch();
+  const { client } = join();
+  const [neighbour] = net.zones.get("east").borders.frontage.post.neighbours.values();
+  const tell = neighbour.tell.bind(neighbour);
+  vi.spyOn(neighbour, "tell").mockImplementationOnce((note) => tell({ ...note, name: "Chest@8,0,0", term: 999 }));
+  net.server("east").spawn(Horse, { position: at(3) });
+  expect(errorsDuring(run, 3)).toEqual([expect.stringContaining("one name to entities of two types")]);
+  expect([client.connected, client.count(Horse), client.query(Chest)[0].items]).toEqual([true, 1, [1, 2, 3]]);
+});
