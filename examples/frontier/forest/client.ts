@@ -8,7 +8,7 @@ import { toast } from "../stage/elements.ts";
 import { describeKey, onKey } from "../stage/keys.ts";
 import { PAINT } from "../stage/shapes.ts";
 import type { Stage } from "../stage/stage.ts";
-import { Effects } from "./effects.ts";
+import { fallOf, showHit } from "./effects.ts";
 import { showFocus } from "./focus.ts";
 import { Harvester, HUT, PLANT_MESHES } from "./models.ts";
 import { Build, Call, Forest, HUT_WOOD, Hut, type Plant, type PlantKind, Worker } from "./shared.ts";
@@ -42,18 +42,16 @@ function showWorkers({ client, scene }: Stage): void {
 
 /** Draws the forest, huts and workers, and gives the player the keys for them. */
 export function showForest(stage: Stage): FoliageClient<PlantKind> {
-  const { client, scene, camera, physics, abilities, view } = stage;
+  const { client, scene, camera, physics, abilities, view, flashes } = stage;
   const forest = createFoliageClient(client, Forest, { physics });
-  const effects = new Effects(scene);
   const drawn = drawFoliage(forest, scene, {
     meshes: PLANT_MESHES,
     camera,
     color: tintOf,
-    dispose: (plant, object) => forest.isFelled(plant) && effects.fall(plant, object, camera.position),
+    dispose: (plant, object) => forest.isFelled(plant) && flashes.show(fallOf(plant, object, camera.position)),
   });
-  forest.onHit(({ instance, point }) => effects.hit(instance, point, drawn.objectOf(instance)));
+  forest.onHit(({ instance, point }) => showHit(flashes, instance, point, drawn.objectOf(instance)));
   forest.onRefusal((_plant, reason) => reason === "not-usable" && toast("Your bag has no room for that", "bad"));
-  client.onFrame(() => effects.draw());
   view.seesThrough = (point) => forest.near(point, 0.1).some(({ kind }) => kind.tag === "Tree");
 
   predictHits(abilities, forest);

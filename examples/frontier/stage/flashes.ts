@@ -4,7 +4,8 @@ import { Burst, type BurstStyle } from "./burst.ts";
 
 /** Something that is drawn for a while. `age` runs from 0 to 1. */
 export interface Flash {
-  readonly object: Object3D;
+  /** What is in the scene for that long, unless it only moves something else. */
+  readonly object?: Object3D;
   readonly seconds: number;
   animate(age: number): void;
   release?(): void;
@@ -39,23 +40,23 @@ export class Flashes {
       if (this.bornAtMs.size >= MAX_FLASHES) this.end([...this.bornAtMs.keys()][0]);
       this.bornAtMs.set(flash, performance.now());
       flash.animate(0);
-      this.scene.add(flash.object);
+      if (flash.object !== undefined) this.scene.add(flash.object);
     }
     return () => {
       for (const flash of flashes) this.end(flash);
     };
   };
 
-  readonly burst = (style: BurstStyle, point: Vector3Like): Flash => {
+  readonly burst = (style: BurstStyle, point: Vector3Like, seconds = 0.9): Flash => {
     const object = new Burst(style);
     object.position.copy(point);
     object.scale.setScalar(Math.max(1, this.camera.position.distanceTo(point) / TRUE_SIZE_METRES));
-    return { object, seconds: 0.9, animate: (age) => object.animate(age), release: () => object.dispose() };
+    return { object, seconds, animate: (age) => object.animate(age), release: () => object.dispose() };
   };
 
   private end(flash: Flash): void {
     if (!this.bornAtMs.delete(flash)) return;
-    flash.object.removeFromParent();
+    flash.object?.removeFromParent();
     flash.release?.();
   }
 }
