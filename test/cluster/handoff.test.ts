@@ -128,18 +128,26 @@ describe("a player who walks over a border", () => {
     expect(heard.toSorted((a, b) => a - b)).toEqual(Array.from({ length: number }, (_, i) => i));
   });
 
-  test.each([4096, 4097])("catches up on the last 4,096 of %i broadcasts that it missed", async (count) => {
-    const { net, join, run } = await ranch();
-    const ada = join();
-    const heard = [];
-    ada.client.onEvent(News, (news) => heard.push(news.number));
-    net.server("west").onDepart(() => {
-      for (let number = 1; number <= count; number++) net.server("east").broadcast(News, { number });
-    });
-    ada.entity().position.x = 10;
-    run(5);
-    expect([heard.length, heard.at(-1), ada.comebacks]).toEqual([4096, count, []]);
-  });
+  test.each([4096, 4097])(
+    "catches up on the last 4,096 of %i broadcasts, and of other events, that it missed",
+    async (count) => {
+      const { net, join, run } = await ranch();
+      const ada = join();
+      const [news, bangs] = [[], []];
+      ada.client.onEvent(News, ({ number }) => news.push(number));
+      ada.client.onEvent(Bang, ({ number }) => bangs.push(number));
+      net.server("west").onDepart(() => {
+        for (let number = 1; number <= count; number++) {
+          net.server("east").broadcast(News, { number });
+          net.server("east").emit(Bang, { number, at: at(10) }, { within: 100, reliableWithin: 100 });
+        }
+      });
+      ada.entity().position.x = 10;
+      run(5);
+      for (const heard of [news, bangs]) expect([heard.length, heard.at(-1)]).toEqual([4096, count]);
+      expect(ada.comebacks).toEqual([]);
+    },
+  );
 
   test.each([1, 2, 3, 4])("hears each event of a place or an entity once, with seed %d", async (seed) => {
     const { net, join, run } = await ranch({

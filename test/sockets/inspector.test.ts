@@ -4,7 +4,7 @@ import { command, connect, createRooms, createServer, defineGame, entity, event,
 import { serveInspector } from "wildwire/inspector";
 import { impairment, simulate } from "wildwire/testing";
 import { TOO_MANY_PAGES } from "../../src/inspector/page/messages.ts";
-import { Chest, game, populate } from "../support/inspected-world.ts";
+import { Atlas, Chest, game, populate } from "../support/inspected-world.ts";
 import { recordingLogger } from "../support/log.ts";
 import { openRaw, serve } from "./loopback.ts";
 
@@ -120,6 +120,31 @@ test("a frame lists 500 rooms, 1,000 players and 100 entities of a type, and no 
     expect(ofWorld.frame.world.players).toHaveLength(1000);
     expect((await openPage(await inspect(rooms))).frame.rooms).toHaveLength(500);
   }
+});
+
+test("a frame lists 50 streams, and counts the rest", async () => {
+  const net = simulate(game);
+  const page = await openPage(await inspect(net.server));
+  for (const count of [50, 51]) {
+    const newcomers = Array.from({ length: count - net.server.peers.length }, () => net.join());
+    net.step(3);
+    for (const client of newcomers) net.peerOf(client).stream(Atlas, new Uint8Array(1_000_000));
+    net.step();
+    await eventually(() => page.frame.world.streamCount).toBe(count);
+    expect(page.frame.world.streams).toHaveLength(50);
+  }
+});
+
+test("a page's message can have 16 KiB, and a longer one closes that page alone", async () => {
+  const server = createServer(game);
+  const chest = server.spawn(Chest);
+  const inspector = await inspect(server);
+  const [page, other] = [await openPage(inspector), await openPage(inspector)];
+  const wish = JSON.stringify({ world: page.frame.world.id, entity: chest.id });
+  other.socket.send(wish.padEnd(16 * 1024 + 1));
+  await once(other.socket, "close");
+  page.socket.send(wish.padEnd(16 * 1024));
+  await eventually(() => page.frame.world.entity?.id).toBe(chest.id);
 });
 
 test("eight pages can be open, and a ninth is told why it cannot", async () => {
