@@ -41,6 +41,14 @@ export function rounded(value: number): number {
   return Number(value.toPrecision(3));
 }
 
+/** The CPU time of this thread alone, so that the compiler's threads do not count. */
+export function threadCpuUs(): number {
+  // On Linux a thread's time moves in steps of some milliseconds, unless the process's is asked for first.
+  process.cpuUsage();
+  const { user, system } = process.threadCpuUsage();
+  return user + system;
+}
+
 /** Runs one of a program's workloads in a process of its own, and returns the JSON that it prints. */
 export function runProgram<Result>(program: URL, workload: string, flags: Flags, nodeFlags: string[] = []): Result {
   const args = [

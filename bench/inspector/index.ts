@@ -4,9 +4,9 @@ import type { Cost, Costs } from "./measure.ts";
 
 const VAST_FACTOR = 10;
 
-function ratio(key: string, cost: Cost, plain: Cost, atMost?: number): Figure {
+function ratio(key: string, cost: Costs["plain"], plain: Cost, atMost?: number): Figure {
   const detail = `${rounded(cost.tickMs)} ms against ${rounded(plain.tickMs)} ms`;
-  return { key, value: cost.tickMs / plain.tickMs, atMost, detail };
+  return { key, value: cost.tickRatio, atMost, detail };
 }
 
 function whileOpen(prefix: string, { open, plain }: Costs): Figure[] {
@@ -24,7 +24,7 @@ export function inspector(flags: Flags): Figure[] {
   const measure = (remoteIdle: number, turns: number, ticks: number, ...modes: string[]): Costs =>
     resultOf(script, JSON.stringify({ ...scene, remoteIdle }), `${turns}`, `${ticks}`, "plain", ...modes);
   // Many short turns, since the difference sought is smaller than the machine's drift.
-  const quiet = measure(0, 4 * flags.runs, 10, "closed", "metrics");
+  const quiet = measure(0, 12 * flags.runs, 3, "closed", "metrics");
   return [
     ratio("closedTickRatio", quiet.closed, quiet.plain, 1.05),
     ratio("metricsTickRatio", quiet.metrics, quiet.plain, 1.05),

@@ -5,7 +5,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { serveInspector } from "wildwire/inspector";
 import { serveMetrics } from "wildwire/metrics";
 import { WebSocket } from "ws";
-import { mediansOf } from "../benchmark.ts";
+import { mediansOf, threadCpuUs } from "../benchmark.ts";
 import { Population, type Scene, TICK_MS } from "../replication/scene.ts";
 import { WildwireContender } from "../replication/wildwire.ts";
 
@@ -16,7 +16,8 @@ export interface Cost {
   readonly framesPerSecond: number;
   readonly frameKB: number;
 }
-export type Costs = Readonly<Record<Mode, Cost>>;
+/** `tickRatio` is against the plain turn of the same round. */
+export type Costs = Readonly<Record<Mode, Cost & { readonly tickRatio: number }>>;
 type Mode = keyof typeof MODES;
 
 const TOKEN = "the benchmark's own token";
@@ -49,10 +50,7 @@ const MODES = {
   },
 };
 
-function cpuMs(): number {
-  const { user, system } = process.threadCpuUsage();
-  return (user + system) / 1000;
-}
+const cpuMs = (): number => threadCpuUs() / 1000;
 
 async function play(ticks: number): Promise<Cost> {
   const startMs = performance.now();
@@ -84,11 +82,17 @@ for (let tick = 0; tick < scene.warmUpTicks; tick++) {
 }
 const rounds = new Map<Mode, Cost[]>(modes.map((mode) => [mode, []]));
 for (let run = 0; run < Number(runs); run++) {
-  for (const [mode, costs] of rounds) {
+  // In a fixed order, work that comes round every so many ticks could always fall to the same tool.
+  for (let turn = run; turn < run + modes.length; turn++) {
+    const mode = modes[turn % modes.length];
     const stop = await MODES[mode]();
-    costs.push(await play(Number(timedTicks)));
+    rounds.get(mode)?.push(await play(Number(timedTicks)));
     await stop();
   }
 }
-const medians = [...rounds].map(([mode, costs]) => [mode, mediansOf(costs)]);
+const plain = rounds.get("plain") ?? [];
+const medians = [...rounds].map(([mode, costs]) => [
+  mode,
+  mediansOf(costs.map((cost, run) => ({ ...cost, tickRatio: cost.tickMs / plain[run].tickMs }))),
+]);
 console.log(JSON.stringify(Object.fromEntries(medians)));

@@ -1,5 +1,5 @@
 import { Random } from "wildwire";
-import { median } from "../benchmark.ts";
+import { median, threadCpuUs } from "../benchmark.ts";
 import type { Case, Start, Trial } from "./case.ts";
 
 const WARM_UP_SLICE_US = 25_000;
@@ -19,24 +19,16 @@ export interface Measurement extends Pick<Case, "unit" | "size"> {
   readonly colyseusViews?: Costs;
 }
 
-/** Of this thread, so that the compiler's threads do not count. */
-function cpuUs(): number {
-  // Linux brings a thread's time up to date only when it is asked for the process's.
-  process.cpuUsage();
-  const { user, system } = process.threadCpuUsage();
-  return user + system;
-}
-
 /** The mean cost of a unit, over whole periods that together with their preparation take at least `spanUs`. */
 async function costOver(spanUs: number, trial: Trial, period: number): Promise<number> {
-  const endUs = cpuUs() + spanUs;
+  const endUs = threadCpuUs() + spanUs;
   let [spentUs, units] = [0, 0];
-  for (let round = 0; round % period !== 0 || units === 0 || cpuUs() < endUs; round++) {
+  for (let round = 0; round % period !== 0 || units === 0 || threadCpuUs() < endUs; round++) {
     await trial.prepare?.();
-    const startUs = cpuUs();
+    const startUs = threadCpuUs();
     const outcome = trial.run();
     const done = typeof outcome === "number" ? outcome : await outcome;
-    spentUs += cpuUs() - startUs;
+    spentUs += threadCpuUs() - startUs;
     if (!(done > 0)) throw new Error(`A round reported ${done} units of work`);
     units += done;
   }
