@@ -27,21 +27,37 @@ function shapeAt({ x, z }) {
   return shape;
 }
 
-/** Runs in the page. Without a locked pointer the camera ignores the mouse. */
-async function turnCamera({ right, down }) {
+/** Runs in the page. It moves the mouse until the crosshair is on a point. */
+async function aimAt({ name, point }) {
+  const { camera, trails } = window;
+  const pixelsPerRadian = 400;
+  // Without a locked pointer the camera ignores the mouse.
   Object.defineProperty(document, "pointerLockElement", { value: document.body, configurable: true });
-  dispatchEvent(new MouseEvent("mousemove", { movementX: right, movementY: down }));
+  for (;;) {
+    await new Promise(requestAnimationFrame);
+    // The camera swings round the character's head, so angles are taken from where its line of sight passes that.
+    const ahead = camera.getWorldDirection(camera.position.clone());
+    const feet = trails[name].at(-1);
+    const armMetres = ahead.dot(
+      camera.position
+        .clone()
+        .negate()
+        .add({ ...feet, y: feet.y + 2 }),
+    );
+    const { x, y, z } = camera.position.clone().addScaledVector(ahead, armMetres).sub(point);
+    const movementX = pixelsPerRadian * (camera.rotation.y - Math.atan2(x, z));
+    const movementY = pixelsPerRadian * (camera.rotation.x + Math.atan2(y, Math.hypot(x, z)));
+    if (Math.hypot(movementX, movementY) < 2) break;
+    dispatchEvent(new MouseEvent("mousemove", { movementX, movementY }));
+  }
   delete document.pointerLockElement;
-  // Longer than the gun's cooldown, and the camera follows in a frame.
-  await new Promise((resolve) => setTimeout(resolve, 250));
-  for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
 }
 
 const host = shareFrontier();
 
 /** Its players are armed, and put at the fort. */
 async function siege() {
-  const { server, browser, join: open, playerNamed } = await host();
+  const { server, browser, join: open, playerNamed, putAt } = await host();
   let uid = 10_000;
   async function join(name, position) {
     const stop = server.onJoin(({ viewTarget: player }) => {
@@ -53,11 +69,11 @@ async function siege() {
     await page.keyboard.press("h");
     return [page, playerNamed(name)];
   }
-  return { server, browser, join };
+  return { server, browser, join, putAt };
 }
 
 test("a wall blocks a player, is shot, lets the player through, and looks the same to a late joiner", async () => {
-  const { server, browser, join } = await siege();
+  const { server, browser, join, putAt } = await siege();
   const [wall] = server.query(Rampart).filter(({ position }) => position.z > FORT.z + 9);
   const viewpoint = inFort(5.2, 13);
   const [ada, player] = await join("Ada", viewpoint);
@@ -71,23 +87,26 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   await ada.keyboard.up("w");
   expect((await placeOf(ada, "Ada")).z - wall.position.z).toBeCloseTo(0.57, 1);
 
-  server.teleport(player, viewpoint);
-  await comesToRest("Ada", ada);
+  await putAt(ada, "Ada", viewpoint);
   await ada.keyboard.press("2");
   await eventually(() => ada.textContent(".slot.chosen .label")).toBe("Gun");
-  // Down one side of a doorway and up the other.
-  const column = [75, 70, 55];
-  const turns = [[0, -50], ...column.map((down) => [0, down]), [-80, 0], ...column.toReversed().map((up) => [0, -up])];
-  for (const [right, down] of turns) {
-    await ada.evaluate(turnCamera, { right, down });
-    await ada.keyboard.press("q");
+  const { x, y, z } = wall.position;
+  // Each shot is just outside the holes of the others, so it meets the wall, and together they make a doorway.
+  for (const east of [-0.9, -0.2]) {
+    for (const up of [0.15, 0.85, 1.55, 2.25]) {
+      await ada.evaluate(aimAt, { name: "Ada", point: { x: x + east, y: y + up, z: z + 0.2 } });
+      const before = wall.damageChecksum;
+      await ada.keyboard.press("q");
+      await eventually(() => wall.damageChecksum).not.toBe(before);
+      const cooledAt = server.time + 0.3;
+      await eventually(() => server.time).toBeGreaterThan(cooledAt);
+    }
   }
   await eventually(() => ada.evaluate(shapeAt, { ...wall.position })).not.toEqual(whole);
-  await ada.evaluate(turnCamera, { right: 80, down: 50 });
+  await ada.evaluate(aimAt, { name: "Ada", point: { x, y: y - 100, z: z - 1000 } });
   await screenshot(ada, "frontier-fort-shot");
 
-  server.teleport(player, inFort(5.45, 11));
-  await comesToRest("Ada", ada);
+  await putAt(ada, "Ada", inFort(5.45, 11));
   await ada.keyboard.down("w");
   await eventually(() => player.position.z - wall.position.z).toBeLessThan(-2);
   await ada.keyboard.up("w");
@@ -105,10 +124,10 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
 
   await bob.keyboard.press("3");
   await eventually(() => bob.textContent(".slot.chosen .label")).toBe("Grenade");
-  await bob.evaluate(turnCamera, { right: 0, down: 58 });
   for (let thrown = 0; thrown < 8 && server.count(Debris) === 0; thrown++) {
-    server.teleport(sapper, inFort(thrown % 2 ? -0.1 : -1.5, 7.5));
-    await eventually(async () => (await placeOf(bob, "Bob")).x).toBeCloseTo(sapper.position.x, 1);
+    const east = thrown % 2 ? 0.7 : -0.7;
+    await putAt(bob, "Bob", inFort(east - 0.8, 7.5));
+    await bob.evaluate(aimAt, { name: "Bob", point: inFort(east, 0.1) });
     await eventually(async () => {
       await bob.keyboard.press("q");
       return sapper.bag.find(({ item }) => item === GRENADE).amount;
@@ -117,7 +136,7 @@ test("a wall blocks a player, is shot, lets the player through, and looks the sa
   }
   await eventually(() => server.count(Debris)).toBeGreaterThan(10);
   server.teleport(sapper, inFort(-4, 14));
-  await bob.evaluate(turnCamera, { right: 90, down: -110 });
+  await bob.evaluate(aimAt, { name: "Bob", point: { ...inFort(0, 0), y: sapper.position.y + 2.2 } });
   await screenshot(bob, "frontier-fort-falling");
   await comesToRest("Bob", bob);
   await screenshot(bob, "frontier-fort-fallen");

@@ -117,7 +117,7 @@ test("the mouse steers, and losing focus stops the walk", async () => {
   await ada.mouse.click(300, 300);
   await ada.waitForFunction(() => document.pointerLockElement !== null);
   await ada.mouse.move(800, 300);
-  await eventually(() => ada.evaluate(() => window.cameraYaw)).toBeLessThan(-0.5);
+  await eventually(() => ada.evaluate(() => window.camera.rotation.y)).toBeLessThan(-0.5);
 
   await ada.keyboard.down("w");
   await eventually(async () => (await placeOf(ada, "Ada")).x).toBeGreaterThan(start.x + 2);

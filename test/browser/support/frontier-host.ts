@@ -51,16 +51,17 @@ export function shareFrontier() {
     const url = `http://127.0.0.1:${httpServer.address().port}/`;
     const playerNamed = (name) => server.query(Player).find((player) => player.name === name);
 
-    /** Puts a player this far east and south of the camp, and waits until its page shows that. */
-    async function put(page, name, east, south) {
-      const place = nearCamp(east, south);
-      server.teleport(playerNamed(name), place);
+    /** Puts a player at a place, and waits until its page shows it there. */
+    async function putAt(page, name, place) {
+      // Inputs from before a key was let go may still be on their way, and would carry it off again.
       await eventually(async () => {
+        server.teleport(playerNamed(name), place);
+        await comesToRest(name, page);
         const { x, z } = await placeOf(page, name);
         return Math.hypot(x - place.x, z - place.z);
       }).toBeLessThan(0.5);
-      await comesToRest(name, page);
     }
-    return { server, browser, url, playerNamed, put, join: (name) => joinAs(browser, url, name) };
+    const put = (page, name, east, south) => putAt(page, name, nearCamp(east, south));
+    return { server, browser, url, playerNamed, put, putAt, join: (name) => joinAs(browser, url, name) };
   };
 }

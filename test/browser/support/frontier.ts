@@ -17,7 +17,7 @@ export function watchScene() {
     scene.onAfterRender = (_renderer, _scene, camera) => {
       const value = document.getElementById("quest-bar")?.value ?? 0;
       if (value !== window.questBar.at(-1)) window.questBar.push(value);
-      window.cameraYaw = camera.rotation.y;
+      window.camera = camera;
       window.creaturesDrawn = scene.children.reduce(
         (sum, child) => sum + (child.isInstancedMesh && !child.material.transparent ? child.count : 0),
         0,
