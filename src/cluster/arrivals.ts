@@ -20,7 +20,7 @@ type Listed = Awaited<ReturnType<Registry["readParcels"]>>;
 
 /** Opens the parcels that other zones commit, each exactly once. */
 export class Arrivals {
-  /** Those that have been read, and wait for their clients. */
+  /** Those that have been read, and wait for their clients or their tick. */
   private readonly held = new Map<string, { readonly parcel: Parcel; untilSeconds: number }>();
   private readonly heldNames = new Set<string>();
   /** Those that have been opened, for as long as the database lists them or a nudge could bring them again. */
@@ -147,7 +147,9 @@ export class Arrivals {
     for (const [id, { parcel, untilSeconds }] of this.held) {
       const fits = parcel.definitions === definitions;
       const isComplete = parcel.peers.every(({ key }) => crossings.stateOf(key) === "ready");
-      if (fits && !isComplete && server.time <= untilSeconds) continue;
+      // A zone that is behind would run the parcel's last ticks a second time.
+      const isEarly = mayUnpack && server.tick < parcel.tick;
+      if (fits && (isEarly || !isComplete) && server.time <= untilSeconds) continue;
       const isWhole = fits && isComplete && this.hasOwnersOf(parcel);
       this.held.delete(id);
       for (const { name } of parcel.cargo) this.heldNames.delete(name);

@@ -167,6 +167,7 @@ export class ClusterSimulation {
   async start(name: string): Promise<void> {
     const registry = this.database.claim(name);
     const server = createServer(this.game, { ...this.options.server, startTick: this.tick });
+    server.ticksBehind = () => this.tick - server.tick;
     // A failing database is the test's own doing.
     server.onError((error, source) => source === "saving" || this.errors.push(error));
     const zone = new ZoneServer(server, registry, this.bus.connect(name), this.options);

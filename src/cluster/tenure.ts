@@ -50,11 +50,8 @@ export async function openZone(
         return ((server.tick + 1) * 1000) / tickRate - lease.gameMsAt(0);
       },
     };
-    server.monitor.gauge(
-      "ticks_behind",
-      "How far the zone trails the cluster's clock",
-      () => tickAt(performance.now()) - server.tick,
-    );
+    server.ticksBehind = () => Math.max(0, tickAt(performance.now()) - server.tick);
+    server.monitor.gauge("ticks_behind", "How far the zone trails the cluster's clock", server.ticksBehind);
     return zone;
   } catch (error) {
     zone.abandon();

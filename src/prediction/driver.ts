@@ -113,13 +113,13 @@ export class Driver<C extends Control> {
     }
     entity.net.controller = peer;
     const unpacked = unpackSeat(seat, entity, this.format, this.server.settings.tickRate);
-    unpacked.buffer.noteAbsence(tick, this.server.tick);
+    unpacked.buffer.noteAbsence(tick, this.server.tick, this.server.ticksBehind());
     this.seats.set(peer, unpacked);
   }
 
   private receive(peer: Peer, packet: InputPacket): void {
     const seat = this.seats.get(peer);
-    if (seat?.term === packet.term) seat.buffer.add(packet);
+    if (seat?.term === packet.term) seat.buffer.add(packet, this.server.ticksBehind());
   }
 
   private tick(): void {

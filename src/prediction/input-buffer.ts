@@ -38,13 +38,15 @@ export class InputBuffer {
     return this.waiting.length;
   }
 
-  add({ first, inputs }: InputPacket): void {
+  /** A server that is `ticksBehind` is about to take that many more inputs, so they are no overflow. */
+  add({ first, inputs }: InputPacket, ticksBehind: number): void {
     for (const [i, input] of inputs.entries()) {
       if (first + i <= this.received) continue;
       this.received = first + i;
       this.waiting.push({ number: this.received, input });
     }
-    if (this.length > this.ticksIn(LONGEST_SECONDS) + this.missedTicks) this.trim();
+    const owedTicks = Math.min(this.missedTicks + ticksBehind, MOST_MADE_UP_SECONDS * this.tickRate);
+    if (this.length > this.ticksIn(LONGEST_SECONDS) + owedTicks) this.trim();
   }
 
   /** This tick's input. Without one, `action` says whether to wait or to idle. */
@@ -65,12 +67,12 @@ export class InputBuffer {
     return next?.input;
   }
 
-  /** Its entity was between two zones from `leftTick` until `tick`. */
-  noteAbsence(leftTick: number, tick: number): void {
+  /** Its entity was between two zones from `leftTick` until `tick`. No input arrives while a zone catches up. */
+  noteAbsence(leftTick: number, tick: number, ticksBehind: number): void {
     if (this.action === "idled") return;
     const mostTicks = MOST_MADE_UP_SECONDS * this.tickRate;
     this.missedTicks = Math.max(0, Math.min(tick - leftTick, mostTicks));
-    this.makesUpUntil = Math.min(leftTick + mostTicks, tick + LATE_INPUT_SECONDS * this.tickRate);
+    this.makesUpUntil = Math.min(leftTick + mostTicks, tick + ticksBehind + LATE_INPUT_SECONDS * this.tickRate);
   }
 
   isMakingUp(tick: number): boolean {

@@ -51,7 +51,8 @@ export function unpackSeat(packed: PackedSeat, entity: Entity, format: InputForm
   const { term, timetable, teleports, applied, action } = packed;
   const inputOf = (bytes: number[]): FieldValues => format.fromBytes(Uint8Array.from(bytes));
   const buffer = Object.assign(new InputBuffer(tickRate), { applied, received: applied, action });
-  for (const [first, input] of packed.waiting) buffer.add({ term, first, inputs: [inputOf(input)] });
+  // The last zone may have been behind, and then rightly held more than usual.
+  for (const [first, input] of packed.waiting) buffer.add({ term, first, inputs: [inputOf(input)] }, Infinity);
   return {
     term,
     entity,

@@ -24,6 +24,8 @@ export class Server<Data = unknown> extends ServerZone<Data> {
   isHeld = false;
   /** @internal A zone keeps to the cluster's clock instead. */
   schedule: Pick<TickSchedule, "take" | "nextMs"> = new TickSchedule(1000 / this.settings.tickRate);
+  /** @internal How many ticks it has yet to catch up on. Only a zone does: any other server gives lost time up. */
+  ticksBehind: () => number = () => 0;
   private nowMs = 0;
   private closeReason: CloseReason | undefined = undefined;
   private readonly tickHooks = new Hooks<[number]>("onTick", this.errors.report);
