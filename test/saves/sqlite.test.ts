@@ -62,6 +62,20 @@ test.each([
   expect(readFileSync(path).equals(bytes)).toBe(true);
 });
 
+test.each([
+  ["a column too many", "wildwire_zones", "definitions TEXT NOT NULL,\n  ", "definitions TEXT NOT NULL, a,"],
+  ["a column of another type", "wildwire_records", "account TEXT", "account REAL"],
+  ["a column that must not be null", "wildwire_records", "checksum INTEGER,\n      ", "checksum INT NOT NULL,  "],
+  ["another key", "wildwire_zones", "PRIMARY KEY (save, zone)", "UNIQUE      (save, zone)"],
+])("a file whose table has %s is refused before anyone plays", async (_, table, was, now) => {
+  const path = fixture();
+  const bytes = readFileSync(path);
+  bytes.write(now, bytes.indexOf(was));
+  writeFileSync(path, bytes);
+  await expect(open(path)).rejects.toMatchObject({ code: "corrupt", message: expect.stringContaining(table) });
+  expect(readFileSync(path).equals(bytes)).toBe(true);
+});
+
 test("a file that cannot be written is refused before anyone plays", async () => {
   const path = fixture();
   // SQLite only reads a file whose version for writing it does not know.

@@ -1,12 +1,15 @@
 import { accessSync, constants, existsSync, mkdirSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { DatabaseSync, type SQLInputValue } from "node:sqlite";
+import { isDeepStrictEqual } from "node:util";
 import { show } from "../../core/errors.ts";
 import { messageOf, SaveError } from "../errors.ts";
 import { type CheckedRow, type Database, IN_USE, LOCK_WAIT_MS } from "./database.ts";
 import { checkFormat } from "./records.ts";
 import { createTables, putRecords } from "./tables.ts";
 
+const CREATE_TABLES = createTables("WITHOUT ROWID");
+const LIST_TABLES = "SELECT name FROM sqlite_schema WHERE type = 'table'";
 const SQLITE_ERROR = 1;
 const SQLITE_BUSY = 5;
 const SQLITE_CORRUPT = 11;
@@ -64,7 +67,7 @@ export class Sqlite implements Database {
   async inspect(): Promise<boolean> {
     if (!existsSync(this.path)) return false;
     const hasLog = existsSync(`${this.path}-wal`);
-    const tables = await this.query<{ name: string }>("SELECT name FROM sqlite_schema WHERE type = 'table'");
+    const tables = await this.query<{ name: string }>(LIST_TABLES);
     if (tables.length === 0) return false;
     if (!tables.some(({ name }) => name === "wildwire_format"))
       throw new SaveError("corrupt", "it is a SQLite database, but not a save");
@@ -72,6 +75,7 @@ export class Sqlite implements Database {
     const [{ integrity_check: verdict }] = await this.query<{ integrity_check: string }>("PRAGMA integrity_check(1)");
     if (verdict !== "ok") throw damaged(verdict);
     await checkFormat(this);
+    await this.checkColumns();
     const [stray] = await this.query<{ id: string }>(FIND_STRAY);
     if (stray !== undefined) throw damaged(`the record ${show(stray.id)} has no header`);
     // Otherwise a file that cannot be written would open, and all that was played would be lost.
@@ -100,7 +104,7 @@ export class Sqlite implements Database {
       const connection = this.connectToWrite();
       connection.exec("BEGIN IMMEDIATE");
       if (connection.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'wildwire_format'").get() === undefined)
-        connection.exec(createTables("WITHOUT ROWID"));
+        connection.exec(CREATE_TABLES);
       await work();
       connection.exec("COMMIT");
       // A new file gets its log now, before any backup can be in the way.
@@ -135,6 +139,21 @@ export class Sqlite implements Database {
     this.lockFile = undefined;
     this.inode = undefined;
     this.isInspected = false;
+  }
+
+  /** A damaged definition of a table may pass SQLite's own check and be read, and then fail every write. */
+  private async checkColumns(): Promise<void> {
+    const sound = new DatabaseSync(":memory:");
+    try {
+      sound.exec(CREATE_TABLES);
+      for (const { name } of sound.prepare(LIST_TABLES).all()) {
+        const listColumns = `PRAGMA table_xinfo(${name})`;
+        if (!isDeepStrictEqual(await this.query(listColumns), sound.prepare(listColumns).all()))
+          throw damaged(`the columns of ${name} have been changed`);
+      }
+    } finally {
+      sound.close();
+    }
   }
 
   private connect(): DatabaseSync {
