@@ -11,6 +11,8 @@ export function gameServer(): Plugin {
 
   return {
     name: "game-server",
+    // Otherwise Vite misses a write within 50 ms of the last, such as a formatter's, and the server keeps the old code.
+    config: () => ({ server: { watch: { awaitWriteFinish: { stabilityThreshold: 50, pollInterval: 10 } } } }),
     async configureServer({ httpServer, middlewares, environments, config: { logger } }) {
       if (!httpServer) return;
       const runner = createServerModuleRunner(environments.ssr, {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { cp, readFile, rename } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { KHRDracoMeshCompression } from "@gltf-transform/extensions";
 import { beforeAll, describe, expect, test } from "vitest";
@@ -124,7 +125,10 @@ describe.each(Object.keys(SOURCES))("installed from %s", (source) => {
         await eventually(names).toEqual(["<i>Ada", "Bot 1"]);
         expect(await page.evaluate(() => window.isSamePage)).toBe(true);
 
-        await edit("src/server/world.ts", 'from "wildwire";', 'from "wildwire"; console.log(new Error("Here").stack);');
+        await edit("src/server/world.ts", 'from "wildwire";', 'from "wildwire"; console.log(new Error("Soon").stack);');
+        // As an editor's formatter does, it writes the file again a moment later.
+        await setTimeout(20);
+        await edit("src/server/world.ts", "Soon", "Here");
         await eventually(output).toMatch(/Error: Here\n.*src\/server\/world\.ts:1:/);
 
         await edit("src/client/hud.ts", 'show("round", text)', 'show("round", JSON.stringify(client.state(Round)))');
